@@ -1,0 +1,21 @@
+#include <stepbench/base.h>
+
+const char *sb_version(void)
+{
+    return SB_VERSION;
+}
+
+const char *sb_status_text(sb_status status)
+{
+    switch (status) {
+    case SB_OK: return "no error";
+    case SB_INVALID: return "an argument is out of range";
+    case SB_UNSUPPORTED: return "this combination is not supported";
+    case SB_NO_MEMORY: return "out of memory";
+    case SB_SOLVE_FAILED: return "the implicit solve did not converge";
+    case SB_ENDLESS_IMPACTS: return "impacts without end";
+    case SB_NO_REFERENCE: return "no trustworthy reference";
+    case SB_FAILED: return "the method reported a failure";
+    }
+    return "unknown status";
+}

@@ -1,0 +1,92 @@
+/* Runs a compiled formula, one operation at a time over a tile of particles. Part of array_code.c. */
+#pragma once
+
+#include "integrators/formula/program.h"
+#include "integrators/kernels/real.h"
+
+#define FOR_EACH(expression) \
+    for (size_t i = 0; i < count; i++) \
+        out[i] = (expression); \
+    break
+
+/* min and max pass a NaN on, so that a formula cannot hide a blow-up. */
+static void apply(opcode code, real *restrict out, const real *a, const real *b, size_t count)
+{
+    switch (code) {
+    case OP_NEGATE: FOR_EACH(-a[i]);
+    case OP_SIN: FOR_EACH(LIBM(sin)(a[i]));
+    case OP_COS: FOR_EACH(LIBM(cos)(a[i]));
+    case OP_TAN: FOR_EACH(LIBM(tan)(a[i]));
+    case OP_EXP: FOR_EACH(LIBM(exp)(a[i]));
+    case OP_LOG: FOR_EACH(LIBM(log)(a[i]));
+    case OP_SQRT: FOR_EACH(LIBM(sqrt)(a[i]));
+    case OP_ABS: FOR_EACH(LIBM(fabs)(a[i]));
+    case OP_SIGN: FOR_EACH(a[i] > 0 ? 1 : (a[i] < 0 ? -1 : a[i]));
+    case OP_TANH: FOR_EACH(LIBM(tanh)(a[i]));
+    case OP_ADD: FOR_EACH(a[i] + b[i]);
+    case OP_SUBTRACT: FOR_EACH(a[i] - b[i]);
+    case OP_MULTIPLY: FOR_EACH(a[i] * b[i]);
+    case OP_DIVIDE: FOR_EACH(a[i] / b[i]);
+    case OP_POWER: FOR_EACH(LIBM(pow)(a[i], b[i]));
+    case OP_ATAN2: FOR_EACH(LIBM(atan2)(a[i], b[i]));
+    case OP_MIN: FOR_EACH(a[i] < b[i] || isnan(a[i]) ? a[i] : b[i]);
+    case OP_MAX: FOR_EACH(a[i] > b[i] || isnan(a[i]) ? a[i] : b[i]);
+    default: break;
+    }
+}
+
+/* Spreads a shared value over its array, for an operation that also reads values of each particle. */
+static const real *spread(const slot *operand, size_t count)
+{
+    if (operand->shared) {
+        real *values = (real *)operand->values;
+        const real value = values[0];
+        for (size_t i = 0; i < count; i++)
+            values[i] = value;
+    }
+    return operand->values;
+}
+
+static slot read_input(const operation *op, const sb_force_batch *batch, size_t offset, real *own)
+{
+    if (op->code == OP_STATE)
+        return (slot){(const real *)(op->a < 3 ? batch->at.x[op->a] : batch->at.v[op->a - 3]) + offset, false};
+    if (op->code == OP_PARAMETER && batch->force->each[op->a])
+        return (slot){(const real *)batch->force->each[op->a] + batch->first + offset, false};
+    if (op->code == OP_PARAMETER)
+        *own = (real)batch->force->value[op->a];
+    else
+        *own = (real)(op->code == OP_TIME ? batch->t : op->constant);
+    return (slot){own, true};
+}
+
+static slot compute(const operation *op, const slot *slots, size_t count, real *own)
+{
+    const slot *a = &slots[op->a];
+    const slot *b = op->code >= OP_ADD ? &slots[op->b] : a;
+    const bool shared = a->shared && b->shared;
+    if (shared)
+        apply(op->code, own, a->values, b->values, 1);
+    else
+        apply(op->code, own, spread(a, count), spread(b, count), count);
+    return (slot){own, shared};
+}
+
+static void evaluate_formula(const sb_force_batch *batch, void *memory)
+{
+    const sb_formula *formula = batch->force->formula;
+    slot *slots = memory;
+    real *arrays = (real *)((char *)memory + formula_arrays_offset(formula));
+
+    for (size_t offset = 0; offset < batch->at.count; offset += FORMULA_TILE) {
+        const size_t count = smaller(FORMULA_TILE, batch->at.count - offset);
+        const size_t stride = array_stride(count, PRECISION);
+        for (int k = 0; k < formula->count; k++) {
+            const operation *op = &formula->operations[k];
+            real *own = arrays + (size_t)k * stride;
+            slots[k] = op->code < OP_NEGATE ? read_input(op, batch, offset, own) : compute(op, slots, count, own);
+        }
+        for (int axis = 0; axis < 3; axis++)
+            memcpy((real *)batch->a[axis] + offset, spread(&slots[formula->result[axis]], count), count * sizeof(real));
+    }
+}

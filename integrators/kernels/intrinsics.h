@@ -1,0 +1,126 @@
+/* What the compiler's vector operators lack. This is the only file that names instructions. It stands apart from
+ * simd.h because <immintrin.h> takes longer to compile than twenty kernels. */
+#pragma once
+
+#include "integrators/kernels/simd.h"
+
+#if REAL_BITS == 32
+#define TYPED(x86) x86##_ps
+#define NEON(name) name##_f32
+#else
+#define TYPED(x86) x86##_pd
+#define NEON(name) name##_f64
+#endif
+
+#if defined(ISA_avx512)
+#include <immintrin.h>
+#define X86(name) TYPED(_mm512_##name)
+#elif defined(ISA_avx2)
+#include <immintrin.h>
+#define X86(name) TYPED(_mm256_##name)
+#elif defined(ISA_sse2)
+#include <emmintrin.h>
+#define X86(name) TYPED(_mm_##name)
+#elif defined(ISA_neon)
+#include <arm_neon.h>
+#endif
+
+/* With a NaN, the ISAs' minimum and maximum give different answers: use them only where that cannot matter. */
+INLINE simd simd_min(simd a, simd b)
+{
+#if defined(X86)
+    return X86(min)(a, b);
+#elif defined(ISA_neon)
+    return NEON(vminq)(a, b);
+#else
+    return a < b ? a : b;
+#endif
+}
+
+INLINE simd simd_max(simd a, simd b)
+{
+#if defined(X86)
+    return X86(max)(a, b);
+#elif defined(ISA_neon)
+    return NEON(vmaxq)(a, b);
+#else
+    return a > b ? a : b;
+#endif
+}
+
+/* Bit i is set where a <= b in lane i. */
+INLINE unsigned simd_at_most(simd a, simd b)
+{
+#if defined(ISA_avx512) && REAL_BITS == 32
+    return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+#elif defined(ISA_avx512)
+    return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+#elif defined(X86)
+    return (unsigned)X86(movemask)((simd)(a <= b));
+#elif defined(ISA_neon)
+    unsigned bits = 0;
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        bits |= (unsigned)(a[lane] <= b[lane]) << lane;
+    return bits;
+#else
+    return a <= b;
+#endif
+}
+
+/* Correctly rounded, on the divider. */
+INLINE simd simd_sqrt(simd a)
+{
+#if defined(X86)
+    return X86(sqrt)(a);
+#elif defined(ISA_neon)
+    return NEON(vsqrtq)(a);
+#else
+    return LIBM(sqrt)(a);
+#endif
+}
+
+#if FAST_MATH && defined(ISA_avx512)
+
+/* The divider is slower than refining the hardware's estimate y of 1/sqrt(s). With e = 1 - s y^2,
+ *
+ *     1/sqrt(s) = y (1 - e)^(-1/2) = y (1 + e/2 + 3 e^2/8 + 5 e^3/16 + ...).
+ *
+ * y has 14 good bits, so |e| <= 2^-13: the first term left out is below half an ulp after e/2 in f32, and after e^3
+ * in f64. This returns value (1 - e)^(-1/2). */
+INLINE simd refined(simd value, simd e)
+{
+#if REAL_BITS == 32
+    return value + value * e * (real)0.5;
+#else
+    return value + value * e * (0.5 + e * (0.375 + e * 0.3125));
+#endif
+}
+
+INLINE simd root(simd s)
+{
+    const simd y = X86(rsqrt14)(simd_max(s, simd_splat(REAL_TRUE_MIN))); /* s = 0 must not give 0 * inf */
+    const simd estimate = s * y;
+    return refined(estimate, 1 - estimate * y);
+}
+
+INLINE simd inverse_root(simd s)
+{
+    s = simd_min(simd_splat(REAL_MAX), s); /* nor must s = inf */
+    const simd y = X86(rsqrt14)(s);
+    return refined(y, 1 - s * y * y);
+}
+
+#else
+
+INLINE simd root(simd s)
+{
+    return simd_sqrt(s);
+}
+
+INLINE simd inverse_root(simd s)
+{
+    return 1 / simd_sqrt(s);
+}
+
+#endif

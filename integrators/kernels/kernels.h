@@ -1,0 +1,57 @@
+/* The code that is compiled once for each ISA and precision, as the rest of the library sees it. */
+#pragma once
+
+#include <stepbench/stepper.h>
+
+enum {
+    KERNEL_ARRAYS = 9,       /* x, v and a carried acceleration */
+    BUILT_IN_PARAMETERS = SB_MU + 1,
+    LARGEST_BLOCK = 64,      /* particles */
+    STAGED_TILE = 64,        /* particles: a method's temporaries then stay in L1 */
+    WALL_TILE = 256,         /* particles: the states before and after a step then stay in L1 */
+    SAVED_STRIDE = WALL_TILE + 16
+};
+
+typedef struct sb_kernel_job {
+    void *array[KERNEL_ARRAYS];
+    size_t count; /* a multiple of the set's block */
+    size_t first; /* element 0's index in force->each */
+    const sb_force *force;
+    double t, h;
+    /* If not NULL, receives the arrays as they were, SAVED_STRIDE apart. Walls need them, and storing what the kernel
+     * has loaded anyway costs a third as much as a pass that copies. */
+    void *saved;
+} sb_kernel_job;
+
+typedef void sb_kernel(const sb_kernel_job *job);
+
+/* Every explicit method, fused with one built-in force. */
+typedef struct sb_kernel_set {
+    sb_isa isa;
+    sb_precision precision;
+    sb_math math;
+    sb_force_kind force;
+    bool varying; /* reads force->each */
+    size_t block; /* particles per turn of the loop */
+    sb_kernel *const *step; /* in the registry's order */
+    sb_kernel *accelerate;  /* the force alone, into the last three arrays */
+    sb_kernel *accelerate_undamped;
+} sb_kernel_set;
+
+/* What works on whole arrays, for any force. */
+typedef struct sb_array_code {
+    sb_isa isa;
+    sb_precision precision;
+    void (*staged_step)(const sb_step *step);
+    void (*evaluate_formula)(const sb_force_batch *batch, void *slots);
+    /* Lists the particles that may have touched a wall on their way from `before` to `after`; returns how many. */
+    size_t (*screen)(const sb_walls *walls, const sb_particles *before, const sb_particles *after, double h,
+                     uint16_t *suspects);
+} sb_array_code;
+
+sb_isa sb_best_isa(void);
+
+/* NULL if the build has none. Where there is no faster way, SB_MATH_FAST gets the strict kernels. */
+const sb_kernel_set *sb_find_kernels(sb_isa isa, sb_precision precision, sb_math math, sb_force_kind force,
+                                     bool varying);
+const sb_array_code *sb_find_array_code(sb_isa isa, sb_precision precision);

@@ -1,0 +1,46 @@
+/* The policy `locate`: cut the step at each impact, bounce there, and take the remainder as a fresh step. */
+#include "integrators/walls/events.h"
+
+static void move_to_event(contact *group)
+{
+    double *const old = group->from;
+    group->from = group->to;
+    group->to = old;
+}
+
+void sb_locate_impacts(contact *group, double h)
+{
+    const double start = group->t;
+    const bool any_h = group->step.method->flags & SB_METHOD_CARRIES_FOR_ANY_H;
+    double done = 0;
+    int events = 0;
+    bool bounced = sb_contact_bounce(group, group->from);
+
+    for (; done < h && group->status == SB_OK; events++) {
+        if (events > SB_MAX_IMPACTS) {
+            group->status = SB_ENDLESS_IMPACTS;
+            return;
+        }
+        double length = h - done;
+        const bool pinned = sb_contact_pin(group);
+        if (bounced && any_h)
+            sb_contact_restart(group, group->from, group->t, length);
+        if (bounced || pinned)
+            sb_contact_try(group, length, group->to);
+        bounced = sb_find_event(group, &length);
+        if (!bounced)
+            break;
+        if (length > 0) {
+            done = length == h - done ? h : done + length;
+            group->t = start + done;
+            move_to_event(group);
+            (void)sb_contact_bounce(group, group->from);
+        }
+    }
+
+    if (bounced) /* at the very end of the step */
+        memcpy(group->to, group->from, group->values * sizeof(double));
+    if (bounced || (events > 0 && !any_h))
+        sb_contact_restart(group, group->to, start + h, h);
+    group->step.engine->contacts += (uint64_t)events;
+}
