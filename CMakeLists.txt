@@ -29,3 +29,11 @@ if(STEPBENCH_OPENMP)
 endif()
 
 add_subdirectory(integrators)
+
+if(PROJECT_IS_TOP_LEVEL)
+    option(BUILD_TESTING "Build the tests, which need Criterion" ON)
+    if(BUILD_TESTING)
+        enable_testing()
+        add_subdirectory(tests)
+    endif()
+endif()
