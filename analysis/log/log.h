@@ -7,9 +7,27 @@
 
 typedef enum log_column { LOG_T, LOG_X, LOG_Y, LOG_Z, LOG_VX, LOG_VY, LOG_VZ, LOG_COLUMNS } log_column;
 
+enum {
+    LOG_MAX_ROWS = 20000000,
+    LOG_MAX_CELLS = 2000, /* in a row */
+    LOG_MAX_LINE_BYTES = 100000,
+    LOG_MAX_IDLE_LINES = 100000, /* on end without a row of data: before the table, in it or after it */
+    LOG_MAX_IDLE_BYTES = 4000000
+};
+
+/* How a column is printed. `sb_log_rounding` is its reader. */
+typedef struct log_format {
+    int digits;  /* the most significant digits in a cell */
+    int place;   /* the finest digit in a cell stands for 10^place */
+    double unit; /* in seconds and metres */
+} log_format;
+
 typedef struct sb_log {
     size_t rows;
     double *value[LOG_COLUMNS]; /* NULL for a column that the table lacks; the time and one position are always there */
+    bool left_out[LOG_COLUMNS]; /* a velocity that is blank in the first or last rows, as video trackers leave it */
+    log_format format[LOG_COLUMNS];
+    double *power_of_ten;
 } sb_log;
 
 typedef struct sb_log_options {

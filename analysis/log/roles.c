@@ -1,0 +1,139 @@
+/* Decides which column is the time, and which are the components of position and velocity. */
+#include "analysis/log/table.h"
+
+static const char *const role_names[LOG_COLUMNS] = {"the time", "x", "y", "z", "vx", "vy", "vz"};
+
+static bool refuse_rivals(table *t, span first, span second, const char *role)
+{
+    return sb_log_refuse(&t->in, t->header.line, "both %s and %s could be %s: choose with --columns",
+                         sb_log_excerpt(first).text, sb_log_excerpt(second).text, role);
+}
+
+static bool units_suit(units *u, quantity q)
+{
+    if (q == QUANTITY_VELOCITY && !u->length && u->time == UNIT_BASE / 1000) /* `ms^-1` is metres per second */
+        u->length = u->time = UNIT_BASE;
+    return !u->unknown && !(q == QUANTITY_TIME && u->length) && !(q == QUANTITY_POSITION && u->time);
+}
+
+static bool claim(table *t, int role, int column, int part, int parts)
+{
+    source *s = &t->source[role];
+    const span name = t->header.text[column];
+    if (s->present)
+        return refuse_rivals(t, s->name, name, role_names[role]);
+    *s = (source){true, column + t->indexed, part, parts, t->header.name[column].units, name, ""};
+
+    const span rest = sb_log_number(t->row.cell[s->cell]).rest;
+    units own;
+    if (!parts && span_length(rest) < sizeof s->suffix && sb_log_units(rest, &own)) {
+        memcpy(s->suffix, rest.begin, span_length(rest));
+        s->units = own;
+    }
+    return units_suit(&s->units, t->header.name[column].quantity) ||
+           sb_log_refuse(&t->in, t->header.line, "%s has a unit that is not known for %s: name it with --columns",
+                         sb_log_excerpt(name).text, role_names[role]);
+}
+
+static bool is_vague(const column_name *name)
+{
+    return name->axis < 0 && name->subscript < 0;
+}
+
+/* The number of components in the column's first cell, or 0 if that is no tuple. */
+static int tuple_size(const table *t, int column)
+{
+    span parts[4];
+    const span cell = t->row.cell[column + t->indexed];
+    const int count = sb_log_split_tuple(cell, parts);
+    return count > 1 || parts[0].begin != cell.begin ? count : 0;
+}
+
+static bool claim_components(table *t, int first_role, int column, int first_subscript)
+{
+    const column_name *name = &t->header.name[column];
+    if (!is_vague(name)) {
+        const int axis = name->axis >= 0 ? name->axis : name->subscript - first_subscript;
+        return axis > 2 || claim(t, first_role + axis, column, 0, 0);
+    }
+    const int parts = tuple_size(t, column);
+    if (parts > 3)
+        return sb_log_refuse(&t->in, t->in.number, "%s has more than three components, or decimal commas",
+                             sb_log_excerpt(t->row.cell[column + t->indexed]).text);
+    for (int part = 0; part < parts; part++)
+        if (!claim(t, first_role + part, column, part, parts))
+            return false;
+    return true;
+}
+
+/* A bare `position` is x, and a bare `v` lies along the only axis there is. Beside components, they are magnitudes. */
+static int axis_of_scalar(const table *t, int first_role)
+{
+    const source *position = &t->source[LOG_X], *own = &t->source[first_role];
+    if (own[0].present || own[1].present || own[2].present)
+        return -1;
+    if (first_role == LOG_X)
+        return 0;
+    const int axes = position[0].present + position[1].present + position[2].present;
+    return axes == 1 ? position[1].present + 2 * position[2].present : -1;
+}
+
+static bool claim_vector(table *t, quantity q, int first_role, uint32_t owner)
+{
+    const header *h = &t->header;
+    int first_subscript = 1;
+    for (int i = 0; i < h->width; i++)
+        if (h->name[i].quantity == q && h->name[i].subscript == 0)
+            first_subscript = 0;
+    for (int i = 0; i < h->width; i++)
+        if (h->name[i].quantity == q && h->name[i].owner == owner &&
+            !claim_components(t, first_role, i, first_subscript))
+            return false;
+    const int axis = axis_of_scalar(t, first_role);
+    for (int i = 0; i < h->width && axis >= 0; i++) {
+        if (h->name[i].quantity != q || h->name[i].owner != owner || !is_vague(&h->name[i]))
+            continue;
+        if (t->separator == BY_KEYS && span_has(t->row.cell[i], ','))
+            return sb_log_refuse(&t->in, t->in.number, "%s could be two components, or have a decimal comma",
+                                 sb_log_excerpt(t->row.cell[i]).text);
+        if (!claim(t, first_role + axis, i, 0, 0))
+            return false;
+    }
+    return true;
+}
+
+/* `x` comes before `camera_x`. */
+static bool has_plain_name(const table *t, quantity q)
+{
+    bool found = false;
+    for (int i = 0; i < t->header.width; i++)
+        found |= t->header.name[i].quantity == q && !t->header.name[i].owner;
+    return found;
+}
+
+bool sb_log_assign_roles(table *t)
+{
+    header *h = &t->header;
+    const bool plain_time = has_plain_name(t, QUANTITY_TIME), plain_position = has_plain_name(t, QUANTITY_POSITION);
+    int leader = -1; /* the first column of the position; the others must be about the same thing */
+    for (int i = 0; i < h->width; i++) {
+        column_name *name = &h->name[i];
+        if (t->separator == BY_KEYS && is_vague(name) && span_is_empty(t->row.cell[i]))
+            name->quantity = QUANTITY_OTHER; /* the `Position:` of `Position: X=1` */
+        if (name->quantity == QUANTITY_TIME && !(plain_time && name->owner) && !claim(t, LOG_T, i, 0, 0))
+            return false;
+        if (name->quantity != QUANTITY_POSITION || (plain_position && name->owner))
+            continue;
+        if (leader < 0)
+            leader = i;
+        if (name->owner != h->name[leader].owner)
+            return refuse_rivals(t, h->text[leader], h->text[i], "the position");
+    }
+    const uint32_t owner = leader < 0 ? 0 : h->name[leader].owner;
+    if (!claim_vector(t, QUANTITY_POSITION, LOG_X, owner) ||
+        !claim_vector(t, QUANTITY_VELOCITY, LOG_VX, has_plain_name(t, QUANTITY_VELOCITY) ? 0 : owner))
+        return false;
+    const source *s = t->source;
+    return (s[LOG_T].present && (s[LOG_X].present || s[LOG_Y].present || s[LOG_Z].present)) ||
+           sb_log_refuse(&t->in, h->line, "found no time and position in the header: name them with --columns");
+}

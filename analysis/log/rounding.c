@@ -1,0 +1,99 @@
+/* How much a column's printing has rounded away.
+ *
+ * A format keeps either a number of decimals or a number of significant digits, and may strip trailing zeros. The
+ * finest place in the column bounds the first kind, and its longest cell the second. For either kind the other bound
+ * is the smaller, so the larger of the two is right without knowing which kind it is. */
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/log/table.h"
+
+/* `power_of_ten` runs from 10^-REACH, which is 0, to 10^REACH, which is infinite. */
+enum { REACH = 400, MOST_DIGITS = 40 };
+
+void sb_log_note_style(print_style *style, const number *n)
+{
+    if (style->count++ == 0) {
+        style->place = n->place;
+        style->decimals = n->decimals;
+    }
+    style->digits = n->digits > style->digits ? n->digits : style->digits;
+    style->place = n->place < style->place ? n->place : style->place;
+    style->ragged |= n->decimals != style->decimals;
+    style->padded |= n->ends_in_zero && n->decimals > 1;
+    style->point_zero |= n->ends_in_zero;
+    style->plain_number |= !n->has_exponent;
+}
+
+bool sb_log_looks_cut_off(const print_style *style, const number *n)
+{
+    const bool fixed = style->count >= 2 && style->padded && !style->ragged;
+    return fixed && (n->decimals < style->decimals || (!style->plain_number && !n->has_exponent));
+}
+
+/* Rounding would make equal steps uneven, so a column that keeps them is short because its numbers are. */
+static bool rises_evenly(const double *value, size_t rows, double last_digit)
+{
+    if (rows == 2)
+        return value[0] == value[1];
+    for (size_t i = 2; i < rows; i++)
+        if (!(fabs((value[i] - value[i - 1]) - (value[1] - value[0])) < last_digit / 2))
+            return false;
+    return true;
+}
+
+static int clamp(int value, int low, int high)
+{
+    return value < low ? low : value > high ? high : value;
+}
+
+bool sb_log_infer_formats(sb_log *log, const print_style style[LOG_COLUMNS])
+{
+    log->power_of_ten = malloc((2 * REACH + 1) * sizeof *log->power_of_ten);
+    if (!log->power_of_ten)
+        return false;
+    for (int i = -REACH; i <= REACH; i++)
+        log->power_of_ten[REACH + i] = pow(10, i);
+
+    /* The time lends nothing: it often has a format of its own. */
+    print_style pooled = {.place = REACH};
+    for (int c = LOG_X; c < LOG_COLUMNS; c++) {
+        if (!log->value[c])
+            continue;
+        pooled.digits = style[c].digits > pooled.digits ? style[c].digits : pooled.digits;
+        pooled.place = style[c].place < pooled.place ? style[c].place : pooled.place;
+        pooled.padded |= style[c].padded;
+    }
+    for (int c = 0; c < LOG_COLUMNS; c++) {
+        print_style own = style[c];
+        const bool shows_format = own.padded || (own.point_zero && pooled.padded);
+        if (log->value[c] && !shows_format && rises_evenly(log->value[c], log->rows, pow(10, own.place))) {
+            own.digits = pooled.digits > own.digits ? pooled.digits : own.digits;
+            own.place = pooled.place < own.place ? pooled.place : own.place;
+        }
+        log->format[c].digits = clamp(own.digits, 1, MOST_DIGITS);
+        log->format[c].place = clamp(own.place, -REACH, DBL_MAX_10_EXP);
+    }
+    return true;
+}
+
+double sb_log_rounding(const sb_log *log, log_column column, size_t row)
+{
+    const log_format *format = &log->format[column];
+    const double *power = log->power_of_ten + REACH;
+    const double size = fabs(log->value[column][row]);
+    if (!isfinite(size))
+        return 0;
+    /* A power of ten must not slip into the decade below through its unit. */
+    const double printed = size / format->unit * (1 + 4 * DBL_EPSILON);
+    const double log10_of_2 = 0.30102999566398120;
+    uint64_t bits;
+    memcpy(&bits, &printed, sizeof bits);
+    int decade = (int)(((int)(bits >> 52) - 1023) * log10_of_2 + REACH) - REACH;
+    decade += printed >= power[decade + 1];
+    const int by_digits = decade + 1 - format->digits;
+    const double rounding = power[by_digits > format->place ? by_digits : format->place] / 2 * format->unit;
+    const double conversion = size * (format->unit == 1 ? DBL_EPSILON / 2 : 2 * DBL_EPSILON);
+    return rounding > conversion ? rounding : conversion;
+}
