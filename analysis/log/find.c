@@ -38,6 +38,22 @@ static void remember(memory *m, size_t line_number, span text)
     m->text = keep(m->storage, sizeof m->storage, text);
 }
 
+static bool has_pair(span line, const char pair[2])
+{
+    for (const char *at = line.begin; at + 1 < line.end; at++)
+        if (at[0] == pair[0] && at[1] == pair[1])
+            return true;
+    return false;
+}
+
+static bool may_separate_names(span line, char separator)
+{
+    if (separator == ' ' || separator == BY_WIDE_GAPS)
+        return !has_pair(line, "\",") && !has_pair(line, "\";");
+    /* Tabs that only align the names are a gap. */
+    return span_has(line, separator) && !(separator == '\t' && has_pair(trimmed(line), "\t\t"));
+}
+
 /* Between blanks, `Time (s)` is one name. */
 static void split_names(span line, char separator, cells *names)
 {
@@ -100,7 +116,7 @@ static bool set_callers_header(table *t, const char *columns)
     }
     for (int i = 0; i < h->width; i++) {
         const column_name name = h->name[i];
-        const bool known = name.quantity != QUANTITY_OTHER && name.quantity != QUANTITY_RUN && !name.owner;
+        const bool known = is_state(&name) && !name.owner;
         if (!known && !span_is_empty(h->text[i]) && !sb_log_is_among(h->text[i], "_ - "))
             return sb_log_refuse(&t->in, 0, "--columns: %s is none of t, x, y, z, vx, vy, vz, or _ to skip a column",
                                  sb_log_excerpt(h->text[i]).text);
@@ -124,7 +140,7 @@ static bool try_header(search *s, span line, bool comment)
     double merit = 0;
     char best = 0;
     for (const char *separator = header_separators; *separator; separator++) {
-        if (*separator != ' ' && *separator != BY_WIDE_GAPS && !span_has(line, *separator))
+        if (!may_separate_names(line, *separator))
             continue;
         split_names(line, *separator, &t->row);
         if (t->row.count > LOG_MAX_CELLS && !comment && count_roles(t->row.cell, t->row.used))
@@ -170,9 +186,18 @@ static bool starts_with_same_key(const table *t, span row, span other)
     return !span_is_empty(t->row.cell[0]) && lead <= span_length(other) && !memcmp(row.begin, other.begin, lead);
 }
 
+/* Brackets may be ignored only if each component has a name of its own. */
+static bool may_ignore_brackets(const header *h, span line)
+{
+    for (int i = 0; i < h->width; i++)
+        if (h->name[i].quantity != QUANTITY_TIME && is_state(&h->name[i]) && lacks_axis(&h->name[i]))
+            return false;
+    return span_has(line, '(') || span_has(line, '[') || span_has(line, '<');
+}
+
 static bool fits_as(table *t, span line, char separator)
 {
-    if (separator == BY_PUNCTUATION && !span_has(line, '(') && !span_has(line, '[') && !span_has(line, '<'))
+    if (separator == BY_PUNCTUATION && !may_ignore_brackets(&t->header, line))
         return false;
     sb_log_split(line, separator, &t->row);
     t->separator = separator;
@@ -185,15 +210,6 @@ static bool fits_as(table *t, span line, char separator)
     return t->indexed;
 }
 
-/* Tells `0, 5` from `0 0,5`. */
-static bool has_comma_before_blank(span line)
-{
-    for (const char *at = line.begin; at + 1 < line.end; at++)
-        if (*at == ',' && is_blank(at[1]))
-            return true;
-    return false;
-}
-
 /* Splits the line so that it has the header's width. NumPy's header need not have the rows' separator. */
 static bool fits(search *s, span line)
 {
@@ -203,16 +219,11 @@ static bool fits(search *s, span line)
     const char own = t->header.separator;
     if (t->header.line && own != BY_WIDE_GAPS && own != ' ' && fits_as(t, line, own))
         return true;
-    const bool blanks_first = !has_comma_before_blank(line);
+    const bool blanks_first = !has_pair(line, ", ") && !has_pair(line, ",\t"); /* `0 0,5`, unlike `0, 5` */
     for (const char *separator = row_separators; *separator; separator++)
         if ((*separator == ',' && blanks_first && fits_as(t, line, ' ')) || fits_as(t, line, *separator))
             return true;
     return false;
-}
-
-static bool is_state(const column_name *name)
-{
-    return name->quantity != QUANTITY_OTHER && name->quantity != QUANTITY_RUN;
 }
 
 static bool is_stated(units u)

@@ -77,18 +77,32 @@ static unsigned plain(unsigned code)
     return code;
 }
 
+/* The length of the terminal's colour code at `at`, or 0. */
+static int colour_code(const char *at, const char *end)
+{
+    if (end - at < 3 || at[0] != '\x1b' || at[1] != '[')
+        return 0;
+    const char *last = at + 2;
+    while (last < end && (is_digit(*last) || *last == ';'))
+        last++;
+    return last < end && *last == 'm' ? (int)(last + 1 - at) : 0;
+}
+
 static size_t make_plain(char *text, size_t length)
 {
-    char all_bits = 0;
-    for (size_t i = 0; i < length; i++)
-        all_bits |= text[i];
-    if (!(all_bits & 0x80))
+    uint64_t all_bits = 0;
+    for (size_t i = 0; i < length; i += sizeof all_bits) { /* a stray bit from past the end only costs time */
+        uint64_t word;
+        memcpy(&word, text + i, sizeof word);
+        all_bits |= word;
+    }
+    if (!(all_bits & 0x8080808080808080u) && !memchr(text, '\x1b', length))
         return length;
     char *out = text;
     for (const char *at = text, *end = text + length; at < end;) {
-        unsigned code;
-        const int size = decode(at, end, &code);
-        if (plain(code) == code) {
+        unsigned code = 0;
+        const int size = colour_code(at, end) ? colour_code(at, end) : decode(at, end, &code);
+        if (code && plain(code) == code) {
             memmove(out, at, (size_t)size);
             out += size;
         } else if (plain(code)) {

@@ -11,8 +11,8 @@ enum {
     LOG_MAX_ROWS = 20000000,
     LOG_MAX_CELLS = 2000, /* in a row */
     LOG_MAX_LINE_BYTES = 100000,
-    LOG_MAX_IDLE_LINES = 100000, /* on end without a row of data: before the table, in it or after it */
-    LOG_MAX_IDLE_BYTES = 4000000
+    LOG_MAX_IDLE_LINES = 100000, /* before the first row of data, between two rows, or after the last */
+    LOG_MAX_IDLE_BYTES = 1000000
 };
 
 /* How a column is printed. `sb_log_rounding` is its reader. */

@@ -7,7 +7,7 @@ static const char vague_time_words[] = "timestamp elapsed clock ";
 static const char position_words[] = "pos position positions loc location coord coordinate translation displacement ";
 static const char velocity_words[] = "v vel velo velocity velocities linvel dot geschwindigkeit ";
 static const char run_words[] = "method particle run id body object entity trial track ";
-static const char idle_words[] = "per in of linear component ";
+static const char idle_words[] = "per in of linear component transform rb rigidbody ";
 static const char foreign_words[] =
     "a acc accel acceleration f force g gravity j jerk momentum impulse torque energy d dt delta diff step steps frame "
     "frames tick ticks rot rotation angle angular ang omega w q quat quaternion euler orientation deg gyro gyroscope "
@@ -151,7 +151,7 @@ static void take_word(span word, bool bracketed, reading *r)
         take_unit(word, bracketed, u) || sb_log_is_among(word, idle_words))
         return;
     if (sb_log_is_among(word, time_words)) {
-        r->time = true;
+        r->time |= !bracketed; /* `x(t)` is no time */
     } else if (sb_log_is_among(word, "height altitude ")) {
         take_axis('y', r);
     } else if (sb_log_is_among(word, foreign_words) || (is_digit(*word.begin) && u->time)) { /* m/s^2 */

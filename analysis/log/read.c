@@ -8,10 +8,13 @@ typedef struct reader {
     table table;
     sb_log *log;
     bool allow_non_finite;
-    size_t capacity;
+    size_t capacity, rows_with_padding;
     int first_count; /* of cells */
     double index;
     char mark;
+    bool mark_is_decimal; /* some cell rules out that its comma groups thousands */
+    size_t first_mark_line;
+    excerpt first_mark_text;
     print_style style[LOG_COLUMNS];
     size_t padding_line;            /* of the first row without a position since the data began */
     size_t blank_line[LOG_COLUMNS]; /* where the column's current run of blanks began */
@@ -54,6 +57,21 @@ static bool check_shape(reader *r)
     return true;
 }
 
+static bool check_mark(reader *r, const number *n, span cell)
+{
+    line_reader *in = &r->table.in;
+    if (!r->mark) {
+        r->mark = n->mark;
+        r->first_mark_line = in->number;
+        r->first_mark_text = sb_log_excerpt(cell);
+    }
+    r->mark_is_decimal |= n->mark == '.' || r->table.separator == ';' || n->has_exponent || n->decimals != 3 ||
+                          n->digits <= 3 || n->digits > 6;
+    return n->mark == r->mark ||
+           sb_log_refuse(in, in->number, "%s is ambiguous: the table has both decimal points and decimal commas",
+                         sb_log_excerpt(cell).text);
+}
+
 static bool read_cell(reader *r, const source *s, number *n)
 {
     line_reader *in = &r->table.in;
@@ -78,11 +96,7 @@ static bool read_cell(reader *r, const source *s, number *n)
                              sb_log_excerpt(s->name).text);
     if (n->kind == NUMBER_NAN && !may_blow_up)
         n->kind = NUMBER_ABSENT;
-    if (n->mark && r->mark && n->mark != r->mark)
-        return sb_log_refuse(in, in->number, "%s is ambiguous: the table has both decimal points and decimal commas",
-                             sb_log_excerpt(cell).text);
-    r->mark = n->mark ? n->mark : r->mark;
-    return true;
+    return !n->mark || check_mark(r, n, cell);
 }
 
 static uint32_t hash_of(span cell)
@@ -136,8 +150,6 @@ static bool check_blanks(reader *r, int column, bool blank, bool has_velocity)
 static bool make_room(reader *r)
 {
     sb_log *log = r->log;
-    if (log->rows == LOG_MAX_ROWS)
-        return sb_log_refuse(&r->table.in, r->table.in.number, "more rows than the limit of %d", LOG_MAX_ROWS);
     if (log->rows < r->capacity)
         return true;
     r->capacity = r->capacity ? 2 * r->capacity : 256;
@@ -178,13 +190,15 @@ static bool add_row(reader *r, const number n[LOG_COLUMNS], bool has_velocity)
     for (int i = 0; log->rows == 0 && i < t->header.width; i++)
         r->first_run[i] = hash_of(t->row.cell[i + t->indexed]);
     log->rows++;
-    t->in.idle_lines = t->in.idle_bytes = 0;
     return true;
 }
 
 static bool read_row(reader *r)
 {
     table *t = &r->table;
+    if (++r->rows_with_padding > LOG_MAX_ROWS)
+        return sb_log_refuse(&t->in, t->in.number, "more rows than the limit of %d", LOG_MAX_ROWS);
+    t->in.idle_lines = t->in.idle_bytes = 0;
     if (!check_shape(r))
         return false;
     number n[LOG_COLUMNS];
@@ -246,6 +260,9 @@ static void finish(reader *r)
         sb_log_refuse(&r->table.in, r->table.header.line, "no row of the table has a position");
         return;
     }
+    if (r->mark && !r->mark_is_decimal)
+        sb_log_refuse(&r->table.in, r->first_mark_line, "%s could have a decimal comma or a thousands separator",
+                      r->first_mark_text.text);
     for (int c = 0; c < LOG_COLUMNS; c++) {
         log->left_out[c] |= r->seen[c] && r->blank_line[c];
         if (!r->seen[c] || log->left_out[c]) {

@@ -35,11 +35,6 @@ static bool claim(table *t, int role, int column, int part, int parts)
                          sb_log_excerpt(name).text, role_names[role]);
 }
 
-static bool is_vague(const column_name *name)
-{
-    return name->axis < 0 && name->subscript < 0;
-}
-
 /* The number of components in the column's first cell, or 0 if that is no tuple. */
 static int tuple_size(const table *t, int column)
 {
@@ -52,7 +47,7 @@ static int tuple_size(const table *t, int column)
 static bool claim_components(table *t, int first_role, int column, int first_subscript)
 {
     const column_name *name = &t->header.name[column];
-    if (!is_vague(name)) {
+    if (!lacks_axis(name)) {
         const int axis = name->axis >= 0 ? name->axis : name->subscript - first_subscript;
         return axis > 2 || claim(t, first_role + axis, column, 0, 0);
     }
@@ -91,7 +86,7 @@ static bool claim_vector(table *t, quantity q, int first_role, uint32_t owner)
             return false;
     const int axis = axis_of_scalar(t, first_role);
     for (int i = 0; i < h->width && axis >= 0; i++) {
-        if (h->name[i].quantity != q || h->name[i].owner != owner || !is_vague(&h->name[i]))
+        if (h->name[i].quantity != q || h->name[i].owner != owner || !lacks_axis(&h->name[i]))
             continue;
         if (t->separator == BY_KEYS && span_has(t->row.cell[i], ','))
             return sb_log_refuse(&t->in, t->in.number, "%s could be two components, or have a decimal comma",
@@ -118,7 +113,7 @@ bool sb_log_assign_roles(table *t)
     int leader = -1; /* the first column of the position; the others must be about the same thing */
     for (int i = 0; i < h->width; i++) {
         column_name *name = &h->name[i];
-        if (t->separator == BY_KEYS && is_vague(name) && span_is_empty(t->row.cell[i]))
+        if (t->separator == BY_KEYS && lacks_axis(name) && span_is_empty(t->row.cell[i]))
             name->quantity = QUANTITY_OTHER; /* the `Position:` of `Position: X=1` */
         if (name->quantity == QUANTITY_TIME && !(plain_time && name->owner) && !claim(t, LOG_T, i, 0, 0))
             return false;

@@ -81,7 +81,7 @@ typedef struct line_reader {
     encoding encoding;
     bool after_cr;
     size_t at, filled;
-    char raw[1 << 15], chunk[3 << 14], text[LOG_MAX_LINE_BYTES + 1];
+    char raw[1 << 15], chunk[3 << 14], text[LOG_MAX_LINE_BYTES + sizeof(uint64_t)];
 } line_reader;
 
 /* False at the end, and after any failure. */
@@ -161,6 +161,16 @@ typedef struct column_name {
     uint32_t owner; /* a hash of the words that mean nothing here, such as the `ball` of `ball.x`; 0 if none */
     units units;
 } column_name;
+
+static inline bool is_state(const column_name *name)
+{
+    return name->quantity != QUANTITY_OTHER && name->quantity != QUANTITY_RUN;
+}
+
+static inline bool lacks_axis(const column_name *name)
+{
+    return name->axis < 0 && name->subscript < 0;
+}
 
 /* `context` is a word that the name stands under, as in `Velocity: X=1`; it may be empty. */
 column_name sb_log_name(span context, span name);

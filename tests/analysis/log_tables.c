@@ -37,6 +37,8 @@ Test(log_tables, layouts)
         "t\tx\ty\t\n0\t1\t\u22122\t\n0.5\u00a0\t1.5\t2.25\t\n",
         "t, x, y,\n0, 1, -2,\n\n  \n0.5, 1.5, 2.25\n",
         "| method | t | x | y |\n|:--|--:|--:|--:|\n| rk4 | 0 | 1 | -2 |\n| rk4 | 0.5 | 1.5 | 2.25 |\n",
+        "\x1b[1;32mt x y\x1b[0m\n0 1 -2\n0.5 1.5 2.25\n",
+        "t\t\tx\t\ty\n0\t\t1\t\t-2\n0.50000000\t1.5\t\t2.25\n",
         "```csv\nt,x,y\n0,1,-2\n0.5,1.5,2.25\n```\n",
         "Plot of x against t\nRecorded: 2020-05-06\nRate,30\n\nt,x,y\n0,1,-2\n0.5,1.5,2.25\n",
         "dt,steps\n0.5,1\n\nt,x,y\n0,1,-2\n0.5,1.5,2.25\n",
@@ -99,6 +101,7 @@ Test(log_tables, names)
         "t,ball.x,ball.y,ball.vx,ball.vy,wind_vz,id",
         "t,x,y,dx/dt,dy/dt,camera_z,x_max",
         "Run 1: Time (s),Run 1: X (px),Run 1: Y (px),Run 1: Vx (px/s),Run 1: Vy (m s^-1),\u0394t,z (m/s^2)",
+        "Time.time,transform.position.x,y(t),rb.velocity.x,rb.velocity.y,Time.deltaTime,Time.frameCount",
         "seconds,x,height,x_dot,speed_y,dx,dz",
     };
     for (size_t i = 0; i < COUNT(headers); i++) {
