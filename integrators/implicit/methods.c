@@ -18,7 +18,7 @@ static sb_status step(const sb_step *step)
     return step->particles.precision == SB_F64 ? sb_implicit_step_f64(step, rule) : sb_implicit_step_f32(step, rule);
 }
 
-#define IMPLICIT_METHOD(rule) \
+#define IMPLICIT_METHOD(rule)                                                               \
     .step = step, .create = create, .destroy = free, .precisions = SB_HAS_F64 | SB_HAS_F32, \
     .user = &(const implicit_rule){rule}, .source = "Hairer and Wanner, Solving Ordinary Differential Equations II"
 

@@ -7,7 +7,7 @@
 #include "integrators/implicit/implicit.h"
 #include "integrators/implicit/lu.h"
 
-enum { MAX_ITERATIONS = 200, MAX_HALVINGS = 30 };
+enum { MAX_ITERATIONS = 200, MAX_HALVINGS = 30, NOISE_ULPS = 64 };
 
 /* The equation of one group. Vectors have `size` elements, as [axis * n + particle]. */
 typedef struct equation {
@@ -15,13 +15,14 @@ typedef struct equation {
     size_t offset, n, size;
     real alpha, tau;
     real *p, *b;
-    real *u, *x, *f;      /* the present guess, its position, and the force there */
-    real *change;         /* Newton's correction to the guess */
+    real *u, *x, *f; /* the present guess, its position, and the force there */
+    real *change;    /* Newton's correction to the guess */
     real *old_u, *old_change;
     real *nudged_f;
     real *x0, *v0; /* the state before the step */
     real *matrix;
     uint32_t *pivots;
+    real stiffness; /* the largest element of alpha^2 df/dx */
 } equation;
 
 static equation lay_out(const sb_step *step, size_t n)
@@ -76,15 +77,16 @@ static void subtract_derivative(const equation *e, real *variable, real scale, r
     }
 }
 
-static bool factor_jacobian(const equation *e)
+static bool factor_jacobian(equation *e)
 {
     const real speed = largest(e->u, e->size);
     const real distance = largest(e->x, e->size);
     const real kick = e->alpha * largest(e->f, e->size) + largest(e->b, e->size); /* a scale for a state at zero */
     memset(e->matrix, 0, e->size * e->size * sizeof(real));
-    for (size_t i = 0; i < e->size; i++)
-        e->matrix[i * e->size + i] = 1;
     subtract_derivative(e, e->x, distance > 0 ? distance + e->alpha * speed : e->alpha * kick, e->alpha * e->alpha);
+    e->stiffness = largest(e->matrix, e->size * e->size);
+    for (size_t i = 0; i < e->size; i++)
+        e->matrix[i * e->size + i] += 1;
     if (!e->step->ignores_velocity)
         subtract_derivative(e, e->u, speed > 0 ? speed + largest(e->b, e->size) : kick, e->alpha);
     return lu_factor(e->matrix, e->pivots, e->size);
@@ -119,8 +121,15 @@ static real improve_guess(const equation *e, real size, int halvings)
     return find_change(e);
 }
 
+/* The size of change that rounding alone may cause. The position's rounding counts as far as the force passes it on. */
+static real round_off(const equation *e)
+{
+    const real through_position = LIBM(fmin)(e->stiffness, 1) * largest(e->p, e->size) / e->alpha;
+    return NOISE_ULPS * REAL_EPSILON * (largest(e->u, e->size) + largest(e->b, e->size) + through_position);
+}
+
 /* Leaves the solution in `u`. The Jacobian is kept for as long as it serves. */
-static bool solve(const equation *e)
+static bool solve(equation *e)
 {
     evaluate_guess(e);
     if (!factor_jacobian(e))
@@ -129,24 +138,26 @@ static bool solve(const equation *e)
     bool fresh = true;
 
     for (int iteration = 0; iteration < MAX_ITERATIONS && isfinite(size); iteration++) {
-        const real speed = largest(e->u, e->size) + largest(e->b, e->size);
-        if (size <= 2 * REAL_EPSILON * speed) {
+        if (size <= 2 * REAL_EPSILON * (largest(e->u, e->size) + largest(e->v0, e->size))) {
             for (size_t i = 0; i < e->size; i++)
                 e->u[i] += e->change[i];
             return true;
         }
-        /* A stiff force magnifies the rounding of the position, so the changes may stop shrinking at that level. */
-        const bool near_round_off = size <= 64 * REAL_EPSILON * (speed + largest(e->p, e->size) / e->alpha);
+        const bool near_round_off = size <= round_off(e);
         const real next = improve_guess(e, size, fresh && !near_round_off ? MAX_HALVINGS : 0);
-        if (next >= size && fresh)
-            return near_round_off;
+        if (fresh && near_round_off && next > size - size / 4)
+            return true;
+        if (fresh && next >= size)
+            break;
 
         fresh = next > size / 64;
         if (fresh && !factor_jacobian(e))
             return false;
         size = fresh ? find_change(e) : next;
     }
-    return false;
+    /* Near rest at the origin, a force such as 1 - exp(x) is the rounding of terms that the state says nothing about.
+     * Taking them to be of order 1 also lets a state decay through the subnormal numbers. */
+    return size <= NOISE_ULPS * REAL_EPSILON;
 }
 
 static void pose(equation *e, implicit_rule rule, real t, real h)
