@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "integrators/explicit.h"
+
 contact *sb_contact_create(sb_engine *engine)
 {
     const sb_plan *plan = engine->plan;
@@ -122,6 +124,9 @@ bool sb_contact_pin(contact *group)
             felt = true;
             group->pinned[i] = sb_contact_pressure(group, group->from, i) >= 0;
         }
+        /* An acceleration carried from before the wall took hold would push the stages into it. */
+        if (group->pinned[i] && group->step.method->start == sb_carry_acceleration)
+            group->from[2 * group->coordinates + i] = 0;
         group->any_pinned |= group->pinned[i];
     }
     return group->any_pinned;

@@ -88,7 +88,9 @@ static double hop(const approach *to, sample start, sample beyond)
 {
     contact *group = to->group;
     const double resolution = epsilon(group) * fabs(to->wall);
-    const double shortest = start.rate > 0 ? resolution / start.rate : beyond.s * sqrt(epsilon(group));
+    /* A hop must be high enough to move the position, and long enough to move the clock. */
+    const double shortest =
+        start.rate > 0 ? fmax(resolution / start.rate, DBL_EPSILON * beyond.s) : beyond.s * sqrt(epsilon(group));
     for (int trial = 0; trial < MAX_TRIALS && group->status == SB_OK; trial++) {
         /* The parabola that leaves at the start's rate and passes through `beyond` is highest halfway back. */
         const double back = start.rate > 0 ? beyond.s * (start.rate / (start.rate - beyond.gap / beyond.s)) : beyond.s;
@@ -149,9 +151,14 @@ static bool find_impact(const approach *to, double *length)
         return false; /* no wall here, or the method has blown up */
 
     if (start.gap == 0) {
-        /* Ending on the wall and not moving out is no return: so ends Euler's first step from rest. */
-        if (end.gap > 0 || (end.gap == 0 && end.rate >= 0))
+        if (end.gap > 0)
             return false;
+        /* Ending on the wall and not moving out is no return: so ends Euler's first step from rest. A method that
+         * drifts both ways may even round to just beyond it. */
+        if (end.rate >= 0 && -end.gap <= 4 * epsilon(to->group) * fabs(to->wall)) {
+            to->group->to[to->coordinate] = to->wall;
+            return false;
+        }
         *length = hop(to, start, end);
         return true;
     }
@@ -194,7 +201,7 @@ bool sb_find_event(contact *group, double *length)
 {
     bool found = false;
     size_t released = SIZE_MAX;
-    for (size_t i = 0; i < group->coordinates && *length > 0; i++) {
+    for (size_t i = 0; i<group->coordinates && * length> 0; i++) {
         const size_t axis = contact_axis(group, i);
         if (!group->pinned[i]) {
             const bool low = find_impact(&(approach){group, i, group->walls->min[axis], 1}, length);

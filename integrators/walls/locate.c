@@ -1,4 +1,6 @@
 /* The policy `locate`: cut the step at each impact, bounce there, and take the remainder as a fresh step. */
+#include <math.h>
+
 #include "integrators/walls/events.h"
 
 static void move_to_event(contact *group)
@@ -8,13 +10,23 @@ static void move_to_event(contact *group)
     group->to = old;
 }
 
+static bool has_overflowed(const contact *group)
+{
+    for (size_t i = 0; i < 2 * group->coordinates; i++)
+        if (!isfinite(group->to[i]))
+            return true;
+    return false;
+}
+
 void sb_locate_impacts(contact *group, double h)
 {
     const double start = group->t;
     const bool any_h = group->step.method->flags & SB_METHOD_CARRIES_FOR_ANY_H;
     double done = 0;
+    double last_flight = h;
     int events = 0;
     bool bounced = sb_contact_bounce(group, group->from);
+    group->step.engine->contacts += bounced;
 
     for (; done < h && group->status == SB_OK; events++) {
         if (events > SB_MAX_IMPACTS) {
@@ -32,6 +44,7 @@ void sb_locate_impacts(contact *group, double h)
             break;
         if (length > 0) {
             done = length == h - done ? h : done + length;
+            last_flight = length;
             group->t = start + done;
             move_to_event(group);
             (void)sb_contact_bounce(group, group->from);
@@ -40,6 +53,9 @@ void sb_locate_impacts(contact *group, double h)
 
     if (bounced) /* at the very end of the step */
         memcpy(group->to, group->from, group->values * sizeof(double));
+    /* Between two walls, a restitution above 1 overflows the speed long before the count runs out. */
+    if (group->status == SB_OK && events > 2 && last_flight < h / SB_MAX_IMPACTS && has_overflowed(group))
+        group->status = SB_ENDLESS_IMPACTS;
     if (bounced || (events > 0 && !any_h))
         sb_contact_restart(group, group->to, start + h, h);
     group->step.engine->contacts += (uint64_t)events;
