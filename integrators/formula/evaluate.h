@@ -4,9 +4,9 @@
 #include "integrators/formula/program.h"
 #include "integrators/kernels/real.h"
 
-#define FOR_EACH(expression) \
+#define FOR_EACH(expression)           \
     for (size_t i = 0; i < count; i++) \
-        out[i] = (expression); \
+        out[i] = (expression);         \
     break
 
 /* min and max pass a NaN on, so that a formula cannot hide a blow-up. */

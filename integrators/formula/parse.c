@@ -6,13 +6,13 @@
  *     atom    = number | name | name "(" sum {"," sum} ")" | "(" sum ")"
  *
  * Each rule returns the index of the operation that holds its value. After an error they all return 0 at once. */
-#include <locale.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "integrators/formula/program.h"
 
 /* Steps like `speed` emit a few operations for one letter, but only once. */
-enum { SPARE_OPERATIONS = 32, LONGEST_NUMBER = 400 };
+enum { SPARE_OPERATIONS = 32, LONGEST_NUMBER = 400, HUGE_EXPONENT = 9999 };
 
 typedef struct parser {
     sb_formula *formula;
@@ -107,7 +107,8 @@ static size_t word_length(parser *p)
         length++;
     if (length > 0 || !first)
         return length;
-    for (length = 1; ((unsigned char)word[length] & 0xC0U) == 0x80U; length++) {} /* the rest of a UTF-8 character */
+    for (length = 1; ((unsigned char)word[length] & 0xC0U) == 0x80U; length++) {
+    } /* the rest of a UTF-8 character */
     return length;
 }
 
@@ -117,28 +118,45 @@ static int unexpected(parser *p, const char *message)
     return fail(p, message, p->at, length);
 }
 
+/* strtod expects the decimal point of the embedding program's locale, so it gets none: 1.25e3 becomes 125e1.
+ * NaN if the mantissa is not digits with at most one point among them. */
+static double decimal_value(const char *mantissa, size_t length, long exponent)
+{
+    char text[LONGEST_NUMBER + 16];
+    size_t digits = 0;
+    int points = 0;
+    if (exponent < -HUGE_EXPONENT || exponent > HUGE_EXPONENT)
+        exponent = exponent < 0 ? -HUGE_EXPONENT : HUGE_EXPONENT;
+    for (size_t i = 0; i < length; i++) {
+        if (mantissa[i] == '.') {
+            points++;
+        } else {
+            text[digits++] = mantissa[i];
+            exponent -= points;
+        }
+    }
+    (void)snprintf(text + digits, sizeof text - digits, "e%ld", exponent);
+    return digits > 0 && points <= 1 ? strtod(text, NULL) : (double)NAN;
+}
+
 static int number(parser *p)
 {
     const char *start = p->text + p->at;
-    size_t length = strspn(start, "0123456789.");
+    const size_t mantissa = strspn(start, "0123456789.");
+    size_t length = mantissa;
+    long exponent = 0;
     if (start[length] == 'e' || start[length] == 'E') {
         const size_t digits = length + 1 + (start[length + 1] == '+' || start[length + 1] == '-');
-        if (is_digit(start[digits]))
+        if (is_digit(start[digits])) {
+            exponent = strtol(start + length + 1, NULL, 10);
             length = digits + strspn(start + digits, "0123456789");
+        }
     }
     if (length >= LONGEST_NUMBER)
         return fail(p, "this number is past the limit on digits", p->at, length);
 
-    /* strtod expects the decimal point of the embedding program's locale. */
-    char copy[LONGEST_NUMBER];
-    memcpy(copy, start, length);
-    copy[length] = '\0';
-    char *point = strchr(copy, '.');
-    if (point)
-        *point = localeconv()->decimal_point[0];
-    char *end = NULL;
-    const double value = strtod(copy, &end);
-    if (end != copy + length || !isfinite(value))
+    const double value = decimal_value(start, mantissa, exponent);
+    if (!isfinite(value))
         return fail(p, "this is not a finite number", p->at, length);
     p->at += length;
     return constant(p, value);
@@ -195,7 +213,7 @@ static int name(parser *p)
     if (spells(word, length, "pi"))
         return constant(p, 3.14159265358979323846);
     for (int i = 0; i < p->name_count; i++) {
-        if (spells(word, length, p->names[i])) {
+        if (p->names[i] && spells(word, length, p->names[i])) {
             p->formula->parameters_used |= 1U << i;
             return combine(p, OP_PARAMETER, i, 0);
         }
@@ -285,8 +303,8 @@ static void parse_component(parser *p, int axis, const char *text)
         unexpected(p, peek(p) == ')' ? "this ')' closes nothing" : "expected an operator");
 }
 
-sb_status sb_formula_create(const char *const text[3], const char *const names[], int name_count,
-                            sb_formula **formula, sb_formula_error *error)
+sb_status sb_formula_create(const char *const text[3], const char *const names[], int name_count, sb_formula **formula,
+                            sb_formula_error *error)
 {
     *formula = NULL;
     size_t capacity = SPARE_OPERATIONS;
