@@ -20,7 +20,8 @@ static void run_padded(const sb_engine *engine, const sb_kernel_job *tail)
     sb_kernel_job job = *tail;
     job.count = plan->kernels->block;
     for (size_t i = 0; i < arrays; i++)
-        job.array[i] = pad(real_at(engine->padding, plan->precision, i * LARGEST_BLOCK), tail->array[i], tail->count, plan);
+        job.array[i] =
+            pad(real_at(engine->padding, plan->precision, i * LARGEST_BLOCK), tail->array[i], tail->count, plan);
 
     sb_force force;
     if (plan->kernels->varying) {

@@ -72,11 +72,11 @@ const sb_method *sb_method_find(const char *name)
     return NULL;
 }
 
-#define TALLY(name) \
-    if (method == &name##_method) { \
+#define TALLY(name)                            \
+    if (method == &name##_method) {            \
         (void)name##_step(start, 0, 1, tally); \
-        return true; \
-    } \
+        return true;                           \
+    }                                          \
     tally->index++;
 
 bool sb_tally_explicit(const sb_method *method, sb_explicit_tally *tally)

@@ -30,6 +30,7 @@ INLINE phase push_then_damp(phase s, real t, real h, field f, damping_rule *keep
     return (phase){.x = add_scaled(s.x, h, v), .v = v};
 }
 
-#define ENGINE_RULE(velocity) \
-    EXPLICIT_METHOD, .order = 1, .evaluations = 1, .flags = SB_METHOD_SYMPLECTIC, \
-    .update = "c = the force's linear damping at t;  b = f(t, x, v) + c*v\n" velocity "\nx' = x + h*v'"
+#define ENGINE_RULE(velocity)                                        \
+    EXPLICIT_METHOD,                                                 \
+        .order = 1, .evaluations = 1, .flags = SB_METHOD_SYMPLECTIC, \
+        .update = "c = the force's linear damping at t;  b = f(t, x, v) + c*v\n" velocity "\nx' = x + h*v'"

@@ -25,7 +25,7 @@ INLINE vec add_scaled(vec a, real s, vec b); /* a + s b */
 INLINE vec accel(field f, real t, vec x, vec v);
 
 /* For the game engines' rules, which split the force as b - c v. */
-INLINE vec undamped_accel(field f, real t, vec x, vec v); /* b */
+INLINE vec undamped_accel(field f, real t, vec x, vec v);              /* b */
 INLINE vec damped(field f, real t, real h, damping_rule *rule, vec v); /* rule(h c) v */
 
 #define EXPLICIT_METHOD .step = sb_explicit_step, .precisions = SB_HAS_F64 | SB_HAS_F32
