@@ -1,0 +1,170 @@
+/* Newton's method behind the implicit methods. */
+#include "support.h"
+
+SUITE(implicit);
+
+#define FOR_EACH_IMPLICIT_METHOD(method) \
+    FOR_EACH_METHOD (method)             \
+        if (method->flags & SB_METHOD_IMPLICIT)
+
+static sb_force spring(double k, double c)
+{
+    return (sb_force){.kind = SB_FORCE_SPRING, .value = {[SB_K] = k, [SB_C] = c}};
+}
+
+/* On x'' = -k x - c v each method's equation is linear. The trapezoid and midpoint rules then coincide. */
+static sb_state solved_by_hand(const sb_method *method, sb_state s, double k, double c, double h)
+{
+    const double alpha = method->order == 1 ? h : h / 2;
+    for (int axis = 0; axis < 3; axis++) {
+        const double u = (s.v[axis] - alpha * k * s.x[axis]) / (1 + alpha * c + alpha * alpha * k);
+        s.x[axis] += h * u;
+        s.v[axis] = method->order == 1 ? u : 2 * u - s.v[axis];
+    }
+    return s;
+}
+
+Test(implicit, stiff_springs_are_solved_to_round_off)
+{
+    const double h = 0.125;
+    const double springs[][2] = {{1, 0}, {3e4, 0}, {1e5, 2e3}, {2, 1e5}, {1e10, 50}};
+    const sb_state start = {{1, -0.5, 0}, {0, 2, 0.25}};
+    FOR_EACH_IMPLICIT_METHOD (method) {
+        FOR_EACH_PRECISION (precision) {
+            for (size_t i = 0; i < COUNT_OF(springs); i++) {
+                const sb_stepper_def def = def_of(method, spring(springs[i][0], springs[i][1]));
+                const flight result = try_to_fly(&def, precision, start, h, 1);
+                const sb_state expected = solved_by_hand(method, start, springs[i][0], springs[i][1], h);
+                const double miss = state_distance(result.end, expected);
+                /* A velocity is known no better than a position over h. */
+                cr_expect(result.status == SB_OK && miss <= 16 * epsilon_of(precision) / h,
+                          "%s, %s, spring %zu: %s, off by %g", method->name, precision_name(precision), i,
+                          sb_status_text(result.status), miss);
+            }
+        }
+    }
+}
+
+Test(implicit, a_damped_spring_decays_through_the_subnormal_numbers)
+{
+    FOR_EACH_IMPLICIT_METHOD (method) {
+        FOR_EACH_PRECISION (precision) {
+            for (double k = 90; k < 3000; k *= 3) {
+                const sb_stepper_def def = def_of(method, spring(k, 17));
+                const double tiny = precision == SB_F64 ? DBL_MIN : FLT_MIN;
+                const sb_state start = {{1e3 * tiny, -3e2 * tiny}, {0, 2e2 * tiny}};
+                const flight result = try_to_fly(&def, precision, start, 0.1, 500);
+                cr_expect_eq(result.status, SB_OK, "%s, %s, k = %g", method->name, precision_name(precision), k);
+                EXPECT_NEAR(result.end.x[0], 0, tiny, method->name);
+            }
+        }
+    }
+}
+
+/* At rest the force is the rounding left from terms that cancel, and no equation can be solved better than that. */
+Test(implicit, a_hanging_weight_settles)
+{
+    const struct {
+        const char *force;
+        double rest;
+    } cases[] = {
+        {"-9.8 - 400*x - 15*vx", -0.0245}, {"-9.8 - 400*(x - 0.0245) - 15*vx", 0}, {"90*(1 - exp(x)) - 15*vx", 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const sb_force force = formula_force(cases[i].force, NULL, NULL);
+        FOR_EACH_IMPLICIT_METHOD (method) {
+            FOR_EACH_PRECISION (precision) {
+                const sb_stepper_def def = def_of(method, force);
+                const flight result = try_to_fly(&def, precision, (sb_state){.x = {0.5}}, 0.05, 400);
+                cr_expect_eq(result.status, SB_OK, "%s, %s, %s", method->name, precision_name(precision),
+                             cases[i].force);
+                EXPECT_NEAR(result.end.x[0], cases[i].rest, 8 * epsilon_of(precision), method->name);
+            }
+        }
+        free_formula_force(force);
+    }
+}
+
+Test(implicit, a_stiff_nonlinear_equation_is_satisfied)
+{
+    const sb_force force = formula_force("-5000*x^3 - 40*vx*abs(vx)", NULL, NULL);
+    const sb_stepper_def def = def_of(sb_method_find("backward-euler"), force);
+    uint64_t seed = 6;
+    for (int trial = 0; trial < 50; trial++) {
+        const sb_state start = {{random_between(&seed, -3, 3)}, {random_between(&seed, -50, 50)}};
+        const sb_state end = fly(&def, start, 0.2, 1);
+        const double x = end.x[0], v = end.v[0];
+        const double stiffness = 1 + 0.2 * (0.2 * 15000 * x * x + 80 * fabs(v)); /* of the residual, against v */
+        EXPECT_NEAR(x, start.x[0] + 0.2 * v, 1e-15, "position");
+        EXPECT_NEAR(v, start.v[0] + 0.2 * (-5000 * x * x * x - 40 * v * fabs(v)), 5e-14 * stiffness, "velocity");
+    }
+    free_formula_force(force);
+}
+
+/* The midpoint rule keeps every quadratic invariant, but only if its equation is really solved. */
+Test(implicit, the_midpoint_rule_keeps_angular_momentum_and_magnetic_speed)
+{
+    const sb_force magnet = formula_force("300*vy", "-300*vx", NULL);
+    const sb_stepper_def orbit =
+        def_of(sb_method_find("implicit-midpoint"), (sb_force){SB_FORCE_CENTRAL, .value[SB_MU] = 1});
+    const sb_stepper_def gyration = def_of(orbit.method, magnet);
+    FOR_EACH_PRECISION (precision) {
+        const sb_state a = try_to_fly(&orbit, precision, (sb_state){{1}, {0, 0.75}}, 0.05, 400).end;
+        const sb_state b = try_to_fly(&gyration, precision, (sb_state){{1}, {0, 0.75}}, 0.05, 400).end;
+        EXPECT_NEAR(a.x[0] * a.v[1] - a.x[1] * a.v[0], 0.75, 100 * epsilon_of(precision), precision_name(precision));
+        EXPECT_NEAR(hypot(b.v[0], b.v[1]), 0.75, 100 * epsilon_of(precision), precision_name(precision));
+    }
+    free_formula_force(magnet);
+}
+
+static void joined_pair(const sb_force_batch *batch)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const double *x = batch->at.x[axis];
+        double *a = batch->a[axis];
+        a[0] = batch->force->value[0] * (x[1] - x[0]);
+        a[1] = -a[0];
+    }
+}
+
+/* Two masses that mirror each other on a spring k move as one mass on a spring 2 k. */
+Test(implicit, a_stiff_coupled_force)
+{
+    const sb_force pair = {.kind = SB_FORCE_CALLBACK, .accelerate = joined_pair, .value = {4e4}, .coupled = true};
+    const sb_state starts[] = {{{1, -0.5, 0}, {0, 2, 0.25}}, {{-1, 0.5, 0}, {0, -2, -0.25}}};
+    FOR_EACH_IMPLICIT_METHOD (method) {
+        const sb_stepper_def def = def_of(method, pair);
+        sb_particles particles = particles_from(starts, 2, SB_F64);
+        advance(&def, &particles, 0.125, 1);
+        for (size_t i = 0; i < 2; i++)
+            EXPECT_NEAR(
+                state_distance(sb_particles_get(&particles, i), solved_by_hand(method, starts[i], 8e4, 0, 0.125)), 0,
+                1e-11, method->name);
+        sb_particles_free(&particles);
+    }
+}
+
+/* u = 5 + alpha u^2 has no real root for alpha > 1/20. */
+Test(implicit, an_equation_without_a_solution_is_reported)
+{
+    const sb_force force = formula_force("vx^2", NULL, NULL);
+    FOR_EACH_IMPLICIT_METHOD (method) {
+        const sb_stepper_def def = def_of(method, force);
+        FOR_EACH_PRECISION (precision)
+            for (double x = 0; x < 1e9; x = 100 * x + 1)
+                cr_expect_eq(try_to_fly(&def, precision, (sb_state){{x}, {5}}, 1, 1).status, SB_SOLVE_FAILED,
+                             "%s, %s, at x = %g", method->name, precision_name(precision), x);
+    }
+    free_formula_force(force);
+}
+
+Test(implicit, blowing_up_is_a_result)
+{
+    FOR_EACH_IMPLICIT_METHOD (method) {
+        const sb_stepper_def def = def_of(method, spring(-30, 0));
+        FOR_EACH_PRECISION (precision) {
+            const flight result = try_to_fly(&def, precision, (sb_state){.x = {1}}, 0.1, 2000);
+            cr_expect(result.status == SB_OK && !isfinite(result.end.x[0]), "%s, %s", method->name,
+                      precision_name(precision));
+        }
+    }
+}
