@@ -17,6 +17,12 @@ file(CONFIGURE OUTPUT "${SB_GENERATED_DIR}/explicit_methods.h" CONTENT "${includ
 
 # Kernels are vectorised by hand, and `scalar` must stay scalar; the array code relies on the compiler.
 set(no_vectoriser -fno-tree-vectorize -fno-tree-slp-vectorize)
+# With AVX2's sixteen registers, GCC orders the interleaved chains well only when it schedules before it allocates.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    set(tuning_avx2_quadratic_drag -fschedule-insns -fsched-pressure)
+    set(tuning_avx2_central ${tuning_avx2_quadratic_drag} --param=sched-pressure-algorithm=2)
+    set(tuning_avx2_linear_drag ${tuning_avx2_central})
+endif()
 foreach(bits 64 32)
     sb_add_variant(${objects} integrators/implicit/newton.c sb_implicit_step_f${bits} scalar ${bits} strict)
     foreach(isa IN LISTS SB_ISAS)
@@ -39,7 +45,9 @@ foreach(bits 64 32)
                 set(symbol sb_kernels_${force}_${isa}_f${bits}_${kind})
                 sb_add_variant(${objects} integrators/kernels/fused.c ${symbol} ${isa} ${bits} ${CMAKE_MATCH_1}
                     DEFINES "VARYING ${CMAKE_MATCH_2}" "FORCE_FILE \"integrators/forces/${force}.h\""
-                    OPTIONS ${no_vectoriser} ${STEPBENCH_KERNEL_FLAGS})
+                    # Alignment keeps identical loops equally fast, wherever the linker puts them.
+                    OPTIONS ${no_vectoriser} -falign-functions=64 -falign-loops=32 ${tuning_${isa}_${force}}
+                        ${STEPBENCH_KERNEL_FLAGS})
                 list(APPEND kernel_sets ${symbol})
             endforeach()
         endforeach()

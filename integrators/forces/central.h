@@ -1,4 +1,4 @@
-/* -mu x / |x|^3, one factor of 1/|x| at a time: |x|^3 would overflow f32 within the solar system, in metres. */
+/* -mu x / |x|^3 */
 #pragma once
 
 #include "integrators/kernels/intrinsics.h"
@@ -10,7 +10,6 @@ enum { LINEARLY_DAMPED = false, CHAINS = 4 };
 INLINE triple undamped_force_at(const parameters *p, real t, triple x, triple v)
 {
     (void)t, (void)v;
-    const simd closeness = inverse_root(length_squared(x));
-    const simd pull = -p->mu * closeness * (closeness * closeness);
+    const simd pull = over_root_cubed(-p->mu - (simd){0}, length_squared(x));
     return (triple){pull * x.x, pull * x.y, pull * x.z};
 }

@@ -31,23 +31,25 @@ INLINE void store(void *const array[3], size_t at, vec a)
     }
 }
 
-INLINE void save(real *saved, size_t first_array, size_t at, vec a)
+INLINE void save(const sb_kernel_job *job, size_t first_array, size_t at)
 {
-    real *const x = saved + first_array * SAVED_STRIDE;
-    store((void *[]){x, x + SAVED_STRIDE, x + SAVED_STRIDE + SAVED_STRIDE}, at, a);
+    real *const x = (real *)job->saved + first_array * SAVED_STRIDE;
+    store((void *[]){x, x + SAVED_STRIDE, x + SAVED_STRIDE + SAVED_STRIDE}, at, load(job->array + first_array, at));
 }
 
 INLINE phase load_phase(const sb_kernel_job *job, size_t at, bool carries)
 {
+    if (job->saved) {
+        save(job, 0, at);
+        save(job, 3, at);
+        if (carries)
+            save(job, 6, at);
+    }
+    /* Loading anew, after this barrier, lets the compiler put off each load until its value is needed. */
+    __asm__ volatile("" ::: "memory");
     phase s = {.x = load(job->array, at), .v = load(job->array + 3, at)};
     if (carries)
         s.a = load(job->array + 6, at);
-    if (job->saved) {
-        save(job->saved, 0, at, s.x);
-        save(job->saved, 3, at, s.v);
-        if (carries)
-            save(job->saved, 6, at, s.a);
-    }
     return s;
 }
 

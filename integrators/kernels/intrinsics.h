@@ -104,11 +104,12 @@ INLINE simd root(simd s)
     return refined(estimate, 1 - estimate * y);
 }
 
-INLINE simd inverse_root(simd s)
+INLINE simd over_root_cubed(simd a, simd s)
 {
     s = simd_min(simd_splat(REAL_MAX), s); /* nor must s = inf */
-    const simd y = X86(rsqrt14)(s);
-    return refined(y, 1 - s * y * y);
+    const simd estimate = X86(rsqrt14)(s);
+    const simd y = refined(estimate, 1 - s * estimate * estimate);
+    return a * y * (y * y);
 }
 
 #else
@@ -118,9 +119,12 @@ INLINE simd root(simd s)
     return simd_sqrt(s);
 }
 
-INLINE simd inverse_root(simd s)
+/* a / s^(3/2). Forming s^(3/2) would overflow f32 within the solar system, in metres. In this form the root and the
+ * division do not wait for each other either. */
+INLINE simd over_root_cubed(simd a, simd s)
 {
-    return 1 / simd_sqrt(s);
+    const simd inverse = 1 / s;
+    return a * inverse * (simd_sqrt(simd_min(s, simd_splat(REAL_MAX))) * inverse); /* s = inf must not give inf * 0 */
 }
 
 #endif
