@@ -128,6 +128,29 @@ static real round_off(const equation *e)
     return NOISE_ULPS * REAL_EPSILON * (largest(e->u, e->size) + largest(e->b, e->size) + through_position);
 }
 
+static void apply_change(const equation *e)
+{
+    for (size_t i = 0; i < e->size; i++)
+        e->u[i] += e->change[i];
+}
+
+/* Steps that must shrink the change get caught in a dip of the residual, as at the jump of a relaxation oscillator.
+ * Whole steps leap out of it, and may find the root beyond. */
+static bool solve_by_whole_steps(equation *e)
+{
+    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+        evaluate_guess(e);
+        if (!factor_jacobian(e))
+            return false;
+        const real size = find_change(e);
+        const bool solved = size <= round_off(e) && isfinite(size);
+        apply_change(e);
+        if (solved)
+            return true;
+    }
+    return false;
+}
+
 /* Leaves the solution in `u`. The Jacobian is kept for as long as it serves. */
 static bool solve(equation *e)
 {
@@ -139,8 +162,7 @@ static bool solve(equation *e)
 
     for (int iteration = 0; iteration < MAX_ITERATIONS && isfinite(size); iteration++) {
         if (size <= 2 * REAL_EPSILON * (largest(e->u, e->size) + largest(e->v0, e->size))) {
-            for (size_t i = 0; i < e->size; i++)
-                e->u[i] += e->change[i];
+            apply_change(e);
             return true;
         }
         const bool near_round_off = size <= round_off(e);
@@ -157,7 +179,7 @@ static bool solve(equation *e)
     }
     /* Near rest at the origin, a force such as 1 - exp(x) is the rounding of terms that the state says nothing about.
      * Taking them to be of order 1 also lets a state decay through the subnormal numbers. */
-    return size <= NOISE_ULPS * REAL_EPSILON;
+    return size <= NOISE_ULPS * REAL_EPSILON || solve_by_whole_steps(e);
 }
 
 static void pose(equation *e, implicit_rule rule, real t, real h)

@@ -100,6 +100,23 @@ Test(implicit, a_stiff_nonlinear_equation_is_satisfied)
     free_formula_force(force);
 }
 
+/* Van der Pol's oscillator. At each jump the root near the old velocity vanishes, and only a distant one is left. */
+Test(implicit, a_root_beyond_a_dip_in_the_residual_is_found)
+{
+    const double h = 0.02;
+    const sb_stepper_def def =
+        def_of(sb_method_find("backward-euler"), formula_force("80*(1 - x^2)*vx - x", NULL, NULL));
+    sb_state before = {{1.1}, {-0.1}};
+    for (int i = 0; i < 400; i++) {
+        const sb_state after = fly(&def, before, h, 1);
+        const double x = after.x[0], v = after.v[0];
+        EXPECT_NEAR(v, before.v[0] + h * (80 * (1 - x * x) * v - x), 1e-12, "velocity");
+        before = after;
+    }
+    cr_expect_lt(before.x[0], -1, "it has not jumped");
+    free_formula_force(def.force);
+}
+
 /* The midpoint rule keeps every quadratic invariant, but only if its equation is really solved. */
 Test(implicit, the_midpoint_rule_keeps_angular_momentum_and_magnetic_speed)
 {
@@ -155,6 +172,18 @@ Test(implicit, an_equation_without_a_solution_is_reported)
                              "%s, %s, at x = %g", method->name, precision_name(precision), x);
     }
     free_formula_force(force);
+}
+
+/* The new distance r must satisfy r + h^2 mu / r^2 = |x + h v|. Here that is at least 5.6 against at most 3.7. */
+Test(implicit, a_step_into_a_pole_is_reported)
+{
+    const sb_stepper_def def =
+        def_of(sb_method_find("backward-euler"), (sb_force){.kind = SB_FORCE_CENTRAL, .value[SB_MU] = 300});
+    uint64_t seed = 12;
+    FOR_EACH_PRECISION (precision)
+        for (int trial = 0; trial < 200; trial++)
+            cr_expect_eq(try_to_fly(&def, precision, random_state(&seed), 0.3, 1).status, SB_SOLVE_FAILED,
+                         "%s, trial %d", precision_name(precision), trial);
 }
 
 Test(implicit, blowing_up_is_a_result)
