@@ -29,6 +29,11 @@ if(STEPBENCH_OPENMP)
 endif()
 
 add_subdirectory(integrators)
+if(STEPBENCH_TOOLS)
+    find_package(GSL REQUIRED)
+    add_subdirectory(analysis)
+    add_subdirectory(bench)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
     option(BUILD_TESTING "Build the tests, which need Criterion" ON)

@@ -1,12 +1,14 @@
 # The flags of every target of ours. They are private, so none reaches a program that embeds the library.
 
+# The same source must give the same bits everywhere, even inside a game that is built with -ffast-math.
+set(SB_MATH_FLAGS -fno-fast-math -ffp-contract=off -fno-math-errno)
+
 function(sb_configure_target target)
     set_target_properties(${target} PROPERTIES
         C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
     target_include_directories(${target} PRIVATE "${stepbench_SOURCE_DIR}")
     target_compile_options(${target} PRIVATE
-        # The same source must give the same bits everywhere, even inside a game that is built with -ffast-math.
-        -fno-fast-math -ffp-contract=off -fno-math-errno
+        ${SB_MATH_FLAGS}
         -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wvla
         $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
         $<$<BOOL:${STEPBENCH_WERROR}>:-Werror>

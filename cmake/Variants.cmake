@@ -20,6 +20,10 @@ set(SB_FLAGS_avx2 -mavx2 -mfma)
 set(SB_FLAGS_avx512 -mavx512f -mavx2 -mfma -mprefer-vector-width=512)
 # Fast math is fused multiply-adds, and estimates refined with them. An ISA without them has only strict kernels.
 set(SB_FAST_ISAS avx2 avx512 neon)
+# Kernels are vectorised by hand, and `scalar` must stay scalar.
+set(SB_NO_VECTORISER -fno-tree-vectorize -fno-tree-slp-vectorize)
+# Identical loops are then equally fast, wherever the linker puts them.
+set(SB_ALIGNED_LOOPS -falign-functions=64 -falign-loops=32)
 
 # sb_add_variant(TARGET SOURCE SYMBOL ISA BITS MATH [DEFINES "NAME VALUE"...] [OPTIONS flag...])
 function(sb_add_variant target source symbol isa bits math)

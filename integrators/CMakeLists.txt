@@ -15,8 +15,6 @@ list(JOIN includes "" includes)
 sb_list_macro(methods EXPLICIT_METHODS ${SB_EXPLICIT_METHODS})
 file(CONFIGURE OUTPUT "${SB_GENERATED_DIR}/explicit_methods.h" CONTENT "${includes}${methods}" @ONLY)
 
-# Kernels are vectorised by hand, and `scalar` must stay scalar; the array code relies on the compiler.
-set(no_vectoriser -fno-tree-vectorize -fno-tree-slp-vectorize)
 # With AVX2's sixteen registers, GCC orders the interleaved chains well only when it schedules before it allocates.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set(tuning_avx2_quadratic_drag -fschedule-insns -fsched-pressure)
@@ -28,7 +26,7 @@ foreach(bits 64 32)
     foreach(isa IN LISTS SB_ISAS)
         set(options -fno-trapping-math)
         if(isa STREQUAL "scalar")
-            set(options ${no_vectoriser})
+            set(options ${SB_NO_VECTORISER})
         endif()
         sb_add_variant(${objects} integrators/kernels/array_code.c sb_arrays_${isa}_f${bits} ${isa} ${bits} strict
             OPTIONS ${options})
@@ -45,9 +43,7 @@ foreach(bits 64 32)
                 set(symbol sb_kernels_${force}_${isa}_f${bits}_${kind})
                 sb_add_variant(${objects} integrators/kernels/fused.c ${symbol} ${isa} ${bits} ${CMAKE_MATCH_1}
                     DEFINES "VARYING ${CMAKE_MATCH_2}" "FORCE_FILE \"integrators/forces/${force}.h\""
-                    # Alignment keeps identical loops equally fast, wherever the linker puts them.
-                    OPTIONS ${no_vectoriser} -falign-functions=64 -falign-loops=32 ${tuning_${isa}_${force}}
-                        ${STEPBENCH_KERNEL_FLAGS})
+                    OPTIONS ${SB_NO_VECTORISER} ${SB_ALIGNED_LOOPS} ${tuning_${isa}_${force}} ${STEPBENCH_KERNEL_FLAGS})
                 list(APPEND kernel_sets ${symbol})
             endforeach()
         endforeach()

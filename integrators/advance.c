@@ -4,9 +4,6 @@
 #include "integrators/stepper_state.h"
 #include "integrators/walls/walls.h"
 
-/* What a tile's arrays may take in batch mode: with room to spare in a 32 KiB L1 cache. */
-enum { BATCH_BYTES = 24 * 1024 };
-
 /* Step i of `steps` starts at start + (first + i) h. */
 typedef struct schedule {
     double start, h;

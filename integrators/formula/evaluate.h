@@ -36,7 +36,7 @@ static void apply(opcode code, real *restrict out, const real *a, const real *b,
 }
 
 /* Spreads a shared value over its array, for an operation that also reads values of each particle. */
-static const real *spread(const slot *operand, size_t count)
+static const real *spread(const formula_slot *operand, size_t count)
 {
     if (operand->shared) {
         real *values = (real *)operand->values;
@@ -47,35 +47,35 @@ static const real *spread(const slot *operand, size_t count)
     return operand->values;
 }
 
-static slot read_input(const operation *op, const sb_force_batch *batch, size_t offset, real *own)
+static formula_slot read_input(const operation *op, const sb_force_batch *batch, size_t offset, real *own)
 {
     if (op->code == OP_STATE)
-        return (slot){(const real *)(op->a < 3 ? batch->at.x[op->a] : batch->at.v[op->a - 3]) + offset, false};
+        return (formula_slot){(const real *)(op->a < 3 ? batch->at.x[op->a] : batch->at.v[op->a - 3]) + offset, false};
     if (op->code == OP_PARAMETER && batch->force->each[op->a])
-        return (slot){(const real *)batch->force->each[op->a] + batch->first + offset, false};
+        return (formula_slot){(const real *)batch->force->each[op->a] + batch->first + offset, false};
     if (op->code == OP_PARAMETER)
         *own = (real)batch->force->value[op->a];
     else
         *own = (real)(op->code == OP_TIME ? batch->t : op->constant);
-    return (slot){own, true};
+    return (formula_slot){own, true};
 }
 
-static slot compute(const operation *op, const slot *slots, size_t count, real *own)
+static formula_slot compute(const operation *op, const formula_slot *slots, size_t count, real *own)
 {
-    const slot *a = &slots[op->a];
-    const slot *b = op->code >= OP_ADD ? &slots[op->b] : a;
+    const formula_slot *a = &slots[op->a];
+    const formula_slot *b = op->code >= OP_ADD ? &slots[op->b] : a;
     const bool shared = a->shared && b->shared;
     if (shared)
         apply(op->code, own, a->values, b->values, 1);
     else
         apply(op->code, own, spread(a, count), spread(b, count), count);
-    return (slot){own, shared};
+    return (formula_slot){own, shared};
 }
 
 static void evaluate_formula(const sb_force_batch *batch, void *memory)
 {
     const sb_formula *formula = batch->force->formula;
-    slot *slots = memory;
+    formula_slot *slots = memory;
     real *arrays = (real *)((char *)memory + formula_arrays_offset(formula));
 
     for (size_t offset = 0; offset < batch->at.count; offset += FORMULA_TILE) {

@@ -48,15 +48,15 @@ struct sb_formula {
 };
 
 /* An operation's value during evaluation. */
-typedef struct slot {
+typedef struct formula_slot {
     const void *values;
     bool shared; /* the same for every particle, and so computed once */
-} slot;
+} formula_slot;
 
 /* The evaluator's memory holds the slots, and then an array for each. */
 static inline size_t formula_arrays_offset(const sb_formula *formula)
 {
-    return round_up((size_t)formula->count * sizeof(slot), CACHE_LINE);
+    return round_up((size_t)formula->count * sizeof(formula_slot), CACHE_LINE);
 }
 
 static inline size_t formula_slots_size(const sb_formula *formula, size_t particles, sb_precision precision)

@@ -12,6 +12,9 @@ enum {
     SAVED_STRIDE = WALL_TILE + 16
 };
 
+/* What a tile's arrays may take in batch mode: with room to spare in a 32 KiB L1 cache. */
+enum { BATCH_BYTES = 24 * 1024 };
+
 typedef struct sb_kernel_job {
     void *array[KERNEL_ARRAYS];
     size_t count; /* a multiple of the set's block */

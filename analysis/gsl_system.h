@@ -1,0 +1,28 @@
+/* A stepper's particles and force, as a system of first-order equations for one of GSL's steppers. */
+#pragma once
+
+#include <gsl/gsl_odeiv2.h>
+
+#include <stepbench/method.h>
+
+/* The arrays hold x, y, z, vx, vy and vz, each for `count` particles. */
+typedef struct gsl_system {
+    gsl_odeiv2_step *stepper;
+    size_t count;
+    double *state;
+    double *error;     /* GSL's estimate for the last step */
+    double latest_t;   /* the force is never asked about a later time; infinite unless it is about to jump */
+    const sb_step *step;
+    size_t offset; /* of the particles within the step */
+} gsl_system;
+
+/* False when out of memory. The system may be freed either way. */
+bool sb_gsl_system_alloc(gsl_system *system, const gsl_odeiv2_step_type *type, size_t count);
+void sb_gsl_system_free(gsl_system *system);
+
+/* Copy the system's particles from the step, starting at `offset`, and back. */
+void sb_gsl_system_load(gsl_system *system, const sb_step *step, size_t offset);
+void sb_gsl_system_store(const gsl_system *system);
+
+/* One gsl_odeiv2_step_apply. */
+void sb_gsl_system_step(gsl_system *system, double t, double h);

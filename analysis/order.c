@@ -1,0 +1,180 @@
+#include "analysis/order.h"
+
+#include <gsl/gsl_fit.h>
+
+/* How many times the noise floor an error must be for a fit: first choice, and when that leaves too few rungs. */
+static const double MARGINS[] = {30, 3};
+
+/* How far neighbouring slopes may differ in the asymptotic range: a constant, and a share of the slope. */
+static const double SLOPE_SLACK = 0.08, SLOPE_SLACK_SHARE = 0.07;
+
+/* Slopes nearer to zero than this mean neither convergence nor divergence. */
+static const double LEAST_SLOPE = 0.3;
+
+double sb_slope_between(const measurement *coarse, const measurement *fine)
+{
+    return log(coarse->error / fine->error) / log(coarse->dt / fine->dt);
+}
+
+static double slope_into(const measurement *rungs, size_t i)
+{
+    return sb_slope_between(&rungs[i - 1], &rungs[i]);
+}
+
+static bool has_blown_up(const measurement *run)
+{
+    return run->error > 100 * (run->extent + run->size);
+}
+
+/* Smaller than the motion itself, and so not merely saturated. */
+static bool is_small(const measurement *run)
+{
+    return run->error < run->extent;
+}
+
+static bool slopes_agree(double a, double b, double slack)
+{
+    return fabs(a - b) <= slack * (SLOPE_SLACK + SLOPE_SLACK_SHARE * fmin(fabs(a), fabs(b)));
+}
+
+static order_fit fit_line(const measurement *rungs, size_t first, size_t last, double *scatter)
+{
+    double log_dt[MAX_RUNGS];
+    double log_error[MAX_RUNGS];
+    for (size_t i = first; i <= last; i++) {
+        log_dt[i - first] = log(rungs[i].dt);
+        log_error[i - first] = log(rungs[i].error);
+    }
+    order_fit fit = {.verdict = SB_CONVERGES, .first = first, .last = last};
+    double intercept;
+    double covariance[3];
+    double residual;
+    gsl_fit_linear(log_dt, 1, log_error, 1, last - first + 1, &intercept, &fit.order, &covariance[0], &covariance[1],
+                   &covariance[2], &residual);
+    *scatter = sqrt(covariance[2]);
+    return fit;
+}
+
+/* The number of rungs before those that round-off has taken over: the ones that are near the floor, and the ones that
+ * rounding could explain and that have stopped falling. */
+static size_t count_above_noise(const measurement *rungs, size_t count, sb_precision precision, double margin)
+{
+    size_t above = count;
+    for (size_t i = count; i-- > 0;) {
+        const measurement *run = &rungs[i];
+        const bool near_floor = run->error <= margin * sb_noise_floor(run, precision);
+        if (!near_floor && !(run->error <= 4 * sb_noise_ceiling(run, precision)))
+            break;
+        if (near_floor || (i > 0 && slope_into(rungs, i) < 2 * LEAST_SLOPE))
+            above = i;
+    }
+    return above;
+}
+
+/* The longest run of agreeing slopes that ends at rung `last`. */
+static bool fit_straight(const measurement *rungs, size_t last, order_fit *fit)
+{
+    if (last < 2 || !is_small(&rungs[last - 1]))
+        return false;
+    const double slope = slope_into(rungs, last);
+    if (!(slope > LEAST_SLOPE) || !slopes_agree(slope, slope_into(rungs, last - 1), 1))
+        return false;
+    size_t first = last - 2;
+    while (first > 0 && is_small(&rungs[first - 1]) && slopes_agree(slope, slope_into(rungs, first), 0.15))
+        first--;
+    double scatter;
+    *fit = fit_line(rungs, first, last, &scatter);
+    fit->settled = last - first >= 3;
+    return true;
+}
+
+/* Where a jump or an impact falls within its step scatters the errors about a line, and only many rungs show it. */
+static bool fit_scattered(const measurement *rungs, size_t last, order_fit *fit)
+{
+    enum { LEAST_RUNGS = 6, MOST_RUNGS = 10 };
+    size_t first = last + 1;
+    while (first > 0 && last + 1 - first < MOST_RUNGS && rungs[first - 1].error < rungs[first - 1].extent / 4)
+        first--;
+    if (last + 1 - first < LEAST_RUNGS)
+        return false;
+    double scatter;
+    *fit = fit_line(rungs, first, last, &scatter);
+    /* A curve that is bending over toward a wrong limit, or toward a lower order, is not scatter. */
+    double unused;
+    const double recent = fit_line(rungs, last - 3, last, &unused).order;
+    return fit->order > LEAST_SLOPE && scatter < 0.15 * fmax(1, fit->order / 2) && recent > fit->order * 0.6;
+}
+
+static bool near(double a, double b, double share)
+{
+    return fabs(a - b) <= share * fmax(a, b);
+}
+
+static bool has_wrong_limit(const measurement *rungs, size_t count, sb_precision precision)
+{
+    if (count < 3)
+        return false;
+    const measurement *finest = &rungs[count - 1];
+    for (const measurement *run = finest - 2; run <= finest; run++)
+        if (!(run->stride <= run->extent / 4 && run->error > 5 * sb_noise_floor(run, precision) &&
+              isfinite(run->error) && near(run->error, finest->error, 0.02) &&
+              (near(run->lag, finest->lag, 0.05) || fmax(run->lag, finest->lag) < 1e-9)))
+            return false;
+    return finest[-2].dt >= 1.5 * finest->dt;
+}
+
+static bool diverges(const measurement *rungs, size_t count, sb_precision precision)
+{
+    if (count < 3 || !(rungs[count - 1].error > 4 * sb_noise_ceiling(&rungs[count - 1], precision)))
+        return false;
+    const double slope = slope_into(rungs, count - 1);
+    /* An instability passes through every slope on its way up, but not three times running through a gentle one. */
+    for (size_t i = count - 1; i > 0 && i + 3 >= count; i--)
+        if (!(slope < -LEAST_SLOPE && slope > -4.5 && slopes_agree(slope, slope_into(rungs, i), 1)))
+            return false;
+    return true;
+}
+
+order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision precision)
+{
+    bool exact = count > 0;
+    bool unstable = count > 0;
+    for (size_t i = 0; i < count; i++) {
+        exact = exact && rungs[i].error <= sb_noise_ceiling(&rungs[i], precision);
+        unstable = unstable && has_blown_up(&rungs[i]);
+    }
+    const bool at_floor = count_above_noise(rungs, count, precision, MARGINS[1]) + 2 <= count;
+    order_fit fit = {.order = NAN, .settled = true, .at_floor = at_floor};
+    if (exact)
+        fit.verdict = SB_EXACT;
+    else if (has_wrong_limit(rungs, count, precision))
+        fit.verdict = SB_WRONG_LIMIT;
+    else if (diverges(rungs, count, precision))
+        fit.verdict = SB_DIVERGES;
+    else if (unstable)
+        return (order_fit){.verdict = SB_UNSTABLE, .order = NAN};
+    if (fit.verdict != SB_INCONCLUSIVE)
+        return fit;
+
+    for (size_t attempt = 0; attempt < 4; attempt++) {
+        const size_t above = count_above_noise(rungs, count, precision, MARGINS[attempt % 2]);
+        if (above > 0 && (attempt < 2 ? fit_straight : fit_scattered)(rungs, above - 1, &fit)) {
+            fit.at_floor = at_floor;
+            return fit;
+        }
+    }
+    return (order_fit){.verdict = SB_INCONCLUSIVE, .order = NAN, .at_floor = at_floor};
+}
+
+const char *sb_verdict_name(sb_verdict verdict)
+{
+    switch (verdict) {
+    case SB_CONVERGES: return "converges";
+    case SB_EXACT: return "exact";
+    case SB_WRONG_LIMIT: return "wrong-limit";
+    case SB_DIVERGES: return "diverges";
+    case SB_UNSTABLE: return "unstable";
+    case SB_INCONCLUSIVE: break;
+    }
+    return "inconclusive";
+}

@@ -1,0 +1,95 @@
+/* The problems of Newton's gravitation. */
+#include "analysis/problem.h"
+#include "analysis/problems/callbacks.h"
+#include "analysis/vectors.h"
+
+static const char *start_at_periapsis(setup *particle, size_t index)
+{
+    (void)index;
+    const double ecc = particle->value[SLOT_ECC];
+    const double mu = particle->value[SB_MU];
+    if (!(ecc > -1 && ecc < 1))
+        return "ecc must lie between -1 and 1; for an escape, set x and vy instead";
+    if (mu < 0 && !is_given(particle, SLOT_VY))
+        return "a negative mu has no orbit to start on; set vy too";
+    derive(particle, SLOT_X, 1 - ecc);
+    derive(particle, SLOT_VY, sqrt(mu * (1 + ecc) / (1 - ecc)));
+    return length_of(&particle->value[SLOT_X]) == 0 ? "x, y and z are all 0, where the force is infinite" : NULL;
+}
+
+static double central_energy(const setup *particle, const sb_state *state)
+{
+    return -particle->value[SB_MU] / length_of(state->x);
+}
+
+const problem sb_orbit_problem = {
+    .name = "orbit",
+    .summary = "an ellipse around a fixed mass",
+    .acceleration = "-mu*x/|x|^3",
+    .start = "x = 1 - ecc, vy = sqrt(mu*(1 + ecc)/(1 - ecc))",
+    .reference = "Kepler's equation",
+    .t_end = 6.283185307179586,
+    .parameters = "mu ecc",
+    .defaults = {{"mu", 1}, {"ecc", 0.6}},
+    .force = {.kind = SB_FORCE_CENTRAL, .ignores_velocity = true},
+    .complete = start_at_periapsis,
+    .potential = central_energy,
+    .closed_form = &sb_kepler_form,
+};
+
+static void arenstorf_force(const sb_force_batch *batch)
+{
+    callbacks_for(batch)->arenstorf(batch);
+}
+
+const problem sb_arenstorf_problem = {
+    .name = "arenstorf",
+    .summary = "a closed path around the earth and the moon",
+    .acceleration = "the pull of masses 1 - mu at x = -mu and mu at x = 1 - mu, in the frame that turns with them",
+    .reference = "GSL",
+    .t_end = 17.0652165601579625588917206249,
+    .parameters = "mu",
+    .defaults = {{"mu", 0.012277471}, {"x", 0.994}, {"vy", -2.00158510637908252240537862224}},
+    .force = {CALLBACK_FORCE(arenstorf_force)},
+};
+
+enum { EIGHT_BODIES = 3 };
+
+static void n_body_force(const sb_force_batch *batch)
+{
+    callbacks_for(batch)->n_body(batch);
+}
+
+static const char *start_on_the_eight(setup *particle, size_t index)
+{
+    const double place[EIGHT_BODIES] = {1, -1, 0};
+    const double pace[EIGHT_BODIES] = {-0.5, -0.5, 1};
+    derive(particle, SLOT_X, place[index] * 0.97000436);
+    derive(particle, SLOT_Y, place[index] * -0.24308753 + 0.0);
+    derive(particle, SLOT_VX, pace[index] * -0.93240737);
+    derive(particle, SLOT_VY, pace[index] * -0.86473146);
+    return NULL;
+}
+
+static double mutual_energy(const setup *particle, const sb_state *states)
+{
+    (void)particle;
+    double energy = 0;
+    for (int i = 0; i < EIGHT_BODIES; i++)
+        for (int j = 0; j < i; j++)
+            energy -= 1 / distance(states[i].x, states[j].x);
+    return energy;
+}
+
+const problem sb_figure_eight_problem = {
+    .name = "figure-eight",
+    .summary = "three bodies that chase each other along an 8",
+    .acceleration = "the attraction of three unit masses, with G = 1",
+    .start = "on Chenciner and Montgomery's orbit; --set moves body 0, and --vary with three values moves each",
+    .reference = "GSL",
+    .t_end = 6.32591398,
+    .force = {CALLBACK_FORCE(n_body_force), .ignores_velocity = true, .coupled = true},
+    .bodies = EIGHT_BODIES,
+    .complete = start_on_the_eight,
+    .potential = mutual_energy,
+};

@@ -1,0 +1,141 @@
+/* The problems of a body that flies under gravity. */
+#include "analysis/problem.h"
+#include "analysis/problems/callbacks.h"
+#include "analysis/vectors.h"
+#include "integrators/arrays.h"
+
+static double height_energy(const setup *particle, const sb_state *state)
+{
+    return -dot(&particle->value[SB_GX], state->x);
+}
+
+static const char *aim_cannon(setup *particle, size_t index)
+{
+    (void)index;
+    const double *p = particle->value;
+    double along = cos(p[SLOT_ANGLE] * (PI / 180));
+    double up = sin(p[SLOT_ANGLE] * (PI / 180));
+    if (fmod(p[SLOT_ANGLE], 90) == 0) { /* straight up should be straight up, though pi is rounded */
+        along = round(along) + 0.0;
+        up = round(up) + 0.0;
+    }
+    if (is_given(particle, SLOT_AIM_X) || is_given(particle, SLOT_AIM_Y)) {
+        const double range = hypot(p[SLOT_AIM_X] - p[SLOT_X], p[SLOT_AIM_Y] - p[SLOT_Y]);
+        if (range == 0)
+            return "aim_x and aim_y are the cannon's own position, which gives no direction";
+        along = (p[SLOT_AIM_X] - p[SLOT_X]) / range;
+        up = (p[SLOT_AIM_Y] - p[SLOT_Y]) / range;
+    }
+    derive(particle, SLOT_VX, p[SLOT_SPEED] * along);
+    derive(particle, SLOT_VY, p[SLOT_SPEED] * up);
+    return NULL;
+}
+
+static void skydiver_force(const sb_force_batch *batch)
+{
+    callbacks_for(batch)->skydiver(batch);
+}
+
+static double skydiver_damping(const sb_force *force, sb_precision precision, size_t particle, double t)
+{
+    const double t_open = real_round(precision, sb_force_parameter(force, precision, particle, SLOT_T_OPEN));
+    return sb_force_parameter(force, precision, particle, t >= t_open ? SLOT_C_OPEN : SB_C);
+}
+
+#define PROJECTILE .is_projectile = true, .damped_by_c = true, .potential = height_energy
+#define GRAVITY "gx gy gz"
+#define LINEAR_DRAG GRAVITY " wx wy wz c friction"
+
+const problem sb_drop_problem = {
+    PROJECTILE,
+    .name = "drop",
+    .summary = "free fall",
+    .acceleration = "g",
+    .reference = "closed form",
+    .t_end = 4,
+    .parameters = GRAVITY,
+    .defaults = {{"gy", -9.81}, {"y", 100}},
+    .force = {.kind = SB_FORCE_GRAVITY},
+    .closed_form = &sb_flight_form,
+};
+
+const problem sb_cannon_problem = {
+    PROJECTILE,
+    .name = "cannon",
+    .summary = "a shot with no air",
+    .acceleration = "g",
+    .start = "at speed, along angle (degrees from +x toward +y) or toward the point aim_x, aim_y",
+    .reference = "closed form",
+    .t_end = 2,
+    .parameters = GRAVITY " speed angle aim_x aim_y",
+    .defaults = {{"gy", -9.81}, {"speed", 15}, {"angle", 45}},
+    .force = {.kind = SB_FORCE_GRAVITY},
+    .complete = aim_cannon,
+    .closed_form = &sb_flight_form,
+};
+
+const problem sb_drag_problem = {
+    PROJECTILE,
+    .name = "drag",
+    .summary = "a throw with linear drag and wind",
+    .acceleration = "g - c*(v - w)",
+    .reference = "closed form",
+    .t_end = 4,
+    .parameters = LINEAR_DRAG,
+    .defaults = {{"gy", -9.81}, {"c", 0.5}, {"vx", 20}, {"vy", 20}},
+    .force = {.kind = SB_FORCE_LINEAR_DRAG},
+    .closed_form = &sb_flight_form,
+};
+
+const problem sb_golf_problem = {
+    PROJECTILE,
+    .name = "golf",
+    .summary = "a drive with quadratic drag and wind",
+    .acceleration = "g - c*|v - w|*(v - w)",
+    .reference = "GSL",
+    .t_end = 4,
+    .parameters = GRAVITY " wx wy wz c",
+    .defaults = {{"gy", -9.81}, {"c", 0.005}, {"vx", 60}, {"vy", 25}},
+    .force = {.kind = SB_FORCE_QUADRATIC_DRAG},
+};
+
+const problem sb_skydiver_problem = {
+    PROJECTILE,
+    .name = "skydiver",
+    .summary = "a fall in which a parachute opens",
+    .acceleration = "g - c*(v - w), where c becomes c_open when t >= t_open",
+    .reference = "closed form, in two pieces",
+    .t_end = 20,
+    .parameters = LINEAR_DRAG " c_open t_open",
+    .defaults = {{"gy", -9.81}, {"c", 0.18}, {"c_open", 2}, {"t_open", 10}, {"y", 1000}},
+    .force = {CALLBACK_FORCE(skydiver_force), .damping = skydiver_damping},
+    .opens = true,
+    .closed_form = &sb_flight_form,
+};
+
+const problem sb_bounce_problem = {
+    PROJECTILE,
+    .name = "bounce",
+    .summary = "a ball that bounces until it rests",
+    .acceleration = "g - c*(v - w)",
+    .reference = "closed form between exact impacts",
+    .t_end = 5,
+    .parameters = LINEAR_DRAG,
+    .defaults = {{"gy", -9.81}, {"y", 1}, {"ymin", 0}, {"restitution", 0.8}},
+    .force = {.kind = SB_FORCE_LINEAR_DRAG},
+    .closed_form = &sb_flight_form,
+};
+
+const problem sb_billiards_problem = {
+    PROJECTILE,
+    .name = "billiards",
+    .summary = "a ball on a table with four cushions",
+    .acceleration = "g - c*(v - w)",
+    .reference = "closed form between exact impacts",
+    .t_end = 5,
+    .parameters = LINEAR_DRAG,
+    .defaults = {{"c", 0.2}, {"x", 0.5}, {"y", 0.5}, {"vx", 3}, {"vy", 2},
+                 {"xmin", 0}, {"xmax", 2}, {"ymin", 0}, {"ymax", 1}, {"restitution", 0.9}},
+    .force = {.kind = SB_FORCE_LINEAR_DRAG},
+    .closed_form = &sb_flight_form,
+};

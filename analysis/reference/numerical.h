@@ -1,0 +1,22 @@
+/* A scene's motion from GSL, at any times in order, in constant memory.
+ *
+ * Each group of particles moves from knot to knot at the controller's own pace, whatever is asked, so every run sees
+ * the same reference. A time between two knots is reached by one more step from the first. */
+#pragma once
+
+#include "analysis/scene.h"
+
+typedef struct numerical numerical;
+
+/* No step is longer than t_end/min_steps. Returns NULL when out of memory. */
+numerical *sb_numerical_create(const scene *posed, double t_end, double tolerance, int min_steps);
+void sb_numerical_destroy(numerical *solver);
+
+void sb_numerical_rewind(numerical *solver);
+
+/* Fills in the states of group `group` at time t, which must not decrease between rewinds. Returns SB_NO_REFERENCE,
+ * SB_ENDLESS_IMPACTS or SB_NO_MEMORY. */
+sb_status sb_numerical_at(numerical *solver, size_t group, double t, sb_state *states);
+
+/* The time of the group's first knot that is not before the last time asked. */
+double sb_numerical_next_knot(const numerical *solver, size_t group);

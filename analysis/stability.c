@@ -1,0 +1,107 @@
+/* The search for the largest stable step. It scans upward in small ratios, because a method can be stable again beyond
+ * a gap, and the first interval is the one that counts. */
+#include "analysis/stability.h"
+
+#include <float.h>
+#include <math.h>
+
+static const double SCAN_RATIO = 1.01;
+
+/* A change per step that stands well clear of round-off. */
+static const double CLEARLY = 1e-9;
+
+typedef struct search {
+    stability_probe *probe;
+    double rate; /* the spring's fastest, per time unit */
+    double c;
+} search;
+
+static double growth_at(const search *s, double h)
+{
+    return sb_spectrum_at(s->probe, h).radius - 1;
+}
+
+static double noise_at(const search *s, double h)
+{
+    const double reach = 1 + h * s->rate;
+    return fmin(1e-6, 32 * DBL_EPSILON * reach * reach);
+}
+
+static double bisect(const search *s, double stable, double unstable, double threshold)
+{
+    while (unstable - stable > 4 * DBL_EPSILON * unstable) {
+        const double middle = (stable + unstable) / 2;
+        *(growth_at(s, middle) > threshold ? &unstable : &stable) = middle;
+    }
+    /* Round-off blurs the last digits; without them, a limit of 2 reads as 2. */
+    const double unit = pow(10, 10 - floor(log10(stable)));
+    return unit >= 1 ? round(stable * unit) / unit : stable;
+}
+
+/* Growth that rises smoothly out of round-off was there at every smaller step too, as A h^p. Only the true damping,
+ * c h/2 a step, can outweigh it, below the step at which the two are equal. */
+static double extrapolate(const search *s, double h)
+{
+    if (!(s->c > 0))
+        return 0;
+    while (growth_at(s, h) < CLEARLY && h * s->rate < 1)
+        h *= SCAN_RATIO;
+    const double own = growth_at(s, h) + s->c * h / 2;
+    const double power = round(log2((growth_at(s, 2 * h) + s->c * h) / own));
+    return power > 1 ? h * pow(s->c * h / 2 / own, 1 / (power - 1)) : 0;
+}
+
+/* Where the two eigenvalues come closest they may meet, and part along the real axis, in a gap that is narrower than
+ * the scan. Returns a step inside it, or 0. */
+static double find_gap(const search *s, double low, double high)
+{
+    while (high - low > 1e-12 * high) {
+        const double thirds[] = {(2 * low + high) / 3, (low + 2 * high) / 3};
+        spectrum at[2];
+        for (int i = 0; i < 2; i++) {
+            at[i] = sb_spectrum_at(s->probe, thirds[i]);
+            if (at[i].radius - 1 > 1e-7) /* eigenvalues that coincide carry the square root of round-off */
+                return thirds[i];
+        }
+        if (at[0].turning < at[1].turning)
+            high = thirds[1];
+        else
+            low = thirds[0];
+    }
+    return 0;
+}
+
+double sb_max_stable_dt(stability_probe *probe, double k, double c)
+{
+    const search s = {probe, k != 0 || c != 0 ? fmax(sqrt(fabs(k)), fabs(c)) : 1, c};
+    const double slowest_time = fmax(1 / s.rate, k > 0 ? fabs(c) / k : 0);
+    const double last = fmin(1e4 * slowest_time, 1e15 / s.rate);
+    double turning[2] = {0, 0}; /* at the last two steps, the latest first */
+    bool has_decayed = false;
+
+    double h = 1e-9 / s.rate;
+    if (growth_at(&s, h) > noise_at(&s, h))
+        return 0;
+    while (h < last) {
+        const double stable = h;
+        h *= SCAN_RATIO;
+        const spectrum now = sb_spectrum_at(probe, h);
+        const double growth = now.radius - 1;
+        if (growth > noise_at(&s, h)) {
+            if (growth < CLEARLY && !has_decayed)
+                return extrapolate(&s, h);
+            const double before = stable / SCAN_RATIO;
+            return bisect(&s, before, h, growth_at(&s, before) < -noise_at(&s, h) ? 0 : noise_at(&s, h));
+        }
+        if (turning[0] < turning[1] && turning[0] <= now.turning) {
+            const double before = stable / SCAN_RATIO;
+            const double inside = find_gap(&s, before, h);
+            if (inside > 0)
+                return bisect(&s, before, inside, noise_at(&s, h));
+        }
+        has_decayed = has_decayed || growth < (c > 0 ? -CLEARLY : -4 * noise_at(&s, h));
+        turning[1] = turning[0];
+        turning[0] = now.turning;
+    }
+    return HUGE_VAL;
+}

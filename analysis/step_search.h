@@ -1,0 +1,30 @@
+/* Finds the longest step at which a method meets a tolerance. */
+#pragma once
+
+#include "analysis/measure.h"
+
+typedef enum search_outcome {
+    SEARCH_MET,
+    SEARCH_TOO_MANY_STEPS,
+    SEARCH_ROUND_OFF,       /* takes over before the tolerance is reached */
+    SEARCH_BELOW_REFERENCE, /* the reference is not certain enough to tell */
+} search_outcome;
+
+typedef struct search_def {
+    double tolerance;
+    double tick;        /* if not 0, dt must be this divided by a whole number */
+    uint64_t max_steps; /* of a run */
+} search_def;
+
+typedef struct search_result {
+    search_outcome outcome;
+    measurement run;        /* the one that meets the tolerance, or else the best that was seen */
+    double estimated_steps; /* for SEARCH_TOO_MANY_STEPS, from the slope; NaN if there is no clean slope */
+} search_result;
+
+/* The dt that it gives has been run, and one that is 5% longer, or has one sub-step fewer, has failed. */
+sb_status sb_find_step(reference *truth, const stepping *how, const search_def *def, search_result *result);
+
+/* The run with the least error among those with at most `substeps` steps to the tick. Fewer can be better, because
+ * round-off grows with their number. */
+sb_status sb_find_least_error(reference *truth, const stepping *how, double tick, double substeps, measurement *best);

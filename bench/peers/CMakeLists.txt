@@ -1,0 +1,26 @@
+enable_language(CXX)
+find_path(ODEINT_INCLUDE_DIR boost/numeric/odeint.hpp REQUIRED)
+
+add_executable(stepbench-peers main.c race.c)
+sb_configure_target(stepbench-peers)
+set_target_properties(stepbench-peers PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stepbench_BINARY_DIR}")
+target_link_libraries(stepbench-peers PRIVATE stepbench_bench)
+
+# The peers get this very CPU, its widest vectors and fused multiply-adds, and in one flavour -ffast-math too.
+set(best_flags -O3 -march=native -fno-math-errno -ffp-contract=fast -fopenmp-simd)
+if("avx512" IN_LIST STEPBENCH_ISAS)
+    list(APPEND best_flags -mprefer-vector-width=512)
+endif()
+set(flags_loose -ffast-math)
+foreach(flavour exact loose)
+    set(target stepbench_peers_${flavour})
+    add_library(${target} OBJECT gsl.c odeint.cpp plain_loop.c)
+    target_compile_features(${target} PRIVATE cxx_std_17)
+    target_compile_definitions(${target} PRIVATE FLAVOUR=${flavour})
+    target_compile_options(${target} PRIVATE ${best_flags} ${flags_${flavour}} -Wall -Wextra
+        $<$<BOOL:${STEPBENCH_WERROR}>:-Werror>)
+    target_include_directories(${target} PRIVATE "${stepbench_SOURCE_DIR}")
+    target_include_directories(${target} SYSTEM PRIVATE "${ODEINT_INCLUDE_DIR}")
+    target_link_libraries(${target} PRIVATE stepbench::integrators GSL::gsl)
+    target_link_libraries(stepbench-peers PRIVATE ${target})
+endforeach()

@@ -1,0 +1,31 @@
+/* One interleaved race between our RK4 and the peers. */
+#pragma once
+
+#include "bench/peers/peer.h"
+#include "bench/roofline.h"
+#include "bench/statistics.h"
+
+#define RACE_DT (1.0 / 60)
+enum { RACE_STEPS = 240 };
+
+typedef struct race_problem {
+    const char *name;
+    sb_force force;
+    sb_state start;
+} race_problem;
+
+typedef struct rival {
+    char name[64];
+    timing timing;
+} rival;
+
+typedef struct race_result {
+    candidate ours[2];      /* by sb_math */
+    rival best[PEER_KINDS]; /* the fastest form and flags of each kind that ran */
+} race_result;
+
+population population_of(const race_problem *problem);
+
+/* `kinds` has a bit for each peer_kind to run. Returns false, with a message on standard error, if an end state differs
+ * from ours or memory runs out. */
+bool race_peers(const race_problem *problem, size_t particles, unsigned kinds, race_result *result);
