@@ -1,0 +1,45 @@
+import { loadModule } from "./engine/module";
+import { addressBar, settingsFromAddress } from "./panels/address-bar";
+import { charts } from "./panels/charts";
+import { dials } from "./panels/dials";
+import { part } from "./panels/dom";
+import { showNotice } from "./panels/notice";
+import { scenePicker } from "./panels/scene-picker";
+import { singleStep } from "./panels/single-step";
+import { standings } from "./panels/standings";
+import { takeaway } from "./panels/takeaway";
+import { theatre } from "./panels/theatre";
+import { Player } from "./run/player";
+
+function start(): void {
+    let stale = true;
+    const redraw = (): void => {
+        stale = true;
+    };
+    const player = new Player(settingsFromAddress(), redraw);
+    // The canvases come last, when the others have settled the layout.
+    const panels = [addressBar, scenePicker, standings, dials, singleStep, takeaway, theatre, charts];
+    const refreshes = panels.map((panel) => panel(player, redraw));
+    const refresh = (): void => {
+        stale = false;
+        for (const refreshPanel of refreshes) refreshPanel();
+    };
+
+    let lastFrame: number | undefined;
+    const frame = (now: number): void => {
+        requestAnimationFrame(frame);
+        player.elapse((now - (lastFrame ?? now)) / 1000);
+        lastFrame = now;
+        if (stale) refresh();
+    };
+
+    new ResizeObserver(redraw).observe(part("stage"));
+    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) player.play();
+    refresh();
+    requestAnimationFrame(frame);
+}
+
+window.addEventListener("error", ({ message }) => showNotice(`Something went wrong: ${message}`));
+loadModule()
+    .then(start)
+    .catch((error: unknown) => showNotice(`The playground cannot start in this browser: ${String(error)}`));
