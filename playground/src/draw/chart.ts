@@ -18,6 +18,7 @@ interface Chart {
     label: (value: number) => string;
     valuesOf: (lane: Lane) => number[];
     scaled: (value: number) => number;
+    firstStep: number;
     truth?: Point[];
 }
 
@@ -35,12 +36,18 @@ function rangeOf(series: number[][]): [number, number] {
 function drawChart(pen: Pen, run: Run, chart: Chart): void {
     const { dt } = run.settings;
     const end = run.lastStep * dt;
-    const plot = inset(pen.area, 8, 16, 20 * pen.zoom, 50 * pen.zoom);
+    const plot = inset(pen.area, 12, 16, 20 * pen.zoom, 50 * pen.zoom);
     const view = new View({ x: 0, y: chart.low, width: end, height: chart.high - chart.low }, plot);
 
     for (const value of multiplesWithin(chart.low, chart.high, chart.spacing)) {
         const { y } = view.toScreen({ x: 0, y: value });
-        pen.line([{ x: plot.x, y }, { x: plot.x + plot.width, y }], { stroke: GRID });
+        pen.line(
+            [
+                { x: plot.x, y },
+                { x: plot.x + plot.width, y },
+            ],
+            { stroke: GRID },
+        );
         pen.text(chart.label(value), { x: plot.x - 8, y }, { align: "right", maxWidth: plot.x - 8 });
     }
     for (const t of multiplesWithin(0, end, roundSpacing(end, plot.width / 55))) {
@@ -52,9 +59,12 @@ function drawChart(pen: Pen, run: Run, chart: Chart): void {
         for (const lane of run.lanes) {
             const values = chart.valuesOf(lane);
             const last = lane.mishap ? Math.min(lane.mishap.step, values.length - 1) : values.length - 1;
+            if (last < chart.firstStep) continue;
             const at = (step: number): Point => view.toScreen({ x: step * dt, y: chart.scaled(values[step]) });
             const stride = Math.ceil(run.lastStep / MOST_POINTS);
-            const points = Array.from({ length: Math.ceil(last / stride) }, (_, i) => at(i * stride));
+            const points = Array.from({ length: Math.ceil(last / stride) }, (_, i) =>
+                at(Math.max(i * stride, chart.firstStep)),
+            );
             const { colour, dash } = liveryOf(lane.method);
             pen.line([...points, at(last)], { stroke: colour, width: 2 * pen.zoom, dash });
             drawMarker(pen, lane.method, at(last), 4.5 * pen.zoom);
@@ -75,6 +85,7 @@ export function drawErrorChart(pen: Pen, run: Run): void {
         label: (decade) => (Math.abs(decade) <= 2 ? readable(10 ** decade) : powerOfTen(decade)),
         valuesOf: (lane) => lane.track.errors,
         scaled: (error) => Math.max(Math.log10(error), low),
+        firstStep: 1, // every method starts with no error, which has no logarithm
     });
 }
 
@@ -96,6 +107,7 @@ export function drawEnergyChart(pen: Pen, run: Run): void {
         label: (energy) => readable(energy, 4),
         valuesOf: (lane) => lane.track.energies,
         scaled: (energy) => energy,
+        firstStep: 0,
         truth: energies.map((y, i) => ({ x: i * interval, y })),
     });
 }

@@ -4,7 +4,7 @@ import { readable } from "../numbers";
 import type { Lane, Run } from "../run/run";
 import { drawLandscape } from "./landscape";
 import { liveryOf } from "./livery";
-import { drawMishap, pointOffCanvas } from "./marks";
+import { drawMishap, pointBeyond } from "./marks";
 import { GHOST, INK, type Pen } from "./pen";
 import { cellOf, inset, View } from "./view";
 
@@ -18,8 +18,8 @@ export interface Fall {
 }
 
 export function drawColumns(pen: Pen, run: Run, blend: number, { height, airless, drawBody }: Fall): void {
-    const narrow = pen.area.width < 600;
-    const field = inset(pen.area, 66 * pen.zoom, 4, (narrow ? 58 : 48) * pen.zoom, narrow ? 30 : 50);
+    const { narrow } = pen;
+    const field = inset(pen.area, 66 * pen.zoom, 4, (narrow ? 58 : 48) * pen.zoom, 46 * pen.zoom);
     const view = new View({ x: 0, y: 0, width: 1, height }, field);
     const ground = drawLandscape(pen, view, airless);
     const level = (point: Point): number => view.toScreen(point).y;
@@ -27,7 +27,13 @@ export function drawColumns(pen: Pen, run: Run, blend: number, { height, airless
 
     run.truth.now.forEach((_, particle) => {
         const y = level(run.truth.drawnAt(particle, blend));
-        pen.line([{ x: field.x, y }, { x: pen.area.width, y }], { stroke: GHOST, dash: [5, 5] });
+        pen.line(
+            [
+                { x: field.x, y },
+                { x: pen.area.width, y },
+            ],
+            { stroke: GHOST, dash: [5, 5] },
+        );
     });
 
     [undefined, ...run.lanes].forEach((lane: Lane | undefined, column, all) => {
@@ -35,16 +41,17 @@ export function drawColumns(pen: Pen, run: Run, blend: number, { height, airless
         const middle = cell.x + cell.width / 2;
         const track = lane?.track ?? run.truth;
         const colour = lane ? liveryOf(lane.method).colour : GHOST;
-        const scale = Math.min(pen.zoom, cell.width / (34 * particles));
+        const scale = Math.min(pen.zoom, cell.width / (particles > 1 ? 76 : 52));
 
         for (let particle = 0; particle < particles && !lane?.mishap; particle++) {
             const x = middle + (particle - (particles - 1) / 2) * 40 * scale;
             const at = { x, y: level(track.drawnAt(particle, blend)) };
             if (lane && run.lastStep <= MOST_STEP_DOTS) {
-                for (const step of track.drawnTrail(particle, blend)) pen.circle({ x, y: level(step) }, 2, { fill: `${colour}99` });
+                for (const step of track.drawnTrail(particle, blend))
+                    pen.circle({ x, y: level(step) }, 2, { fill: `${colour}99` });
             }
             pen.placed(at, scale, () => drawBody(particle, colour));
-            if (lane) pointOffCanvas(pen, lane.method, at);
+            if (lane) pointBeyond(pen, lane.method, at);
         }
         if (lane) drawMishap(pen, lane, { x: middle, y: field.y + field.height / 2 });
 
@@ -53,8 +60,9 @@ export function drawColumns(pen: Pen, run: Run, blend: number, { height, airless
         const maxWidth = cell.width - 4;
         const type = { colour: INK, size: narrow ? 10 : 13, bold: true, maxWidth };
         lines.forEach((line, row) => pen.text(line, { x: middle, y: ground + (15 + 13 * row) * pen.zoom }, type));
+        if (lane?.mishap) return;
         const velocity = track.now[0].vy;
-        const speed = `${velocity > 0 ? "↑" : "↓"} ${readable(Math.abs(velocity), 3, true)} m/s`;
+        const speed = `${["↓ ", "", "↑ "][Math.sign(velocity) + 1]}${readable(Math.abs(velocity), 3, true)} m/s`;
         pen.text(speed, { x: middle, y: pen.area.height - 14 * pen.zoom }, { size: narrow ? 10 : 12, maxWidth });
     });
 }

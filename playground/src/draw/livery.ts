@@ -1,7 +1,18 @@
 // How a method is recognised: by the colour that it has everywhere in stepbench, and by shape and dash without colour.
 import type { Method } from "../engine/methods";
 
-const COLOURS = ["#D55E00", "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#882255", "#999933", "#332288", "#44AA99"];
+const COLOURS = [
+    "#D55E00",
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#882255",
+    "#999933",
+    "#332288",
+    "#44AA99",
+];
 
 /** SVG paths of radius about 1. Seven shapes and ten colours give every method a pair of its own. */
 const MARKERS = [

@@ -18,10 +18,10 @@ export function drawMarker(pen: Pen, method: Method, at: Point, radius: number):
     });
 }
 
-/** If `at` is off the canvas, points to it from the edge. */
-export function pointOffCanvas(pen: Pen, method: Method, at: Point): void {
-    if (!(gap(at, nearestWithin(at, pen.area)) > 0)) return;
-    const edge = nearestWithin(at, inset(pen.area, 14));
+/** If `at` is outside `area`, points to it from the edge. */
+export function pointBeyond(pen: Pen, method: Method, at: Point, area = pen.area): void {
+    if (!(gap(at, nearestWithin(at, area)) > 0)) return;
+    const edge = nearestWithin(at, inset(area, 14));
     const paint = { fill: liveryOf(method).colour, stroke: "#fff" };
     pen.placed(edge, pen.zoom, () => pen.shape(POINTER, paint), Math.atan2(at.y - edge.y, at.x - edge.x));
 }
@@ -30,21 +30,24 @@ export function pointOffCanvas(pen: Pen, method: Method, at: Point): void {
 export function drawTrail(pen: Pen, method: Method, points: Point[], steps: number, width = 2): void {
     const { colour, dash } = liveryOf(method);
     pen.line(points, { stroke: `${colour}cc`, width: width * pen.zoom, dash });
-    if (steps <= MOST_STEP_DOTS) for (const point of points) pen.circle(point, 2.6 * pen.zoom, { fill: colour });
+    if (steps <= MOST_STEP_DOTS)
+        for (const point of points) pen.circle(point, (pen.narrow ? 1.8 : 2.8) * pen.zoom, { fill: colour });
 }
 
 /** Every method's trail and marker in one picture, with the ghost. */
 export function drawOverlaid(pen: Pen, view: View, run: Run, blend: number, trailWidth = 2): void {
+    const size = pen.zoom * (pen.narrow ? 0.7 : 1);
     const racing = run.lanes.filter((lane) => !lane.mishap);
     for (const { method, track } of run.lanes) {
         drawTrail(pen, method, track.drawnTrail(0, blend).map(view.toScreen), run.lastStep, trailWidth);
     }
-    pen.circle(view.toScreen(run.truth.drawnAt(0, blend)), 13 * pen.zoom, GHOST_PAINT);
-    for (const { method, track } of racing) {
+    pen.circle(view.toScreen(run.truth.drawnAt(0, blend)), 14 * size, GHOST_PAINT);
+    racing.forEach(({ method, track }, i) => {
+        // Each is a little smaller than the one under it, so that methods which agree all show.
         const at = view.toScreen(track.drawnAt(0, blend));
-        drawMarker(pen, method, at, 7.5 * pen.zoom);
-        pointOffCanvas(pen, method, at);
-    }
+        drawMarker(pen, method, at, (10.5 - 1.1 * i) * size);
+        pointBeyond(pen, method, at);
+    });
     run.lanes
         .filter((lane) => lane.mishap)
         .forEach((lane, row) => drawMishap(pen, lane, { x: pen.area.width / 2, y: (22 + 30 * row) * pen.zoom }, true));

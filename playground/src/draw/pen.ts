@@ -51,6 +51,11 @@ export class Pen {
         context.lineJoin = context.lineCap = "round";
     }
 
+    /** As on a phone. */
+    get narrow(): boolean {
+        return this.area.width < 600;
+    }
+
     shape(path: Path2D, { fill, stroke, width = 1, dash = [] }: Paint): void {
         const { context } = this;
         if (fill) {

@@ -77,7 +77,14 @@ export class Race {
         const row = doublesAt(native.race_read(this.handle, lane), count * DOUBLES_PER_READING);
         const readings: Reading[] = [];
         for (let i = 0; i < row.length; i += DOUBLES_PER_READING) {
-            readings.push({ x: row[i], y: row[i + 1], vx: row[i + 3], vy: row[i + 4], error: row[i + 6], energy: row[i + 7] });
+            readings.push({
+                x: row[i],
+                y: row[i + 1],
+                vx: row[i + 3],
+                vy: row[i + 4],
+                error: row[i + 6],
+                energy: row[i + 7],
+            });
         }
         return readings;
     }

@@ -36,8 +36,17 @@ export function readTrace(pointer: number): Trace {
         return values;
     };
     const phase = (): Phase => ({ x: take(3), v: take(3) });
-    const evaluation = (): Evaluation => ({ t: take(1)[0], ...phase(), a: take(3), undamped: take(3), damping: take(1)[0] });
+    const evaluation = (): Evaluation => ({
+        t: take(1)[0],
+        ...phase(),
+        a: take(3),
+        undamped: take(3),
+        damping: take(1)[0],
+    });
 
     const head = { before: phase(), after: phase(), carried: take(3), evaluationCount: take(1)[0] };
-    return { ...head, evaluations: Array.from({ length: Math.min(head.evaluationCount, MAX_EVALUATIONS) }, evaluation) };
+    return {
+        ...head,
+        evaluations: Array.from({ length: Math.min(head.evaluationCount, MAX_EVALUATIONS) }, evaluation),
+    };
 }

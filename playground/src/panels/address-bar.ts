@@ -26,7 +26,10 @@ export function addressBar(player: Player): Refresh {
         () => player.settings,
         () => {
             clearTimeout(pending);
-            pending = window.setTimeout(() => history.replaceState(null, "", writeFragment(player.settings)), SETTLE_MILLISECONDS);
+            pending = window.setTimeout(
+                () => history.replaceState(null, "", writeFragment(player.settings)),
+                SETTLE_MILLISECONDS,
+            );
         },
     );
 }

@@ -34,7 +34,10 @@ function dtSlider(player: Player): Slider {
     const stops = player.settings.scene.dtStops;
     return slider(
         { key: "dt", label: "Time step", min: 0, max: stops.length - 1, step: 1 },
-        () => ({ position: stops.findIndex((dt) => dt >= player.settings.dt), text: `${dtText(player.settings.dt)} s` }),
+        () => ({
+            position: stops.findIndex((dt) => dt >= player.settings.dt),
+            text: `${dtText(player.settings.dt)} s`,
+        }),
         (position) => player.adjust({ dt: stops[position] }),
     );
 }

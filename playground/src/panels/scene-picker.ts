@@ -23,7 +23,9 @@ export function scenePicker(player: Player): Refresh {
         () => player.settings.scene,
         () => {
             const { scene } = player.settings;
-            const experiments = scene.experiments.map(({ label, change }) => starter(label, changed(defaultsOf(scene), change)));
+            const experiments = scene.experiments.map(({ label, change }) =>
+                starter(label, changed(defaultsOf(scene), change)),
+            );
             tabs.forEach((tab, i) => tab.setAttribute("aria-current", String(SCENES[i] === scene)));
             part("experiments").replaceChildren(...experiments, starter("The defaults", defaultsOf(scene)));
             part("lesson").textContent = scene.lesson;

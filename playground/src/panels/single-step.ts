@@ -47,7 +47,8 @@ export function singleStep(player: Player): Refresh {
         if (!traced) return;
         const { scene, dt } = run.settings;
         const subject = scene.particleName ? ` of ${scene.particleName(traced.particle)}` : "";
-        part("working-title").textContent = `Step ${run.step}${subject}, from t = ${readable(traced.t, 5)} with h = ${dtText(dt)}`;
+        part("working-title").textContent =
+            `Step ${run.step}${subject}, from t = ${readable(traced.t, 5)} with h = ${dtText(dt)}`;
         const cards = run.lanes.map((lane, i) => {
             const trace = lane.mishap?.label === "stopped" ? undefined : traced.traces[i];
             const body = trace

@@ -3,7 +3,7 @@ import { allMethods, CORE_METHODS, methodsNamed, type Method } from "../engine/m
 import { readable } from "../numbers";
 import type { Player } from "../run/player";
 import { MAX_METHODS } from "../run/settings";
-import { byId, element, markerIcon, part, setText, whenChanged, type Refresh } from "./dom";
+import { element, markerIcon, part, setText, type Refresh } from "./dom";
 
 function setEntered(player: Player, name: string, entered: boolean): void {
     const others = player.settings.methods.filter((other) => other !== name);
@@ -34,29 +34,22 @@ function methodRow(player: Player, method: Method): { row: HTMLElement; refresh:
     return { row, refresh };
 }
 
-export function standings(player: Player): Refresh {
+export function standings(player: Player, redraw: () => void): Refresh {
     const rows = allMethods().map((method) => ({ method, ...methodRow(player, method) }));
     part("standings").append(...rows.map(({ row }) => row));
-    const adder = byId("add-method", HTMLSelectElement);
-    adder.onchange = () => setEntered(player, adder.value, true);
-
-    const list = whenChanged(
-        () => player.settings.methods,
-        () => {
-            const { methods } = player.settings;
-            const full = methods.length === MAX_METHODS;
-            for (const { method, row } of rows) row.hidden = ![...CORE_METHODS, ...methods].includes(method.name);
-            adder.disabled = full;
-            adder.replaceChildren(
-                new Option(full ? `At most ${MAX_METHODS} at a time` : "Add a method…", ""),
-                ...rows.filter(({ row }) => row.hidden).map(({ method }) => new Option(`${method.name}: ${method.summary}`, method.name)),
-            );
-        },
-    );
+    const more = part("more-methods");
+    let showsAll = false;
+    more.onclick = () => {
+        showsAll = !showsAll;
+        more.setAttribute("aria-expanded", String(showsAll));
+        redraw();
+    };
 
     return () => {
-        const { lanes, truth, step } = player.run;
-        list();
+        const { lanes, truth, step, settings } = player.run;
+        const listed = [...CORE_METHODS, ...settings.methods];
+        for (const { method, row } of rows) row.hidden = !showsAll && !listed.includes(method.name);
+        setText(more, showsAll ? `Show fewer (up to ${MAX_METHODS} can race)` : `Show all ${rows.length} methods`);
         for (const { refresh } of rows) refresh();
         setText(part("true-energy"), readable(truth.energies[step], 4, true));
         const mishaps = lanes.flatMap(({ method, mishap }) => (mishap ? [`${method.name} ${mishap.label}.`] : []));

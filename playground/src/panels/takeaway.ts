@@ -3,16 +3,23 @@ import { commandFor } from "../run/command";
 import { writeFragment } from "../run/fragment";
 import type { Player } from "../run/player";
 import type { Run } from "../run/run";
-import { byId, part, setText, whenChanged, type Refresh } from "./dom";
+import { byId, element, part, setText, whenChanged, type Refresh } from "./dom";
 
 /** In the command line's column names. */
 function currentRows({ lanes, step, t }: Run): string {
     const rows = lanes
         .filter(({ track }) => track.errors.length > step)
         .flatMap(({ method, track }) =>
-            track.now.map(({ x, y, vx, vy, error }, particle) => [method.name, particle, step, t, x, y, vx, vy, error].join(",")),
+            track.now.map(({ x, y, vx, vy, error }, particle) =>
+                [method.name, particle, step, t, x, y, vx, vy, error].join(","),
+            ),
         );
     return ["method,particle,step,t,x,y,vx,vy,error", ...rows].join("\n");
+}
+
+/** Lets lines break after a comma or a space, and not at a hyphen or inside a number. */
+function wrappable(command: string): HTMLElement[] {
+    return (command.match(/[^ ,]+[ ,]?/g) ?? []).map((piece) => element("span", {}, piece));
 }
 
 async function copy(text: string, otherwise: string): Promise<void> {
@@ -34,7 +41,7 @@ export function takeaway(player: Player, redraw: () => void): Refresh {
     const showCommand = whenChanged(
         () => player.settings,
         () => {
-            setText(part("command"), commandFor(player.run));
+            part("command").replaceChildren(...wrappable(commandFor(player.run)));
             setText(part("copied"), "");
         },
     );

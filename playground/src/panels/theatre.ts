@@ -51,6 +51,7 @@ export function theatre(player: Player, redraw: () => void): Refresh {
             stage = scene.createStage(player);
             canvas.setAttribute("aria-label", scene.title);
             canvas.classList.toggle("touchable", stage.onPointer !== undefined);
+            canvas.dataset.scene = scene.id;
             part("action").hidden = !stage.action;
         },
     );

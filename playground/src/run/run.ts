@@ -78,6 +78,7 @@ export class Run {
             const failure = this.race.failure(index);
             if (failure) {
                 lane.mishap ??= { label: "stopped", step: this.step, reason: failure };
+                lane.track.hold();
                 return;
             }
             lane.track.record(this.race.read(index));

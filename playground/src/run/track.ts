@@ -21,6 +21,11 @@ export class Track {
         if (this.leavesTrails) readings.forEach((reading, i) => (this.trails[i] ??= []).push(reading));
     }
 
+    /** For a step in which nothing moved, because the method had stopped. */
+    hold(): void {
+        this.before = this.now;
+    }
+
     /** Where to draw a particle, `blend` of the way through the latest step. No number comes from this. */
     drawnAt(particle: number, blend: number): Point {
         const from = this.before[particle];

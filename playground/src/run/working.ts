@@ -16,8 +16,16 @@ const FORCE_CALL = /\bf\(((?:[^()]|\([^()]*\))*)\)/g;
 const FUNCTIONS = ["f", "exp", "max"];
 const DIGITS = 5;
 
-export function typeset(formula: string): string {
-    return formula.replace(/\*/g, "·").replace(/ - /g, " − ").replace(/'/g, "′").replace(/\^2/g, "²");
+/** Between numbers, a dot for `times` would look like a decimal point. */
+function typeset(formula: string, times: string): string {
+    return formula
+        .replace(/\*/g, times)
+        .replace(/ - /g, " − ")
+        .replace(/\b([a-z])'/g, "$1′")
+        .replace(/\^2/g, "²")
+        .replace(/_m\b/g, "ₘ")
+        .replace(/_e\b/g, "ₑ")
+        .replace(/\b([a-z])(\d)\b/g, (_, letter: string, digit: string) => letter + "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]);
 }
 
 function operand(value: number): string {
@@ -31,7 +39,8 @@ function bind(update: string, trace: Trace, axis: number, t: number, h: number) 
     const values = new Map(Object.entries({ t, h, x: before.x[axis], v: before.v[axis] }));
     values.set("x'", after.x[axis]).set("v'", after.v[axis]);
     if (update.includes("next step's a")) values.set("a", trace.carried[axis]);
-    if (update.includes("linear damping")) values.set("c", evaluations[0].damping).set("b", evaluations[0].undamped[axis]);
+    if (update.includes("linear damping"))
+        values.set("c", evaluations[0].damping).set("b", evaluations[0].undamped[axis]);
 
     // Newton's method evaluates the force more often than its equations say, so its calls cannot be paired up.
     if (update.match(FORCE_CALL)?.length !== trace.evaluationCount) return { values, named: update };
@@ -51,18 +60,18 @@ function bind(update: string, trace: Trace, axis: number, t: number, h: number) 
 /** The lines of `update` along one axis. A line of prose stays as it is. */
 export function working(update: string, trace: Trace, axis: number, t: number, h: number): Line[] {
     const { values, named } = bind(update, trace, axis, t, h);
-    const statements = (text: string): string[] => text.split(/\n|;\s+/);
+    const statements = (text: string): string[] => text.split(/\n|;\s+|, (?=solved by)/);
     const originals = statements(update);
 
     return statements(named).map((statement, i) => {
-        const formula = typeset(originals[i]);
-        const [, name = "", side = ""] = EQUATION.exec(statement.replace(/, solved by .*/, "")) ?? [];
+        const formula = typeset(originals[i], "·");
+        const [, name = "", side = ""] = EQUATION.exec(statement) ?? [];
         const value = values.get(name);
         if (value === undefined) return { formula };
 
         const words = side.match(NAME) ?? [];
         const fillable = words.length > 1 && words.every((word) => values.has(word) || FUNCTIONS.includes(word));
         const filled = side.replace(NAME, (word) => (values.has(word) ? operand(values.get(word) ?? NaN) : word));
-        return { formula, filled: fillable ? typeset(filled) : undefined, result: readable(value, DIGITS) };
+        return { formula, filled: fillable ? typeset(filled, " × ") : undefined, result: readable(value, DIGITS) };
     });
 }

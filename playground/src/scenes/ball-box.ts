@@ -7,12 +7,12 @@ export const BALL_COUNT = 20;
 export const BALL_RADIUS = 5;
 export const TOP_SPEED = 2000;
 
-/** A slanting row, fanning out. */
+/** A slanting row. The velocities follow no simple pattern, or the balls would bunch up. */
 export const FIRST_BALLS: readonly State[] = Array.from({ length: BALL_COUNT }, (_, i) => ({
     x: 5 + 10 * i,
-    y: 45 + 4 * i,
-    vx: 10 * ((i * 7) % 11) - 45,
-    vy: 10 * ((i * 3) % 7) - 30,
+    y: 64 + 4 * i,
+    vx: ((i * i * 37 + i * 11) % 101) - 50,
+    vy: ((i * i * 23 + i * 41) % 83) - 31,
 }));
 
 /** A ball as the start of a new run: inside the box, and in digits few enough for a link. */

@@ -10,7 +10,7 @@ const WALLS = inset(BOX, -BALL_RADIUS);
 const ROOM = { fill: "#fff", stroke: "#9aa6b4", width: 2, ghost: GHOST, ring: INK };
 const TABLE = { fill: "#17493a", stroke: "#7a5230", width: 7, ghost: "#ffffffaa", ring: "#fff" };
 
-/** The grid in which the boxes come out largest. */
+/** The grid in which the boxes come out largest; of near equals, the one with fewer columns. */
 function arrange(area: Rect, count: number, heading: number): View[] {
     const grids = Array.from({ length: count }, (_, i) =>
         Array.from({ length: count }, (_unused, lane) => {
@@ -19,7 +19,7 @@ function arrange(area: Rect, count: number, heading: number): View[] {
         }),
     );
     const scale = ([view]: View[]): number => view.screen.width / view.world.width;
-    return grids.reduce((best, grid) => (scale(grid) > scale(best) ? grid : best));
+    return grids.reduce((best, grid) => (scale(grid) > 1.02 * scale(best) ? grid : best));
 }
 
 /** A box for each method, with the true balls as rings. `held` is where the chosen ball is, if it is in the hand. */

@@ -54,7 +54,10 @@ export class BallsStage implements Stage {
         const { grip } = this;
         if (!grip?.swing) return;
         grip.at = nearestWithin(this.views[grip.lane].toWorld(at), BOX);
-        grip.swing = [...grip.swing.filter((past) => seconds - past.seconds <= THROW_SECONDS), { at: grip.at, seconds }];
+        grip.swing = [
+            ...grip.swing.filter((past) => seconds - past.seconds <= THROW_SECONDS),
+            { at: grip.at, seconds },
+        ];
         if (phase === "up") this.release(grip);
         if (phase === "cancel") this.grip = undefined;
     }
@@ -83,7 +86,10 @@ export class BallsStage implements Stage {
         const thrown = { ...at, vx: speed("x"), vy: speed("y") };
         const { track } = player.run.lanes[lane];
         this.grip = undefined;
-        player.load({ ...player.settings, balls: track.now.map((ball, i) => asStart(i === player.focus ? thrown : ball)) });
+        player.load({
+            ...player.settings,
+            balls: track.now.map((ball, i) => asStart(i === player.focus ? thrown : ball)),
+        });
         player.play();
     }
 }

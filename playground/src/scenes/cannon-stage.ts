@@ -6,11 +6,11 @@ import { clamp, multiplesWithin, readable, roundSpacing } from "../numbers";
 import type { Player } from "../run/player";
 import type { Dial, Gesture, Stage } from "./scene";
 
-export const AIM: Dial = { key: "angle", label: "Angle", unit: "°", min: 1, max: 90, step: 1, initial: 50 };
+export const AIM: Dial = { key: "angle", label: "Angle", unit: "°", min: 1, max: 90, step: 1, initial: 60 };
 
 const ORIGIN = { x: 0, y: 0 };
 /** In view whatever the aim, so that the picture holds still while the cannon turns. */
-const FIELD = [ORIGIN, { x: 28, y: 9.5 }];
+const FIELD = [ORIGIN, { x: 23, y: 9.5 }];
 const BARREL = new Path2D("M-12 -9A9 9 0 0 0 -12 9L36 6.5V8.5H42V-8.5H36V-6.5Z");
 const ARROW = new Path2D("M-16 0H16M9 -6L16 0L9 6");
 
@@ -23,12 +23,12 @@ export class CannonStage implements Stage {
 
     draw(pen: Pen): void {
         const { run, blend, settings } = this.player;
-        const screen = inset(pen.area, 36, 16, 32 * pen.zoom, 56 * pen.zoom);
+        const screen = inset(pen.area, 36, 24, 36 * pen.zoom, (pen.narrow ? 30 : 56) * pen.zoom);
         const view = (this.view = View.fitting(boundsOf([...FIELD, ...run.paths[0]]), screen, { x: 0.1, y: 0 }));
         const ground = drawLandscape(pen, view);
         const { x, width } = view.world;
         for (const metres of multiplesWithin(x, x + width - 1, roundSpacing(width, screen.width / 70))) {
-            pen.text(`${readable(metres)} m`, { x: view.toScreen({ x: metres, y: 0 }).x, y: ground + 22 * pen.zoom });
+            pen.text(`${readable(metres)} m`, { x: view.toScreen({ x: metres, y: 0 }).x, y: ground + 26 * pen.zoom });
         }
         drawWind(pen, settings.dials.wind);
 
@@ -76,5 +76,9 @@ function drawWind(pen: Pen, wind: number): void {
     if (wind === 0) return;
     const at = { x: pen.area.width - 34 * pen.zoom, y: 22 * pen.zoom };
     pen.placed(at, pen.zoom, () => pen.shape(ARROW, { stroke: MUTED, width: 2 }), wind < 0 ? Math.PI : 0);
-    pen.text(`wind ${readable(Math.abs(wind))} m/s`, { x: at.x - 26 * pen.zoom, y: at.y }, { align: "right", size: 13 });
+    pen.text(
+        `wind ${readable(Math.abs(wind))} m/s`,
+        { x: at.x - 26 * pen.zoom, y: at.y },
+        { align: "right", size: 13 },
+    );
 }

@@ -7,7 +7,7 @@ import type { Scene } from "./scene";
 export const cannon: Scene = {
     id: "cannon",
     title: "Cannon",
-    lesson: "One shot at 15 m/s. Euler moves with the old velocity, so its ball flies too high; semi-implicit Euler uses the new one, and falls short.",
+    lesson: "A shot at 15 m/s. Euler moves with the old velocity and flies too high; semi-implicit Euler, with the new one, falls short.",
     hint: "↑ and ↓ turn the cannon, and Enter fires. Or drag to aim, and let go.",
     units: METRES,
     size: 20,
@@ -27,7 +27,7 @@ export const cannon: Scene = {
     experiments: [
         { label: "No air: who is exact?", change: { dials: { drag: 0, wind: 0 } } },
         { label: "A game's 60 Hz", change: { dt: 1 / 60 } },
-        { label: "Into a gale", change: { dials: { angle: 60, drag: 0.8, wind: -9 } } },
+        { label: "Into a gale", change: { dials: { drag: 0.8, wind: -9 } } },
     ],
 
     pose({ dials }) {

@@ -28,7 +28,7 @@ function drawBody(pen: Pen, particle: number, colour: string): void {
 export const feather: Scene = {
     id: "feather",
     title: "Feather and hammer",
-    lesson: "Air slows the feather a hundred times as much as the hammer. Strong drag needs short steps: with long ones, the feather jerks or flies upward.",
+    lesson: "The feather feels a hundred times the hammer's drag. Strong drag needs short steps, or the feather jerks and even rises.",
     hint: "The dashed lines mark the true heights. The speeds are the feather's.",
     units: METRES,
     size: HEIGHT,

@@ -1,7 +1,7 @@
 import { drawOverlaid } from "../draw/marks";
 import { GHOST, GRID, type Pen } from "../draw/pen";
 import { boundsOf, inset, View } from "../draw/view";
-import { truePaths } from "../engine/race";
+import { truePaths, type Point, type Pose } from "../engine/race";
 import type { Player } from "../run/player";
 import { dtStops, METRES } from "./common";
 import type { Scene } from "./scene";
@@ -9,10 +9,13 @@ import type { Scene } from "./scene";
 /** Longer than one turn at the weakest gravity. */
 const OUTLINE_SECONDS = 9;
 
+/** A run's own true path is too coarse where the planet is fastest. */
+const outlines = new WeakMap<Pose, Point[]>();
+
 function draw(pen: Pen, { run, blend }: Player): void {
-    // The run's own path is too coarse where the planet is fastest.
-    const [ellipse] = truePaths(run.pose, OUTLINE_SECONDS, 600);
-    const view = View.fitting(inset(boundsOf(ellipse), -0.55), pen.area);
+    const ellipse = outlines.get(run.pose) ?? truePaths(run.pose, OUTLINE_SECONDS, 3000)[0];
+    outlines.set(run.pose, ellipse);
+    const view = View.fitting(inset(boundsOf(ellipse), -0.7), pen.area);
     const sun = view.toScreen({ x: 0, y: 0 });
     pen.backdrop("#eef0fa", "#fbfdff");
     for (let metres = 1; metres <= 5; metres++) {
@@ -29,24 +32,30 @@ function draw(pen: Pen, { run, blend }: Player): void {
 export const orbit: Scene = {
     id: "orbit",
     title: "Orbit",
-    lesson: "The true orbit closes on itself. Euler spirals out. Semi-implicit Euler costs the same and keeps its energy, though its ellipse slowly turns.",
+    lesson: "The true orbit closes on itself. Euler spirals out; semi-implicit Euler, at the same cost, keeps its energy.",
     hint: "Watch the energy: a drift is worse than a wobble.",
     units: METRES,
     size: 1,
     duration: 60,
     pace: 2.5,
     axis: 0,
-    dt: 0.04,
+    dt: 0.025,
     dtStops: dtStops(1 / 120, 0.3),
     methods: ["euler", "semi-implicit-euler", "rk4"],
     dials: [
-        { key: "eccentricity", label: "Eccentricity", unit: "", min: 0, max: 0.9, step: 0.05, initial: 0.5 },
+        { key: "eccentricity", label: "Eccentricity", unit: "", min: 0, max: 0.9, step: 0.05, initial: 0.3 },
         { key: "gravity", label: "Gravity, GM", unit: "m³/s²", min: 0.5, max: 4, step: 0.1, initial: 1 },
     ],
     experiments: [
-        { label: "RK4 drifts, Verlet does not", change: { dt: 0.25, methods: ["rk4", "velocity-verlet"] } },
+        {
+            label: "RK4 drifts, Verlet does not",
+            change: { dt: 0.25, methods: ["rk4", "velocity-verlet"], dials: { eccentricity: 0.5 } },
+        },
         { label: "A circle", change: { dials: { eccentricity: 0 } } },
-        { label: "A comet", change: { dt: 0.02, methods: ["euler-richardson", "rk4", "leapfrog"], dials: { eccentricity: 0.85 } } },
+        {
+            label: "A comet",
+            change: { dt: 0.02, methods: ["euler-richardson", "rk4", "leapfrog"], dials: { eccentricity: 0.85 } },
+        },
     ],
     pose: ({ dials }) => ({ problem: "orbit", set: { mu: dials.gravity, ecc: dials.eccentricity } }),
     createStage: (player) => ({ draw: (pen) => draw(pen, player) }),

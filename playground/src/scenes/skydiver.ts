@@ -9,7 +9,16 @@ import type { Dial, Scene, Stage } from "./scene";
 const HEIGHT = 300;
 const DURATION = 24;
 const NEVER = 1000;
-const OPENS: Dial = { key: "opens", label: "Parachute opens at", unit: "s", min: 0, max: DURATION, step: 0.1, initial: DURATION, atMax: "your word" };
+const OPENS: Dial = {
+    key: "opens",
+    label: "Parachute opens at",
+    unit: "s",
+    min: 0,
+    max: DURATION,
+    step: 0.1,
+    initial: DURATION,
+    atMax: "your signal",
+};
 
 const FALLING = new Path2D("M0 -19V-9M-10 -25L-6 -18H6L10 -25M-8 -1L0 -9L8 -1");
 const HANGING = new Path2D("M0 -19V-9M-7 -26L-4 -18H4L7 -26M-3 -1L0 -9L3 -1");
@@ -26,14 +35,17 @@ function drawDiver(pen: Pen, open: boolean, colour: string): void {
 }
 
 function createStage(player: Player): Stage {
-    const isOpen = (): boolean => player.settings.dials.opens < OPENS.max && player.run.t >= player.settings.dials.opens;
+    const isOpen = (): boolean =>
+        player.settings.dials.opens < OPENS.max && player.run.t >= player.settings.dials.opens;
     const isOver = (): boolean => isOpen() || player.run.finished;
     const perform = (): void => {
         if (isOver()) {
             player.load({ ...player.settings, dials: { ...player.settings.dials, opens: OPENS.max } });
         } else {
             // Just after the steps already taken, which therefore stay as they were.
-            player.adjust({ dials: { opens: Math.min(roundTo(player.run.t + OPENS.step, 1), OPENS.max) } });
+            player.adjust({
+                dials: { opens: Math.min(roundTo(player.run.t + OPENS.step, 1), player.settings.dials.opens) },
+            });
         }
         player.play();
     };
@@ -76,7 +88,10 @@ export const skydiver: Scene = {
     experiments: [
         { label: "A safe step", change: { dt: 0.1, dials: { opens: 8 } } },
         { label: "Past the limit", change: { dt: 1.1, dials: { opens: 5 } } },
-        { label: "Implicit is calm", change: { dt: 1.1, methods: ["euler", "rk4", "backward-euler"], dials: { opens: 5 } } },
+        {
+            label: "Implicit is calm",
+            change: { dt: 1.1, methods: ["euler", "rk4", "backward-euler"], dials: { opens: 5 } },
+        },
     ],
 
     pose: ({ dials }) => ({

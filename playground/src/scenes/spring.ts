@@ -1,5 +1,5 @@
 import { liveryOf } from "../draw/livery";
-import { drawMarker, drawMishap, drawName, GHOST_PAINT, pointOffCanvas } from "../draw/marks";
+import { drawMarker, drawMishap, drawName, GHOST_PAINT, pointBeyond } from "../draw/marks";
 import { GRID, type Pen } from "../draw/pen";
 import { cellOf, inset, View } from "../draw/view";
 import { CORE_METHODS } from "../engine/methods";
@@ -22,13 +22,19 @@ function coil(from: Point, to: Point, radius: number): Point[] {
 }
 
 function draw(pen: Pen, { run, blend }: Player): void {
-    const narrow = pen.area.width < 600;
+    const { narrow } = pen;
     const field = inset(pen.area, 10, 10, 28 * pen.zoom, narrow ? 14 : 190 * pen.zoom);
     const view = new View({ x: -3.3, y: 0, width: 6.6, height: 1 }, field);
     pen.backdrop("#f3f6fa", "#fbfdff");
     for (let metres = -3; metres <= 3; metres++) {
         const { x } = view.toScreen({ x: metres, y: 0 });
-        pen.line([{ x, y: field.y }, { x, y: field.y + field.height }], { stroke: GRID, width: metres ? 1 : 3 });
+        pen.line(
+            [
+                { x, y: field.y },
+                { x, y: field.y + field.height },
+            ],
+            { stroke: GRID, width: metres ? 1 : 3 },
+        );
         pen.text(`${readable(metres)} m`, { x, y: pen.area.height - 14 * pen.zoom });
     }
     pen.box({ ...field, x: field.x - 6, width: 6 }, { fill: "#8793a1" }, 3);
@@ -44,21 +50,21 @@ function draw(pen: Pen, { run, blend }: Player): void {
         // A spring that has blown up is drawn snapped.
         const mass = lane.mishap ? { x: field.x + field.width / 12, y } : place(lane.track.drawnAt(0, blend));
         pen.clipped(field, () => {
-            pen.line(coil({ x: field.x, y }, mass, 0.7 * radius), { stroke: `${liveryOf(lane.method).colour}bb`, width: 2 });
+            pen.line(coil({ x: field.x, y }, mass, 0.7 * radius), {
+                stroke: `${liveryOf(lane.method).colour}bb`,
+                width: 2,
+            });
+            if (!lane.mishap) drawMarker(pen, lane.method, mass, radius);
         });
-        if (lane.mishap) {
-            drawMishap(pen, lane, { x: mass.x + 46 * pen.zoom, y });
-        } else {
-            drawMarker(pen, lane.method, mass, radius);
-            pointOffCanvas(pen, lane.method, mass);
-        }
+        pointBeyond(pen, lane.method, mass, field);
+        drawMishap(pen, lane, { x: mass.x + 46 * pen.zoom, y });
     });
 }
 
 export const spring: Scene = {
     id: "spring",
     title: "Spring",
-    lesson: "The true spring swings for ever. Euler adds energy at any step; the others hold on until the step passes their limit, and then explode.",
+    lesson: "The true spring swings for ever. Euler gains energy at any step. Semi-implicit Euler and RK4 explode only past a limit.",
     hint: "Raise the time step slowly. At a stiffness of 25, semi-implicit Euler lasts until 0.4 s.",
     units: METRES,
     size: 1,
@@ -75,7 +81,10 @@ export const spring: Scene = {
     experiments: [
         { label: "Just stable", change: { dt: 0.39, methods: ["semi-implicit-euler", "rk4", "velocity-verlet"] } },
         { label: "Just past it", change: { dt: 0.41, methods: ["semi-implicit-euler", "rk4", "velocity-verlet"] } },
-        { label: "Implicit never explodes", change: { dt: 0.6, methods: ["rk4", "backward-euler", "implicit-midpoint"] } },
+        {
+            label: "Implicit never explodes",
+            change: { dt: 0.6, methods: ["rk4", "backward-euler", "implicit-midpoint"] },
+        },
     ],
     pose: ({ dials }) => ({ problem: "spring", set: { k: dials.stiffness, c: dials.drag } }),
     createStage: (player) => ({ draw: (pen) => draw(pen, player) }),

@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { Playground } from "./support/playground";
+import { suite } from "./support/suite";
+
+const MARKUP = encodeURIComponent('<img id="x" src="x">');
+
+/** Each with the scene that it must fall back to, and what the notice must name. */
+const DAMAGED = [
+    ["scene=volcano", "cannon", "volcano"],
+    ["%E0%A4%A", "cannon", "no setting"],
+    ["scene=spring&stiffness=50&dt=0", "spring", "dt"],
+    ["scene=spring&dt=1/0", "spring", "1/0"],
+    ["scene=spring&drag=", "spring", "drag"],
+    ["scene=spring&stiffness=1e999", "spring", "stiffness"],
+    ["scene=spring&methods=rk4,rk5", "spring", "rk5"],
+    ["scene=spring&methods=euler,rk3,rk4,heun,pefrl,jolt,godot", "spring", "at most 6"],
+    ["scene=spring&__proto__=1", "spring", "__proto__"],
+    ["scene=balls&balls=1,2,3", "balls", "80 numbers"],
+    ["scene=balls&impact=squash", "balls", "squash"],
+    ["scene=balls&snap=yes", "balls", "yes"],
+    [`scene=${MARKUP}`, "cannon", '<img id="x" src="x">'],
+    [`scene=spring&methods=${MARKUP}`, "spring", '<img id="x" src="x">'],
+];
+
+suite("links", (test) => {
+    test("the address comes to hold every setting, and gives the same run again", async (playground) => {
+        const { page } = playground;
+        await playground.open("scene=balls&dt=1/60");
+        await playground.watch(1);
+        await playground.press("Enter", "ArrowUp", "Enter");
+        await page.getByRole("checkbox", { name: "rk4" }).check();
+        await page.getByRole("combobox", { name: "Bounce" }).selectOption("reflect");
+        await page.getByLabel("Whole-pixel positions").check();
+        await playground.slide("Elasticity", 0.35);
+        await playground.watch(1);
+        const [command, rows] = [await playground.command(), await playground.rows()];
+        await page.waitForURL(/elasticity=0\.35/);
+
+        await playground.open(new URL(page.url()).hash.slice(1));
+        await playground.watch(1);
+        assert.equal(await playground.command(), command);
+        assert.deepEqual(await playground.rows(), rows);
+        assert.equal(await page.getByRole("slider", { name: "Elasticity" }).inputValue(), "0.35");
+        assert.ok(await page.locator("#notice").isHidden());
+    });
+
+    test(
+        "the buttons copy the command and the link",
+        async (playground) => {
+            const { page } = playground;
+            const copiedBy = async (button: string): Promise<string> => {
+                await playground.open("scene=orbit&eccentricity=0.25");
+                await playground.click(button);
+                await page.getByText("Copied.").waitFor();
+                return page.evaluate(() => navigator.clipboard.readText());
+            };
+            assert.equal(await copiedBy("Copy command"), await playground.command());
+            assert.match(await copiedBy("Copy link"), /^file:.*#scene=orbit&.*eccentricity=0\.25/);
+        },
+        { permissions: ["clipboard-read", "clipboard-write"] },
+    );
+
+    test("a link pasted into the open page takes effect", async (playground) => {
+        await playground.open("scene=spring");
+        await playground.page.waitForURL(/stiffness=/);
+        await playground.page.evaluate(async () => {
+            const noticed = new Promise((resolve) => window.addEventListener("hashchange", resolve));
+            location.hash = "scene=orbit&gravity=2";
+            await noticed;
+        });
+        assert.deepEqual(await playground.setting("mu"), [2]);
+    });
+
+    test("a damaged link gives the defaults, and a notice in plain text", async (playground) => {
+        const defaults = new Map<string, string>();
+        for (const scene of ["cannon", "spring", "balls"]) {
+            await playground.open(`scene=${scene}`);
+            defaults.set(scene, await playground.command());
+        }
+        for (const [fragment, scene, named] of DAMAGED) {
+            await playground.open(fragment);
+            assert.equal(await playground.command(), defaults.get(scene), fragment);
+            assert.ok((await playground.page.getByRole("alert").innerText()).includes(named), fragment);
+            assert.equal(await playground.page.locator("img").count(), 0);
+        }
+        await playground.click("Dismiss");
+        assert.ok(await playground.page.locator("#notice").isHidden());
+    });
+
+    test("the file is the only thing that the page ever requests", async (playground) => {
+        const requested: string[] = [];
+        playground.page.on("request", (request) => requested.push(request.url()));
+        await playground.open();
+        for (const title of await playground.page.locator("nav button").allTextContents()) {
+            await playground.click(title);
+            await playground.watch(1);
+        }
+        assert.deepEqual(requested, [Playground.address]);
+    });
+});
