@@ -33,7 +33,7 @@ export async function drag(
     path: (Point & { seconds: number })[],
 ): Promise<void> {
     const session = await playground.page.context().newCDPSession(playground.page);
-    const start = Math.floor(Date.now() / 1000);
+    const start = Date.now() / 1000; // no earlier, because a page sees all times before its own start as 0
     for (const [i, { x, y, seconds }] of [...path, path[path.length - 1]].entries()) {
         const phase = i === 0 ? 0 : i < path.length ? 1 : 2;
         const timestamp = start + seconds;
