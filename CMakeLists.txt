@@ -33,6 +33,7 @@ if(STEPBENCH_TOOLS)
     find_package(GSL REQUIRED)
     add_subdirectory(analysis)
     add_subdirectory(bench)
+    add_subdirectory(cli)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -10,8 +10,8 @@ typedef struct gsl_system {
     gsl_odeiv2_step *stepper;
     size_t count;
     double *state;
-    double *error;     /* GSL's estimate for the last step */
-    double latest_t;   /* the force is never asked about a later time; infinite unless it is about to jump */
+    double *error;   /* GSL's estimate for the last step */
+    double latest_t; /* the force is never asked about a later time; infinite unless it is about to jump */
     const sb_step *step;
     size_t offset; /* of the particles within the step */
 } gsl_system;

@@ -19,8 +19,14 @@ static sb_status run_method(const subject *self, double dt, measurement *result)
 subject sb_method_subject(reference *truth, const stepping *how)
 {
     const uint64_t affordable = (uint64_t)MOST_STEPS * 4 / truth->posed->count;
-    return (subject){run_method, truth, *how, NULL,
-                     affordable > MOST_STEPS ? MOST_STEPS : affordable < TRUSTED_STEPS ? TRUSTED_STEPS : affordable};
+    return (subject){run_method,
+                     truth,
+                     *how,
+                     NULL,
+                     affordable > MOST_STEPS      ? MOST_STEPS
+                     : affordable < TRUSTED_STEPS ? TRUSTED_STEPS
+                                                  : affordable,
+                     false};
 }
 
 static sb_status add_rung(const subject *tested, double dt, ladder *result)
@@ -36,6 +42,12 @@ static sb_status add_rung(const subject *tested, double dt, ladder *result)
     result->rungs[place] = run;
     result->count++;
     result->fit = sb_fit_order(result->rungs, result->count, tested->how.precision);
+    if (tested->may_be_f32 && (result->fit.verdict == SB_INCONCLUSIVE || result->fit.verdict == SB_DIVERGES) &&
+        !result->fit.at_floor) {
+        const order_fit single = sb_fit_order(result->rungs, result->count, SB_F32);
+        if (single.verdict != SB_INCONCLUSIVE || single.at_floor)
+            result->fit = single;
+    }
     return SB_OK;
 }
 
@@ -98,7 +110,8 @@ int sb_declared_order(const scene *posed, const stepping *how, double t_end)
     /* No method knows where in its step the force jumps, or where a wall was met unless that is located. */
     for (size_t i = 0; i < posed->count && order > 1; i++) {
         const double *p = posed->particles[i].value;
-        const bool jumps = posed->problem->opens && p[SLOT_C_OPEN] != p[SB_C] && p[SLOT_T_OPEN] > 0 && p[SLOT_T_OPEN] <= t_end;
+        const bool jumps =
+            posed->problem->opens && p[SLOT_C_OPEN] != p[SB_C] && p[SLOT_T_OPEN] > 0 && p[SLOT_T_OPEN] <= t_end;
         if (jumps || (how->impact != SB_IMPACT_LOCATE && has_walls(&posed->particles[i])))
             return 1;
     }

@@ -8,7 +8,10 @@ gauge sb_gauge_begin(reference *truth, double dt, bool knows_velocity)
     const bool has_energy = knows_velocity && truth->posed->problem->potential;
     return (gauge){
         .truth = truth,
-        .result = {.dt = dt, .energy_error = has_energy ? 0 : (double)NAN, .force_evals = NAN, .apex = NAN,
+        .result = {.dt = dt,
+                   .energy_error = has_energy ? 0 : (double)NAN,
+                   .force_evals = NAN,
+                   .apex = NAN,
                    .blur = truth->uncertainty},
         .knows_velocity = has_energy,
     };

@@ -8,7 +8,8 @@
 typedef struct measurement {
     double dt;
     uint64_t steps;
-    sb_status status; /* SB_SOLVE_FAILED or SB_ENDLESS_IMPACTS if the method could not finish; the errors are then NaN */
+    sb_status
+        status; /* SB_SOLVE_FAILED or SB_ENDLESS_IMPACTS if the method could not finish; the errors are then NaN */
     double error, final_error, energy_error;
     double force_evals; /* per particle */
     double apex;        /* the y farthest against gravity */

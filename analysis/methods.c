@@ -44,7 +44,7 @@ static sb_status step(const sb_step *step)
     return SB_OK;
 }
 
-#define GSL_STEPPER(type) \
+#define GSL_STEPPER(type)                                                                                        \
     .name = "gsl-" #type, .update = "one gsl_odeiv2_step_apply of h, with gsl_odeiv2_step_" #type, .step = step, \
     .create = create, .destroy = destroy, .user = (const void *)&gsl_odeiv2_step_##type
 

@@ -34,7 +34,7 @@ typedef struct problem {
     /* All optional. `complete` derives the rest of the setup of particle `index`, or says why it cannot. */
     const char *(*complete)(setup *particle, size_t index);
     /* Per unit mass, of one particle or of all the bodies. */
-    double (*potential)(const setup *particle, const sb_state *states);
+    double (*potential)(const struct problem *self, const double *parameters, const sb_state *states);
     const closed_form *closed_form;
 } problem;
 

@@ -133,8 +133,8 @@ static sb_status set_up(scene *made, size_t index, const choices *chosen, scene_
     if (is_given(particle, SLOT_FRICTION)) {
         const double kept = particle->value[SLOT_FRICTION];
         if (!(kept > 0))
-            return refuse(error, chosen->of[SLOT_FRICTION], "friction=%g must be above 0: it is the share of speed kept",
-                          kept);
+            return refuse(error, chosen->of[SLOT_FRICTION],
+                          "friction=%g must be above 0: it is the share of speed kept", kept);
         particle->value[SB_C] = 0.0 - log(kept);
     }
     const char *fault = made->problem->complete ? made->problem->complete(particle, index) : NULL;
@@ -150,7 +150,8 @@ static sb_status compile_formulas(const scene_def *def, scene *made, scene_error
 {
     const bool any = def->formulas[0] || def->formulas[1] || def->formulas[2];
     if (!def->problem->takes_formulas)
-        return any ? refuse(error, NULL, "--ax, --ay and --az belong to the problem custom, not to %.60s", def->problem->name)
+        return any ? refuse(error, NULL, "--ax, --ay and --az belong to the problem custom, not to %.60s",
+                            def->problem->name)
                    : SB_OK;
     if (!any)
         return refuse(error, NULL, "custom needs a formula in --ax, --ay or --az, such as --ax '-x'");
@@ -218,8 +219,8 @@ bool sb_scene_depends_on_velocity(const scene *posed)
 double sb_scene_energy(const scene *posed, size_t first, const sb_state *states)
 {
     if (!posed->problem->potential)
-        return NAN;
-    double energy = posed->problem->potential(&posed->particles[first], states + first);
+        return (double)NAN;
+    double energy = posed->problem->potential(posed->problem, posed->particles[first].value, states + first);
     for (size_t i = first; i < first + group_size(posed); i++)
         energy += dot(states[i].v, states[i].v) / 2;
     return energy;

@@ -51,7 +51,8 @@ sb_status sb_simulation_create(const scene *posed, const stepping *how, simulati
 {
     *made = (simulation){.stepper_count = walls_vary(posed) ? posed->count : 1};
     made->steppers = calloc(made->stepper_count, sizeof(sb_stepper *));
-    sb_status status = made->steppers ? sb_particles_alloc(&made->particles, posed->count, how->precision) : SB_NO_MEMORY;
+    sb_status status =
+        made->steppers ? sb_particles_alloc(&made->particles, posed->count, how->precision) : SB_NO_MEMORY;
     for (size_t i = 0; i < made->particles.count; i++)
         sb_particles_set(&made->particles, i, start_of(&posed->particles[i]));
     if (status == SB_OK)

@@ -54,7 +54,8 @@ void sb_probe_destroy(stability_probe *probe)
 
 static double *entry(stability_probe *probe, size_t i)
 {
-    return i < 2 ? (i == 0 ? probe->particle.x[0] : probe->particle.v[0]) : sb_stepper_carried(probe->stepper, (int)i - 2);
+    return i < 2 ? (i == 0 ? probe->particle.x[0] : probe->particle.v[0])
+                 : sb_stepper_carried(probe->stepper, (int)i - 2);
 }
 
 /* One step from rest, with entry `nudged` raised by 1 unless it is past the end. */
@@ -106,7 +107,8 @@ spectrum sb_spectrum_at(stability_probe *probe, double h)
     double values[MAX_SIZE][2];
     gsl_matrix_view matrix_view = gsl_matrix_view_array(matrix, probe->size, probe->size);
     gsl_vector_complex_view values_view = gsl_vector_complex_view_array(values[0], probe->size);
-    if (!fill_matrix(probe, h, matrix) || gsl_eigen_nonsymm(&matrix_view.matrix, &values_view.vector, probe->eigen) != 0)
+    if (!fill_matrix(probe, h, matrix) ||
+        gsl_eigen_nonsymm(&matrix_view.matrix, &values_view.vector, probe->eigen) != 0)
         return result;
 
     const double frequency = sqrt(probe->k - probe->c * probe->c / 4); /* NaN if over-damped */

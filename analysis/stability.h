@@ -21,5 +21,6 @@ void sb_probe_destroy(stability_probe *probe);
 /* A step that fails or overflows has an infinite radius. */
 spectrum sb_spectrum_at(stability_probe *probe, double h);
 
-/* The end of the first interval from 0 in which the radius is at most 1: 0 if there is none, infinite if it has no end. */
+/* The end of the first interval from 0 in which the radius is at most 1: 0 if there is none, infinite if it has no end.
+ */
 double sb_max_stable_dt(stability_probe *probe, double k, double c);

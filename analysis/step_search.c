@@ -85,9 +85,10 @@ static void explain_failure(const search *s, const measurement *rungs, size_t co
             result->run = rungs[i];
     measurement longest = rungs[count - 1];
     longest.steps = (uint64_t)fmin(isfinite(needed) ? needed * s->truth->t_end / s->unit : 0, 1e18);
-    const bool drowned = isfinite(needed) && (longest.steps <= s->def->max_steps
-                                                  ? sb_noise_ceiling(&longest, s->how->precision)
-                                                  : sb_noise_floor(&longest, s->how->precision) / 10) > s->def->tolerance;
+    const bool drowned =
+        isfinite(needed) &&
+        (longest.steps <= s->def->max_steps ? sb_noise_ceiling(&longest, s->how->precision)
+                                            : sb_noise_floor(&longest, s->how->precision) / 10) > s->def->tolerance;
     result->outcome = at_floor || drowned ? SEARCH_ROUND_OFF : SEARCH_TOO_MANY_STEPS;
     if (result->outcome == SEARCH_TOO_MANY_STEPS && longest.steps > s->def->max_steps)
         result->estimated_steps = needed * s->truth->t_end / s->unit;

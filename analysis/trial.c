@@ -28,7 +28,8 @@ static sb_status open_trial(const sb_trial_def *def, trial *opened)
     for (size_t i = 0; i < def->setting_count; i++) {
         if (!def->settings[i].name)
             return SB_INVALID;
-        opened->assignments[i] = (assignment){.name = def->settings[i].name, .values = &def->settings[i].value, .count = 1};
+        opened->assignments[i] =
+            (assignment){.name = def->settings[i].name, .values = &def->settings[i].value, .count = 1};
     }
 
     const scene_def posing = {

@@ -35,9 +35,16 @@ sb_status aos_create(const sb_stepper_def *def, sb_precision precision, void *bo
         if (isfinite(def->walls.min[axis]) || isfinite(def->walls.max[axis]))
             return SB_UNSUPPORTED;
     *made = (aos_stepper){
-        .force = def->force, .precision = precision, .isa = isa, .mode = def->mode, .threads = def->threads,
-        .step = set->step[tally.index], .start = def->method->carried ? set->start : NULL,
-        .bodies = bodies, .count = count, .width = STATE_ARRAYS + (size_t)def->method->carried,
+        .force = def->force,
+        .precision = precision,
+        .isa = isa,
+        .mode = def->mode,
+        .threads = def->threads,
+        .step = set->step[tally.index],
+        .start = def->method->carried ? set->start : NULL,
+        .bodies = bodies,
+        .count = count,
+        .width = STATE_ARRAYS + (size_t)def->method->carried,
     };
     return SB_OK;
 }

@@ -27,20 +27,20 @@ INLINE void store(real *at, vec a)
     at[2] = a.part[0].z;
 }
 
-#define AOS_KERNEL(name) \
+#define AOS_KERNEL(name)                                                                             \
     static void name##_kernel(const sb_force *force, void *bodies, size_t count, double t, double h) \
-    { \
-        const parameters p = load_parameters(force, 0); \
-        const bool carries = name##_method.carried > 0; \
-        for (size_t i = 0; i < count; i++) { \
-            real *body = (real *)bodies + i * (carries ? 9 : 6); \
-            const phase before = {load(body), load(body + 3), load(carries ? body + 6 : body)}; \
-            const phase after = name##_step(before, (real)t, (real)h, &p); \
-            store(body, after.x); \
-            store(body + 3, after.v); \
-            if (carries) \
-                store(body + 6, after.a); \
-        } \
+    {                                                                                                \
+        const parameters p = load_parameters(force, 0);                                              \
+        const bool carries = name##_method.carried > 0;                                              \
+        for (size_t i = 0; i < count; i++) {                                                         \
+            real *body = (real *)bodies + i * (carries ? 9 : 6);                                     \
+            const phase before = {load(body), load(body + 3), load(carries ? body + 6 : body)};      \
+            const phase after = name##_step(before, (real)t, (real)h, &p);                           \
+            store(body, after.x);                                                                    \
+            store(body + 3, after.v);                                                                \
+            if (carries)                                                                             \
+                store(body + 6, after.a);                                                            \
+        }                                                                                            \
     }
 #define KERNEL_NAME(name) name##_kernel,
 

@@ -47,7 +47,8 @@ static void find_caches(machine *here)
         const double level = read_number(path[0], "");
         const double kibibytes = read_number(path[1], "");
         char unused[8];
-        if (level >= 1 && level <= CACHE_LEVELS && isfinite(kibibytes) && !read_field(path[2], "Instruction", unused, sizeof unused))
+        if (level >= 1 && level <= CACHE_LEVELS && isfinite(kibibytes) &&
+            !read_field(path[2], "Instruction", unused, sizeof unused))
             here->cache_bytes[(int)level - 1] = 1024 * kibibytes;
     }
 }

@@ -122,20 +122,21 @@ static operations count_needed(const graph *step, phase results, instruction_set
         if (!needed[i])
             continue;
         needed[n->a] = needed[n->b] = true;
-        const bool fused = machine.fuses && (step->nodes[n->a].kind == NODE_SCALE || step->nodes[n->b].kind == NODE_SCALE);
+        const bool fused =
+            machine.fuses && (step->nodes[n->a].kind == NODE_SCALE || step->nodes[n->b].kind == NODE_SCALE);
         total.adds += n->kind == NODE_ADD && !fused ? 3 : 0;
         total.multiplies += n->kind == NODE_SCALE ? 3 : 0;
         if (n->kind == NODE_FORCE)
-            total = (operations){total.adds + force.adds, total.multiplies + force.multiplies, total.roots + force.roots,
-                                 total.divisions + force.divisions};
+            total = (operations){total.adds + force.adds, total.multiplies + force.multiplies,
+                                 total.roots + force.roots, total.divisions + force.divisions};
     }
     return total;
 }
 
-#define COUNT_IF_NAMED(method_name) \
-    if (strcmp(method->name, method_name##_method.name) == 0) { \
+#define COUNT_IF_NAMED(method_name)                                                        \
+    if (strcmp(method->name, method_name##_method.name) == 0) {                            \
         *total = count_needed(&step, method_name##_step(start, 0, any_h, &step), machine); \
-        return true; \
+        return true;                                                                       \
     }
 
 bool count_step(const sb_method *method, sb_force_kind force, instruction_set machine, operations *total)

@@ -4,7 +4,15 @@
 #include <stepbench/stepper.h>
 
 /* In fast math a "multiply" is a fused multiply-add. */
-typedef enum probe_kind { PROBE_ADD, PROBE_MULTIPLY, PROBE_MIXED, PROBE_ROOT, PROBE_DIVIDE, PROBE_STREAM, PROBE_KINDS } probe_kind;
+typedef enum probe_kind {
+    PROBE_ADD,
+    PROBE_MULTIPLY,
+    PROBE_MIXED,
+    PROBE_ROOT,
+    PROBE_DIVIDE,
+    PROBE_STREAM,
+    PROBE_KINDS
+} probe_kind;
 
 /* Instructions of the probed kind in one turn of a loop; the mixed probe has this many of each. */
 enum { PROBE_WIDTH = 12 };

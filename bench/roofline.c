@@ -87,7 +87,8 @@ void add_probes(probe_set *set, const candidate *entry, void *block)
         if (find_probe(set, &wanted) < set->count)
             continue;
         wanted.block = block;
-        const size_t operations_per_step = TURNS_PER_STEP * PROBE_WIDTH * wanted.code->lanes * (kind == PROBE_MIXED ? 2 : 1);
+        const size_t operations_per_step =
+            TURNS_PER_STEP * PROBE_WIDTH * wanted.code->lanes * (kind == PROBE_MIXED ? 2 : 1);
         set->probes[set->count] = wanted;
         set->jobs[set->count] = (timed_job){
             .self = &set->probes[set->count],
@@ -126,7 +127,8 @@ roofline find_roofline(const probe_set *set, const candidate *entry, sb_force_ki
     roof.ns[LIMIT_ARITHMETIC] =
         fmax(fmax(work.adds * ns_of(set, entry, PROBE_ADD), work.multiplies * ns_of(set, entry, PROBE_MULTIPLY)),
              (work.adds + work.multiplies) * ns_of(set, entry, PROBE_MIXED));
-    roof.ns[LIMIT_DIVIDER] = work.roots * ns_of(set, entry, PROBE_ROOT) + work.divisions * ns_of(set, entry, PROBE_DIVIDE);
+    roof.ns[LIMIT_DIVIDER] =
+        work.roots * ns_of(set, entry, PROBE_ROOT) + work.divisions * ns_of(set, entry, PROBE_DIVIDE);
     roof.ns[LIMIT_MEMORY] = ns_of(set, entry, PROBE_STREAM);
     for (limit other = LIMIT_DIVIDER; other < LIMITS; other++)
         if (roof.ns[other] > roof.ns[roof.binding])

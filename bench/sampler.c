@@ -122,7 +122,8 @@ sb_status sample_jobs(timed_job *jobs, size_t count, const sampler_def *def)
             if (job->status == SB_OK)
                 job->timing.samples[round] = 1e9 * time_sample(job, def->counters) / work_in_sample(job);
             if (def->progress)
-                def->progress(calibration_share + (1 - calibration_share) * (round + (double)i / (double)count) / rounds);
+                def->progress(calibration_share +
+                              (1 - calibration_share) * (round + (double)i / (double)count) / rounds);
         }
     }
 

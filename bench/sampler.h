@@ -19,7 +19,8 @@ typedef struct timing {
     double events[COUNTERS]; /* NaN where they cannot be counted */
 } timing;
 
-/* A sample is `open`, then bursts of `restore` and `run`, then `close`. Only `run` is timed, and only it is required. */
+/* A sample is `open`, then bursts of `restore` and `run`, then `close`. Only `run` is timed, and only it is required.
+ */
 typedef struct timed_job {
     void *self;
     sb_status (*open)(void *self);

@@ -61,5 +61,6 @@ sb_status check_candidate(const population *crowd, const candidate *entry);
 /* The most that time_candidates holds at once, apart from a few megabytes. */
 double bytes_to_time(const population *crowd, const candidate *entries, size_t count);
 
-/* Fills in the second half of each candidate. They share one block of memory, so that none is luckier with its pages. */
+/* Fills in the second half of each candidate. They share one block of memory, so that none is luckier with its pages.
+ */
 sb_status time_candidates(const population *crowd, candidate *entries, size_t count, const bench_def *def);

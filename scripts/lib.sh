@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cores=$(getconf _NPROCESSORS_ONLN)
 
 # shellcheck disable=SC2034 # for the scripts that source this file
-build_packages=(gcc libc6-dev make cmake pkg-config libgsl-dev libjansson-dev libinih-dev gnuplot-nox fonts-dejavu-core)
+build_packages=(gcc libc6-dev make cmake pkg-config libgsl-dev libjansson-dev gnuplot-nox fonts-dejavu-core)
 
 # Where dpkg cannot say, a program or a pkg-config file shows that a package's contents are there.
 has_package() {
@@ -17,7 +17,7 @@ has_package() {
         return
     fi
     case $1 in
-    libgsl-dev | libjansson-dev | libinih-dev | libcriterion-dev)
+    libgsl-dev | libjansson-dev | libcriterion-dev)
         local name=${1#lib}
         pkg-config --exists "${name%-dev}" 2>/dev/null
         ;;

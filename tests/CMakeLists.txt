@@ -22,3 +22,10 @@ endfunction()
 
 find_package(Threads REQUIRED)
 sb_add_suite(integrators stepbench::integrators Threads::Threads)
+if(STEPBENCH_TOOLS)
+    sb_add_suite(analysis stepbench::analysis GSL::gsl)
+    sb_add_suite(cli stepbench_cli)
+    add_dependencies(test_cli stepbench)
+    target_compile_definitions(test_cli PRIVATE
+        PROGRAM_FOLDER="$<TARGET_FILE_DIR:stepbench>" SOURCE_FOLDER="${stepbench_SOURCE_DIR}")
+endif()

@@ -18,8 +18,8 @@ static sb_status at(exact_path *path, double t, sb_state *state)
     const double ahead = t * sinc(angle);                      /* sin(angle)/bz */
     const double aside = t * sinc(angle / 2) * sin(angle / 2); /* (1 - cos(angle))/bz */
     *state = (sb_state){
-        .x = {start.x[0] + ahead * start.v[0] + aside * start.v[1], start.x[1] + ahead * start.v[1] - aside * start.v[0],
-              start.x[2] + t * start.v[2]},
+        .x = {start.x[0] + ahead * start.v[0] + aside * start.v[1],
+              start.x[1] + ahead * start.v[1] - aside * start.v[0], start.x[2] + t * start.v[2]},
         .v = {cos(angle) * start.v[0] + sin(angle) * start.v[1], cos(angle) * start.v[1] - sin(angle) * start.v[0],
               start.v[2]},
     };

@@ -31,8 +31,9 @@ typedef struct sb_log {
 } sb_log;
 
 typedef struct sb_log_options {
-    const char *columns;   /* such as "t,x,y": names the columns in order, and overrides a header; may be NULL */
-    bool allow_non_finite; /* a program that blows up prints inf or nan, and that is its result */
+    const char *columns;       /* such as "t,x,y": names the columns in order, and overrides a header; may be NULL */
+    bool allow_non_finite;     /* a program that blows up prints inf or nan, and that is its result */
+    bool allow_repeated_times; /* few printed digits may not tell one short step from the next */
 } sb_log_options;
 
 typedef struct sb_log_error {

@@ -8,6 +8,7 @@ typedef struct reader {
     table table;
     sb_log *log;
     bool allow_non_finite;
+    bool allow_repeated_times;
     size_t capacity, rows_with_padding;
     int first_count; /* of cells */
     double index;
@@ -185,7 +186,8 @@ static bool add_row(reader *r, const number n[LOG_COLUMNS], bool has_velocity)
             return sb_log_refuse(&t->in, t->in.number, "the last row is cut off: %s", sb_log_excerpt(t->in.line).text);
         sb_log_note_style(&r->style[c], &n[c]);
     }
-    if (log->rows > 0 && !(n[LOG_T].value > log->value[LOG_T][log->rows - 1]))
+    const double elapsed = log->rows > 0 ? n[LOG_T].value - log->value[LOG_T][log->rows - 1] : 1;
+    if (!(elapsed > 0 || (elapsed == 0 && r->allow_repeated_times)))
         return refuse_time(r);
     for (int i = 0; log->rows == 0 && i < t->header.width; i++)
         r->first_run[i] = hash_of(t->row.cell[i + t->indexed]);
@@ -290,6 +292,7 @@ sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, 
     t->in.error = error;
     r->log = log;
     r->allow_non_finite = options && options->allow_non_finite;
+    r->allow_repeated_times = options && options->allow_repeated_times;
     if (sb_log_find_table(t, options ? options->columns : NULL) && sb_log_assign_roles(t)) {
         r->first_count = t->row.count;
         r->index = sb_log_number(t->row.cell[0]).value;

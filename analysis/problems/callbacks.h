@@ -16,4 +16,5 @@ static inline const force_callbacks *callbacks_for(const sb_force_batch *batch)
     return batch->at.precision == SB_F64 ? &sb_callbacks_f64 : &sb_callbacks_f32;
 }
 
-#define CALLBACK_FORCE(function) .kind = SB_FORCE_CALLBACK, .accelerate = function, .precisions = SB_HAS_F64 | SB_HAS_F32
+#define CALLBACK_FORCE(function) \
+    .kind = SB_FORCE_CALLBACK, .accelerate = function, .precisions = SB_HAS_F64 | SB_HAS_F32

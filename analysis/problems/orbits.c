@@ -17,9 +17,10 @@ static const char *start_at_periapsis(setup *particle, size_t index)
     return length_of(&particle->value[SLOT_X]) == 0 ? "x, y and z are all 0, where the force is infinite" : NULL;
 }
 
-static double central_energy(const setup *particle, const sb_state *state)
+static double central_energy(const problem *self, const double *parameters, const sb_state *state)
 {
-    return -particle->value[SB_MU] / length_of(state->x);
+    (void)self;
+    return -parameters[SB_MU] / length_of(state->x);
 }
 
 const problem sb_orbit_problem = {
@@ -71,9 +72,9 @@ static const char *start_on_the_eight(setup *particle, size_t index)
     return NULL;
 }
 
-static double mutual_energy(const setup *particle, const sb_state *states)
+static double mutual_energy(const problem *self, const double *parameters, const sb_state *states)
 {
-    (void)particle;
+    (void)self, (void)parameters;
     double energy = 0;
     for (int i = 0; i < EIGHT_BODIES; i++)
         for (int j = 0; j < i; j++)

@@ -3,9 +3,10 @@
 #include "analysis/problems/callbacks.h"
 #include "analysis/vectors.h"
 
-static double spring_energy(const setup *particle, const sb_state *state)
+static double spring_energy(const problem *self, const double *parameters, const sb_state *state)
 {
-    return particle->value[SB_K] * dot(state->x, state->x) / 2;
+    (void)self;
+    return parameters[SB_K] * dot(state->x, state->x) / 2;
 }
 
 const problem sb_spring_problem = {
@@ -28,10 +29,11 @@ static void pendulum_force(const sb_force_batch *batch)
 }
 
 /* k (1 - cos x), without the cancellation. */
-static double pendulum_energy(const setup *particle, const sb_state *state)
+static double pendulum_energy(const problem *self, const double *parameters, const sb_state *state)
 {
+    (void)self;
     const double half_chord = sin(state->x[0] / 2);
-    return 2 * particle->value[SB_K] * half_chord * half_chord;
+    return 2 * parameters[SB_K] * half_chord * half_chord;
 }
 
 const problem sb_pendulum_problem = {
@@ -52,9 +54,9 @@ static void cyclotron_force(const sb_force_batch *batch)
     callbacks_for(batch)->cyclotron(batch);
 }
 
-static double no_work(const setup *particle, const sb_state *state)
+static double no_work(const problem *self, const double *parameters, const sb_state *state)
 {
-    (void)particle, (void)state;
+    (void)self, (void)parameters, (void)state;
     return 0;
 }
 

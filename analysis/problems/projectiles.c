@@ -4,9 +4,10 @@
 #include "analysis/vectors.h"
 #include "integrators/arrays.h"
 
-static double height_energy(const setup *particle, const sb_state *state)
+static double height_energy(const problem *self, const double *parameters, const sb_state *state)
 {
-    return -dot(&particle->value[SB_GX], state->x);
+    (void)self;
+    return -dot(&parameters[SB_GX], state->x);
 }
 
 static const char *aim_cannon(setup *particle, size_t index)
@@ -134,8 +135,16 @@ const problem sb_billiards_problem = {
     .reference = "closed form between exact impacts",
     .t_end = 5,
     .parameters = LINEAR_DRAG,
-    .defaults = {{"c", 0.2}, {"x", 0.5}, {"y", 0.5}, {"vx", 3}, {"vy", 2},
-                 {"xmin", 0}, {"xmax", 2}, {"ymin", 0}, {"ymax", 1}, {"restitution", 0.9}},
+    .defaults = {{"c", 0.2},
+                 {"x", 0.5},
+                 {"y", 0.5},
+                 {"vx", 3},
+                 {"vy", 2},
+                 {"xmin", 0},
+                 {"xmax", 2},
+                 {"ymin", 0},
+                 {"ymax", 1},
+                 {"restitution", 0.9}},
     .force = {.kind = SB_FORCE_LINEAR_DRAG},
     .closed_form = &sb_flight_form,
 };

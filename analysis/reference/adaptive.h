@@ -11,11 +11,11 @@ typedef struct adaptive_control {
     gsl_system system;
     double *before; /* the state before a trial step */
 
-    double tolerance;  /* for one step, relative to the size of the position and of the velocity */
-    double shortest;   /* a step this short is taken whatever its error: the force jumps there */
-    double next_h;     /* the length to try */
-    uint64_t steps;    /* tried so far */
-    uint64_t budget;   /* for those; past it the method fails with SB_NO_REFERENCE */
+    double tolerance; /* for one step, relative to the size of the position and of the velocity */
+    double shortest;  /* a step this short is taken whatever its error: the force jumps there */
+    double next_h;    /* the length to try */
+    uint64_t steps;   /* tried so far */
+    uint64_t budget;  /* for those; past it the method fails with SB_NO_REFERENCE */
 } adaptive_control;
 
 /* False when out of memory. The control may be freed either way. */

@@ -48,7 +48,8 @@ numerical *sb_numerical_create(const scene *posed, double t_end, double toleranc
     solver->tracks = calloc(posed->count / solver->size, sizeof(track));
     solver->from = calloc(2 * posed->count, sizeof(sb_state));
     solver->coefficients = calloc(posed->count * STATE_ARRAYS * NODES, sizeof(double));
-    if (!solver->tracks || !solver->from || !solver->coefficients || !sb_adaptive_alloc(&solver->control, solver->size) ||
+    if (!solver->tracks || !solver->from || !solver->coefficients ||
+        !sb_adaptive_alloc(&solver->control, solver->size) ||
         sb_particles_alloc(&solver->particles, solver->size, SB_F64) != SB_OK) {
         sb_numerical_destroy(solver);
         return NULL;
@@ -129,7 +130,8 @@ static sb_status advance(numerical *solver, size_t group)
     const size_t first = group * solver->size;
     memcpy(solver->from + first, solver->to + first, solver->size * sizeof(sb_state));
     path->from_t = path->to_t;
-    const double stop = fmin(next_jump(solver, group, path->from_t), path->from_t < solver->t_end ? solver->t_end : HUGE_VAL);
+    const double stop =
+        fmin(next_jump(solver, group, path->from_t), path->from_t < solver->t_end ? solver->t_end : HUGE_VAL);
     path->to_t = fmin(stop, path->from_t + fmax(fmin(path->next_h, solver->longest), solver->control.shortest));
 
     sb_status status = bind(solver, group);
@@ -170,7 +172,8 @@ static sb_status fit_polynomials(numerical *solver, size_t group)
         for (size_t i = 0; i < solver->size; i++) {
             sb_state state = sb_particles_get(&solver->particles, i);
             for (size_t k = 0; k < STATE_ARRAYS; k++)
-                coefficients_of(solver, first + i, k)[node] = *component(&state, k) - *component(&solver->from[first + i], k);
+                coefficients_of(solver, first + i, k)[node] =
+                    *component(&state, k) - *component(&solver->from[first + i], k);
         }
     }
     for (size_t i = 0; i < solver->size * STATE_ARRAYS; i++) {
@@ -189,7 +192,8 @@ static void interpolate(const numerical *solver, size_t group, double t, sb_stat
         const size_t particle = group * solver->size + i;
         states[i] = solver->from[particle];
         for (size_t k = 0; k < STATE_ARRAYS; k++)
-            *component(&states[i], k) += gsl_poly_dd_eval(coefficients_of(solver, particle, k), solver->nodes, NODES, share);
+            *component(&states[i], k) +=
+                gsl_poly_dd_eval(coefficients_of(solver, particle, k), solver->nodes, NODES, share);
     }
 }
 

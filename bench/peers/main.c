@@ -61,8 +61,12 @@ static bool compare_modes(const race_problem *problem)
     const population crowd = population_of(problem);
     candidate modes[2];
     for (sb_mode mode = SB_MODE_FRAME; mode <= SB_MODE_BATCH; mode++)
-        modes[mode] = (candidate){.method = sb_method_find("semi-implicit-euler"), .particles = 1000000, .mode = mode,
-                                  .threads = 1, .dt = RACE_DT, .steps = RACE_STEPS};
+        modes[mode] = (candidate){.method = sb_method_find("semi-implicit-euler"),
+                                  .particles = 1000000,
+                                  .mode = mode,
+                                  .threads = 1,
+                                  .dt = RACE_DT,
+                                  .steps = RACE_STEPS};
     return time_candidates(&crowd, modes, 2, &(bench_def){{.seconds = 3}, true}) == SB_OK &&
            print_row(problem->name, &modes[SB_MODE_BATCH], "semi-implicit-euler in batch mode", "our frame mode",
                      &modes[SB_MODE_FRAME].timing, 3);
@@ -85,8 +89,10 @@ int main(int argc, char **argv)
         puts("problem,particles,ours,our_ns,peer,peer_ns,ratio,ratio_low,ratio_high,floor,limit,limit_pct,verdict");
     else
         printf("%s, %s. Times are ns per particle-step, and a ratio is the peer's time over ours.\n\n"
-               "| problem | particles | ours | ns | fastest peer of its kind | ns | ratio | 95%% interval | floor | our limit "
-               "| %% of it | floor |\n|---|--:|---|--:|---|--:|--:|---|--:|---|--:|---|\n", here.cpu, here.compiler);
+               "| problem | particles | ours | ns | fastest peer of its kind | ns | ratio | 95%% interval | floor | "
+               "our limit "
+               "| %% of it | floor |\n|---|--:|---|--:|---|--:|--:|---|--:|---|--:|---|\n",
+               here.cpu, here.compiler);
 
     bool passed = true;
     for (size_t i = 0; i < 3; i++) {

@@ -180,7 +180,8 @@ struct one_vector : six_arrays {
         stepper.do_step(system, values, t, dt);
     }
 
-    template <class Force> static void slope_of(const Force &force, const double *in, double *out, size_t apart, double t)
+    template <class Force>
+    static void slope_of(const Force &force, const double *in, double *out, size_t apart, double t)
     {
         state<double> slope;
         force(state<double>{in[0], in[apart], in[2 * apart], in[3 * apart], in[4 * apart], in[5 * apart]}, slope, t);

@@ -94,8 +94,12 @@ static bool end_states_agree(const race *all, const race_result *result)
 static bool enter(race *all, size_t particles, unsigned kinds, race_result *result)
 {
     for (sb_math math = SB_MATH_STRICT; math <= SB_MATH_FAST; math++)
-        result->ours[math] = (candidate){.method = sb_method_find("rk4"), .particles = particles, .math = math,
-                                         .threads = 1, .dt = RACE_DT, .steps = RACE_STEPS};
+        result->ours[math] = (candidate){.method = sb_method_find("rk4"),
+                                         .particles = particles,
+                                         .math = math,
+                                         .threads = 1,
+                                         .dt = RACE_DT,
+                                         .steps = RACE_STEPS};
     all->block = alloc_lines((size_t)block_bytes(&all->crowd, result->ours));
     bool entered = all->block && sb_particles_alloc(&all->pattern, pattern_length(&all->crowd), SB_F64) == SB_OK &&
                    sb_particles_alloc(&all->start, particles, SB_F64) == SB_OK &&
@@ -122,14 +126,19 @@ static bool run(race *all, race_result *result)
 {
     probe_set probes = {all->probes, all->jobs + OURS + all->peer_count, 0};
     for (size_t i = 0; i < OURS; i++) {
-        all->ours[i] = (stepping_job){.crowd = &all->crowd, .entry = &result->ours[i], .pattern = &all->pattern, .block = all->block};
+        all->ours[i] = (stepping_job){
+            .crowd = &all->crowd, .entry = &result->ours[i], .pattern = &all->pattern, .block = all->block};
         all->jobs[i] = describe_stepping(&all->ours[i]);
         all->jobs[i].min_steps = 4;
         add_probes(&probes, &result->ours[i], all->block);
     }
     for (size_t i = 0; i < all->peer_count; i++)
-        all->jobs[OURS + i] = (timed_job){.self = &all->theirs[i], .restore = restore_peer, .run = run_peer,
-                                          .items = (double)all->start.count, .min_steps = 4, .max_steps = RACE_STEPS};
+        all->jobs[OURS + i] = (timed_job){.self = &all->theirs[i],
+                                          .restore = restore_peer,
+                                          .run = run_peer,
+                                          .items = (double)all->start.count,
+                                          .min_steps = 4,
+                                          .max_steps = RACE_STEPS};
     if (sample_jobs(all->jobs, OURS + all->peer_count + probes.count, &(sampler_def){.seconds = 6}) != SB_OK)
         return false;
 

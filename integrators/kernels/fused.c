@@ -62,22 +62,23 @@ INLINE void store_phase(const sb_kernel_job *job, size_t at, bool carries, phase
 }
 
 /* The job and the parameters are copied, so that the compiler knows that the stores leave them alone. */
-#define KERNEL(name, body) \
-    static void name(const sb_kernel_job *shared) \
-    { \
-        const sb_kernel_job job = *shared; \
-        const real t = (real)job.t; \
-        parameters p = load_parameters(job.force, job.first); \
-        for (size_t i = 0; i < job.count; i += BLOCK) { \
-            if (VARYING) \
+#define KERNEL(name, body)                                     \
+    static void name(const sb_kernel_job *shared)              \
+    {                                                          \
+        const sb_kernel_job job = *shared;                     \
+        const real t = (real)job.t;                            \
+        parameters p = load_parameters(job.force, job.first);  \
+        for (size_t i = 0; i < job.count; i += BLOCK) {        \
+            if (VARYING)                                       \
                 p = load_parameters(job.force, job.first + i); \
-            body; \
-        } \
+            body;                                              \
+        }                                                      \
     }
 
-#define STEP_KERNEL(name) \
-    KERNEL(name##_kernel, store_phase(&job, i, name##_method.carried > 0, \
-                                      name##_step(load_phase(&job, i, name##_method.carried > 0), t, (real)job.h, &p)))
+#define STEP_KERNEL(name)                                  \
+    KERNEL(name##_kernel,                                  \
+           store_phase(&job, i, name##_method.carried > 0, \
+                       name##_step(load_phase(&job, i, name##_method.carried > 0), t, (real)job.h, &p)))
 #define KERNEL_NAME(name) name##_kernel,
 
 EXPLICIT_METHODS(STEP_KERNEL)

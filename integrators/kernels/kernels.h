@@ -4,11 +4,11 @@
 #include <stepbench/stepper.h>
 
 enum {
-    KERNEL_ARRAYS = 9,       /* x, v and a carried acceleration */
+    KERNEL_ARRAYS = 9, /* x, v and a carried acceleration */
     BUILT_IN_PARAMETERS = SB_MU + 1,
-    LARGEST_BLOCK = 64,      /* particles */
-    STAGED_TILE = 64,        /* particles: a method's temporaries then stay in L1 */
-    WALL_TILE = 256,         /* particles: the states before and after a step then stay in L1 */
+    LARGEST_BLOCK = 64, /* particles */
+    STAGED_TILE = 64,   /* particles: a method's temporaries then stay in L1 */
+    WALL_TILE = 256,    /* particles: the states before and after a step then stay in L1 */
     SAVED_STRIDE = WALL_TILE + 16
 };
 
@@ -34,8 +34,8 @@ typedef struct sb_kernel_set {
     sb_precision precision;
     sb_math math;
     sb_force_kind force;
-    bool varying; /* reads force->each */
-    size_t block; /* particles per turn of the loop */
+    bool varying;           /* reads force->each */
+    size_t block;           /* particles per turn of the loop */
     sb_kernel *const *step; /* in the registry's order */
     sb_kernel *accelerate;  /* the force alone, into the last three arrays */
     sb_kernel *accelerate_undamped;

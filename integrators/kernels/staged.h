@@ -112,10 +112,10 @@ INLINE vec damped(field f, real t, real h, damping_rule *rule, vec v)
 
 #include "explicit_methods.h"
 
-#define STAGED_METHOD(name) \
+#define STAGED_METHOD(name)                                      \
     static phase name##_staged(phase s, real t, real h, field f) \
-    { \
-        return name##_step(s, t, h, f); \
+    {                                                            \
+        return name##_step(s, t, h, f);                          \
     }
 #define STAGED_NAME(name) name##_staged,
 

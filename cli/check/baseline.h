@@ -1,0 +1,51 @@
+/* The file of recorded errors. docs/baseline.md describes its format. */
+#pragma once
+
+#include <jansson.h>
+
+#include "analysis/order.h"
+#include "cli/base/memory.h"
+#include "cli/input/request.h"
+
+enum { BASELINE_VERSION = 1, MAX_BASELINE_BYTES = 20000000 };
+
+typedef enum error_kind { ERROR_LARGEST, ERROR_FINAL, ERROR_ENERGY, ERROR_KINDS } error_kind;
+
+extern const char *const error_names[ERROR_KINDS];
+
+typedef struct recorded_run {
+    double dt;
+    double errors[ERROR_KINDS];    /* the energy's is NaN where there is none */
+    double round_off[ERROR_KINDS]; /* changes smaller than this mean nothing */
+} recorded_run;
+
+/* One method on one problem. */
+typedef struct record {
+    const char *problem, *method;
+    sb_verdict verdict;
+    double order;
+    recorded_run *runs;
+    size_t run_count;
+} record;
+
+typedef struct baseline {
+    record *records;
+    size_t count;
+    json_t *settings; /* an object for each problem */
+} baseline;
+
+/* Call this before the others. */
+baseline empty_baseline(void);
+
+/* Fails with status 2 for a file that is damaged, or from a later version. */
+baseline parse_baseline(const char *path, buffer content);
+buffer print_baseline(const baseline *recorded);
+
+/* NULL if there is none. */
+const record *find_record(const baseline *recorded, const char *problem_name, const char *method);
+
+/* All that the errors depend on, besides the method and dt. */
+json_t *settings_of(const request *asked);
+
+/* "c was 0.5, and is now 0.6"; NULL if they are the same. */
+const char *settings_difference(json_t *before, json_t *now);

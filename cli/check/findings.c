@@ -1,0 +1,72 @@
+#include "cli/check/findings.h"
+
+#include "cli/base/memory.h"
+#include "integrators/arrays.h"
+
+static const char *const status_names[] = {"pass", "fail", "improved", "updated"};
+
+size_t count_failures(findings all)
+{
+    size_t failures = 0;
+    for (size_t i = 0; i < all.count; i++)
+        failures += all.items[i].status == STATUS_FAIL;
+    return failures;
+}
+
+static const char *failure_text(const finding *found)
+{
+    return text_of("%s on %s: %s", found->method, found->problem, found->message);
+}
+
+void write_findings(table_format format, findings all)
+{
+    static const column columns[] = {
+        {"method", TEXT}, {"problem", TEXT}, {"quantity", TEXT}, {"dt", 4, COLUMN_FOLDS},
+        {"baseline", 4},  {"value", 4},      {"verdict", TEXT},  {"status", TEXT},
+    };
+    table rows = open_table(results, format, columns, COUNT_OF(columns));
+    for (const finding *found = all.items; found < all.items + all.count; found++) {
+        put_text(&rows, found->method);
+        put_text(&rows, found->problem);
+        put_text(&rows, found->quantity);
+        put_number(&rows, found->dt);
+        put_number(&rows, found->baseline);
+        put_number(&rows, found->value);
+        put_text(&rows, found->verdict);
+        put_text(&rows, status_names[found->status]);
+    }
+    close_table(&rows);
+    put_paragraph(&rows, "%zu checked, %zu failed.", all.count, count_failures(all));
+
+    const char *shown = "";
+    for (const finding *found = all.items; found < all.items + all.count; found++) {
+        if (found->status != STATUS_FAIL)
+            continue;
+        const bool fresh = found->command && strcmp(found->command, shown) != 0;
+        note("%s%s%s", failure_text(found), fresh ? "\n  see: " : "", fresh ? found->command : "");
+        shown = fresh ? found->command : shown;
+    }
+}
+
+buffer findings_as_junit(findings all)
+{
+    buffer xml;
+    FILE *out = open_buffer(&xml);
+    const char *totals =
+        text_of("name=\"stepbench check\" tests=\"%zu\" failures=\"%zu\" errors=\"0\"", all.count, count_failures(all));
+    fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite %s>\n", totals, totals);
+    for (const finding *found = all.items; found < all.items + all.count; found++) {
+        fprintf(out, "    <testcase classname=\"%s\" name=\"%s %s%s\"", markup_escaped(found->problem),
+                markup_escaped(found->method), found->quantity,
+                isnan(found->dt) ? "" : text_of(" at dt = %g", found->dt));
+        if (found->status == STATUS_FAIL)
+            fprintf(out, ">\n      <failure message=\"%s\">%s</failure>\n    </testcase>\n",
+                    markup_escaped(failure_text(found)),
+                    markup_escaped(found->command ? text_of("See: %s", found->command) : found->message));
+        else
+            fputs("/>\n", out);
+    }
+    fputs("  </testsuite>\n</testsuites>\n", out);
+    close_buffer(out);
+    return xml;
+}

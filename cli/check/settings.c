@@ -1,0 +1,88 @@
+/* A request's settings as a baseline records them. */
+#include <string.h>
+
+#include "cli/base/memory.h"
+#include "cli/check/baseline.h"
+
+/* The file keeps 15 digits, and a start derived by libm may differ in the last. */
+static const double SAME = 1e-13;
+
+static json_t *slot_as_json(const scene *posed, int slot)
+{
+    if (!(posed->varied & SLOT_BIT(slot)))
+        return json_real(posed->particles->value[slot]);
+    json_t *values = json_array();
+    for (size_t i = 0; i < posed->count; i++)
+        json_array_append_new(values, json_real(posed->particles[i].value[slot]));
+    return values;
+}
+
+/* The values in force, however they were given. What is zero, or has no effect, is left out, so that a parameter which
+ * a later version adds leaves old baselines valid. */
+json_t *settings_of(const request *asked)
+{
+    const scene *posed = &asked->posed;
+    const bool walled = has_walls(posed->particles);
+    json_t *set = json_object();
+    for (int slot = 0; slot < SLOT_FRICTION; slot++) {
+        const bool matters =
+            slot >= SLOT_XMIN ? walled : posed->particles->value[slot] != 0 || posed->varied & SLOT_BIT(slot);
+        if (posed->names.of[slot] && matters)
+            json_object_set_new(set, printable(posed->names.of[slot]), slot_as_json(posed, slot));
+    }
+    json_t *settings = json_pack("{s:s, s:f, s:s, s:s, s:o}", "problem", printable(posed->problem->name), "t_end",
+                                 asked->t_end, "precision", choice_name(OPT_PRECISION, (int)asked->how.precision),
+                                 "math", choice_name(OPT_MATH, (int)asked->how.math), "set", set);
+    if (walled)
+        json_object_set_new(settings, "impact", json_string(choice_name(OPT_IMPACT, (int)asked->how.impact)));
+    if (asked->how.snap > 0)
+        json_object_set_new(settings, "snap", json_real(asked->how.snap));
+    for (option_id id = OPT_AX; id <= OPT_AZ; id++)
+        if (asked->options.of[id])
+            json_object_set_new(settings, option_table[id].name,
+                                json_string(join(split(printable(asked->options.of[id]->text), ' '), "")));
+    return settings;
+}
+
+static bool same_number(const json_t *a, const json_t *b)
+{
+    return json_is_number(a) && json_is_number(b) &&
+           fabs(json_number_value(a) - json_number_value(b)) <= SAME * fabs(json_number_value(b));
+}
+
+static bool same_value(const json_t *a, const json_t *b)
+{
+    if (!json_is_array(a) || json_array_size(a) != json_array_size(b))
+        return same_number(a, b) || json_equal(a, b);
+    for (size_t i = 0; i < json_array_size(a); i++)
+        if (!same_number(json_array_get(a, i), json_array_get(b, i)))
+            return false;
+    return json_is_array(b);
+}
+
+static const char *value_text(const json_t *value)
+{
+    return value ? shortened(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)), 60) : "unset";
+}
+
+/* Of the members that are no objects. */
+static const char *member_difference(json_t *before, json_t *now)
+{
+    json_t *names = json_object();
+    json_object_update(names, before);
+    json_object_update(names, now);
+    for (void *member = json_object_iter(names); member; member = json_object_iter_next(names, member)) {
+        const char *name = json_object_iter_key(member);
+        const json_t *then = json_object_get(before, name);
+        const json_t *value = json_object_get(now, name);
+        if (!(json_is_object(then) && json_is_object(value)) && !same_value(then, value))
+            return text_of("%s was %s, and is now %s", shortened(name, 60), value_text(then), value_text(value));
+    }
+    return NULL;
+}
+
+const char *settings_difference(json_t *before, json_t *now)
+{
+    const char *difference = member_difference(before, now);
+    return difference ? difference : member_difference(json_object_get(before, "set"), json_object_get(now, "set"));
+}

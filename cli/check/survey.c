@@ -1,0 +1,76 @@
+#include "cli/check/survey.h"
+
+#include "cli/base/memory.h"
+#include "integrators/arrays.h"
+
+/* Coarse enough that a method of high order is above round-off, and fine enough to show a small mistake. */
+enum { COARSE_STEPS = 32, FINER = 8, MOST_STEPS = 1 << 16 };
+
+record record_order(const request *asked, const contestant *each)
+{
+    return (record){
+        printable(asked->label), printable(each->name), each->steps.fit.verdict, each->steps.fit.order, NULL, 0};
+}
+
+/* The file keeps 15 digits of a dt, and one that divided the run evenly must do so again. */
+static double restored(const request *asked, double dt)
+{
+    const double steps = round(asked->t_end / dt);
+    return fabs(steps * dt - asked->t_end) <= 1e-13 * asked->t_end ? asked->t_end / steps : dt;
+}
+
+static measurement run_at(request *asked, const contestant *each, double dt)
+{
+    measurement run;
+    require_run(asked, each->method,
+                each->tested.run(&each->tested, schedule_for(asked, restored(asked, dt)).dt, &run));
+    return run;
+}
+
+static void add_run(const request *asked, const measurement *run, record *now)
+{
+    const sb_precision precision = asked->how.precision;
+    const double noise =
+        now->verdict == SB_EXACT ? sb_noise_ceiling(run, precision) : 4 * sb_noise_floor(run, precision);
+    const double energy_noise = run->size > 0 ? 4 * noise * run->energy_size / run->size : 0;
+    const recorded_run recorded = {
+        run->dt, {run->error, run->final_error, run->energy_error}, {noise, noise, energy_noise}};
+    APPEND(now->runs, now->run_count, recorded);
+}
+
+void record_new_runs(request *asked, const contestant *each, record *now)
+{
+    for (size_t i = 0; asked->options.of[OPT_DT] && i < asked->dts.count; i++) {
+        const measurement run = run_at(asked, each, asked->dts.items[i]);
+        add_run(asked, &run, now);
+    }
+    if (now->run_count > 0)
+        return;
+    /* An error as large as the motion is chaotic, and would not repeat on another machine. */
+    double steps = COARSE_STEPS;
+    measurement run = run_at(asked, each, asked->t_end / steps);
+    while (steps < MOST_STEPS / FINER && !(run.error <= run.extent) &&
+           (now->verdict == SB_CONVERGES || !isfinite(run.error)))
+        run = run_at(asked, each, asked->t_end / (steps *= 2));
+    add_run(asked, &run, now);
+    run = run_at(asked, each, asked->t_end / (steps * FINER));
+    add_run(asked, &run, now);
+}
+
+void record_runs_like(request *asked, const contestant *each, const record *before, record *now)
+{
+    const given *use = asked->options.of[OPT_DT];
+    for (const recorded_run *old = before->runs; old < before->runs + before->run_count; old++) {
+        bool asked_for = false;
+        for (size_t i = 0; i < asked->dts.count; i++)
+            asked_for |= fabs(asked->dts.items[i] - old->dt) <= 1e-12 * old->dt;
+        if (use && (!asked_for || asked->dts.count != before->run_count))
+            refuse_option(use,
+                          "the baseline was made with other settings: it has %zu dt, among them %g. Leave --dt out, or "
+                          "--update it.",
+                          before->run_count, old->dt);
+        const measurement run = run_at(asked, each, old->dt);
+        report_unfinished(each->name, &run);
+        add_run(asked, &run, now);
+    }
+}

@@ -1,0 +1,250 @@
+#include "bench/roofline.h"
+#include "bench/statistics.h"
+#include "cli/commands/commands.h"
+#include "cli/output/gnuplot.h"
+#include "cli/studies/timing.h"
+#include "integrators/arrays.h"
+
+static const char *why_unsupported(const candidate *entry)
+{
+    if (entry->layout == LAYOUT_AOS && has_precision(entry->method->precisions, entry->precision))
+        return "the layout aos has only the explicit built-in methods, on gravity, drag, spring and orbit forces, "
+               "without walls, --snap or --vary";
+    return "it lacks that precision";
+}
+
+/* Every combination of the lists, but for those that cannot run. */
+static candidates sweep(const request *asked)
+{
+    const options *all = &asked->options;
+    const numbers lists[] = {
+        list_option(all, OPT_MODE, SB_MODE_FRAME),
+        list_option(all, OPT_LAYOUT, LAYOUT_SOA),
+        list_option(all, OPT_THREADS, 1),
+        list_option(all, OPT_MATH, SB_MATH_STRICT),
+        list_option(all, OPT_ISA, SB_ISA_AUTO),
+        list_option(all, OPT_PRECISION, SB_F64),
+        particle_counts(asked),
+    };
+    size_t combinations = asked->methods.count;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        combinations *= lists[i].count;
+    if (combinations > MAX_CANDIDATES)
+        fail(EXIT_BAD_INPUT, "the lists make %zu rows, which is past the limit of %d", combinations, MAX_CANDIDATES);
+
+    const population crowd = population_for(asked);
+    const sb_method *passed_over = NULL;
+    candidates runnable = {0};
+    for (size_t n = 0; n < combinations; n++) {
+        double pick[COUNT_OF(lists)];
+        size_t rest = n;
+        for (size_t i = 0; i < COUNT_OF(lists); rest /= lists[i++].count)
+            pick[i] = lists[i].items[rest % lists[i].count];
+        candidate entry = candidate_for(asked, asked->methods.items[rest], asked->dts.items[0]);
+        entry.mode = (sb_mode)pick[0];
+        entry.layout = (layout)pick[1];
+        entry.threads = (int)pick[2];
+        entry.math = (sb_math)pick[3];
+        entry.isa = (sb_isa)pick[4];
+        entry.precision = (sb_precision)pick[5];
+        entry.particles = (size_t)pick[6];
+        const sb_status status = check_candidate(&crowd, &entry);
+        if (status != SB_UNSUPPORTED) {
+            require_run(asked, entry.method, status);
+            APPEND(runnable.items, runnable.count, entry);
+        } else if (passed_over != entry.method) {
+            passed_over = entry.method;
+            note("rows of %s are left out: %s", entry.method->name, why_unsupported(&entry));
+        }
+    }
+    if (runnable.count == 0)
+        fail(EXIT_BAD_INPUT, "nothing is left to time");
+    return runnable;
+}
+
+static bool differ_only_in_method(const candidate *a, const candidate *b, bool or_particles)
+{
+    return (or_particles || a->particles == b->particles) && a->precision == b->precision && a->isa == b->isa &&
+           a->math == b->math && a->mode == b->mode && a->threads == b->threads && a->layout == b->layout;
+}
+
+static void put_ratio(table *rows, candidates all, const candidate *entry, const sb_method *against)
+{
+    time_ratio ratio = {NAN, NAN, NAN};
+    for (const candidate *other = all.items; other < all.items + all.count; other++)
+        if (other->method == against && differ_only_in_method(entry, other, false))
+            ratio = ratio_of(&entry->timing, &other->timing);
+    put_number(rows, ratio.value);
+    put_number(rows, ratio.low);
+    put_number(rows, ratio.high);
+    put_text(rows, isnan(ratio.value) || (entry->method == against && is_for_people(rows->format)) ? NULL
+                   : !differs_clearly(ratio) ? "no clear difference"
+                   : ratio.value > 1         ? "slower"
+                                             : "faster");
+}
+
+static void put_row(table *rows, candidates all, const candidate *entry, const sb_method *against)
+{
+    put_text(rows, entry->method->name);
+    put_number(rows, (double)entry->particles);
+    put_text(rows, choice_name(OPT_PRECISION, (int)entry->precision));
+    put_text(rows, isa_text(entry));
+    put_text(rows, choice_name(OPT_MATH, (int)entry->math));
+    put_number(rows, entry->threads_used);
+    put_text(rows, choice_name(OPT_LAYOUT, (int)entry->layout));
+    put_text(rows, choice_name(OPT_MODE, (int)entry->mode));
+    put_number(rows, entry->timing.ns);
+    put_number(rows, entry->timing.spread_pct);
+    put_number(rows, entry->status == SB_OK ? 100 * entry->contacts : (double)NAN);
+    put_ratio(rows, all, entry, against);
+    put_text(rows, entry->status == SB_OK ? limit_name(entry->roof.binding) : NULL);
+    put_number(rows, entry->roof.share_pct);
+    for (int i = 0; i < LIMITS; i++)
+        put_number(rows, entry->roof.ns[i]);
+    for (int i = 0; i < COUNTERS; i++)
+        put_number(rows, entry->timing.events[i]);
+    put_list(rows, entry->timing.samples, (size_t)entry->timing.rounds);
+}
+
+static void write_timings(const request *asked, candidates all, const sb_method *against, const counters *events)
+{
+    const unsigned ratio = against ? 0 : COLUMN_OFF;
+    const unsigned roof = asked->options.of[OPT_ROOFLINE] ? 0 : COLUMN_OFF;
+    const unsigned counted = events->refusal ? COLUMN_DATA_ONLY : 0;
+    const column columns[] = {
+        {"method", TEXT},
+        {"particles", WHOLE, COLUMN_FOLDS},
+        {"precision", TEXT, COLUMN_FOLDS},
+        {"isa", TEXT, COLUMN_FOLDS},
+        {"math", TEXT, COLUMN_FOLDS},
+        {"threads", WHOLE, COLUMN_FOLDS},
+        {"layout", TEXT, COLUMN_FOLDS},
+        {"mode", TEXT, COLUMN_FOLDS},
+        {"ns_per_particle_step", 3, .heading = "ns/step"},
+        {"spread_pct", WHOLE, .heading = "spread %"},
+        {"impacts_pct", 2, has_walls(asked->posed.particles) ? 0 : COLUMN_DATA_ONLY, "hit %"},
+        {"ratio", 3, ratio},
+        {"ratio_low", 3, ratio, "from"},
+        {"ratio_high", 3, ratio, "to"},
+        {"difference", TEXT, ratio},
+        {"limit", TEXT, roof},
+        {"limit_pct", WHOLE, roof, "% of it"},
+        {"arithmetic_ns", 3, roof, "arithmetic"},
+        {"divider_ns", 3, roof, "divider"},
+        {"memory_ns", 3, roof, "memory"},
+        {"cycles", 3, counted},
+        {"instructions", 3, counted},
+        {"cache_misses", 3, counted},
+        {"samples", 3, COLUMN_JSON_ONLY},
+    };
+    table rows = open_table(results, asked->format, columns, COUNT_OF(columns));
+    put_fact(&rows, "problem", asked->label);
+    put_machine(&rows);
+    put_paragraph(&rows, "%s: median ns per particle-step, on %s", asked->label, machine_text());
+    bool partial = false;
+    for (const candidate *entry = all.items; entry < all.items + all.count; entry++) {
+        put_row(&rows, all, entry, against);
+        partial |= entry->roof.partial;
+    }
+    close_table(&rows);
+    if (!roof)
+        put_paragraph(&rows,
+                      "arithmetic, divider and memory are the ns that the step would take if only that limit held.");
+    if (partial)
+        note("only the built-in explicit methods and forces have counted arithmetic; for the rest, limit_pct is a "
+             "lower bound");
+    if (events->refusal)
+        note("no cycles, instructions or cache misses: %s", events->refusal);
+}
+
+static figure roofline_figure(const request *asked, candidates all)
+{
+    figure plot = {.title = text_of("%s: share of the binding hardware limit", asked->label),
+                   .x = {"% of the limit's speed", .max = 100}};
+    for (const candidate *entry = all.items; entry < all.items + all.count; entry++)
+        APPEND(plot.bars, plot.bar_count,
+               ((bar){candidate_label(all, entry, true),
+                      text_of("%.0f%% of %s", entry->roof.share_pct, limit_name(entry->roof.binding)),
+                      entry->roof.share_pct, (int)method_index(entry->method)}));
+    add_landmark(&plot, (landmark){"", false, 100});
+    return plot;
+}
+
+static int by_x(const void *a, const void *b)
+{
+    return (((const point *)a)->x > ((const point *)b)->x) - (((const point *)a)->x < ((const point *)b)->x);
+}
+
+static figure scaling_figure(const request *asked, candidates all)
+{
+    figure plot = {.title = text_of("%s: cost against number of particles", asked->label),
+                   .x = {"particles", true},
+                   .y = {"ns per particle-step", true}};
+    int variant = 0;
+    for (const candidate *entry = all.items; entry < all.items + all.count; entry++) {
+        if (entry->particles != all.items->particles)
+            continue;
+        variant = entry > all.items && entry[-1].method == entry->method ? variant + 1 : 0;
+        series *line =
+            add_series(&plot, candidate_label(all, entry, false), (int)method_index(entry->method), STROKE_MARKED_LINE);
+        line->variant = variant;
+        for (const candidate *other = entry; other < all.items + all.count; other++)
+            if (other->method == entry->method && differ_only_in_method(entry, other, true))
+                add_point(line, (double)other->particles, other->timing.ns);
+        qsort(line->points, line->count, sizeof(point), by_x);
+    }
+    const machine here = describe_machine();
+    const sb_precision precision = all.items->precision;
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        add_landmark(&plot, (landmark){text_of("L%d full (%s)", level + 1, choice_name(OPT_PRECISION, (int)precision)),
+                                       false, here.cache_bytes[level] / (double)(STATE_ARRAYS * real_size(precision))});
+    return plot;
+}
+
+static exit_status bench(const options *command_line)
+{
+    request *asked = open_sole_request(command_line, "drag");
+    const options *all = &asked->options;
+    if (command_line->of[OPT_DT])
+        one_option(all, OPT_DT, 1); /* refuses a list */
+    const sb_method *against =
+        all->of[OPT_AGAINST] ? named_method(all->of[OPT_AGAINST], all->of[OPT_AGAINST]->text) : NULL;
+    bool listed = !against;
+    for (size_t i = 0; i < asked->methods.count; i++)
+        listed |= asked->methods.items[i] == against;
+    if (!listed)
+        APPEND(asked->methods.items, asked->methods.count, against);
+    const candidates timed = sweep(asked);
+    const bool plots = wants_plot(all);
+
+    counters events = counters_open();
+    time_all(
+        asked, timed,
+        (bench_def){{.seconds = fmin(6, 1 + 0.1 * (double)timed.count), .counters = &events}, all->of[OPT_ROOFLINE]});
+    write_timings(asked, timed, against, &events);
+    counters_close(&events);
+    bool whole = true;
+    for (size_t i = 0; i < timed.count; i++)
+        whole &= timed.items[i].status == SB_OK;
+    if (plots && whole) {
+        figure plot = (all->of[OPT_ROOFLINE]              ? roofline_figure
+                       : particle_counts(asked).count > 1 ? scaling_figure
+                                                          : cost_figure)(asked, timed);
+        save_plot(all, &plot);
+    }
+    close_request(asked);
+    return whole ? EXIT_DONE : EXIT_CANNOT_RUN;
+}
+
+const command bench_command = {
+    "bench",
+    IN_BENCH,
+    "[PROBLEM]",
+    "What does a step cost?",
+    "Times every combination of the lists, interleaved. --particles, --precision, --isa, --math, --threads, --mode and "
+    "--layout all take lists here.",
+    "bench golf --method euler,rk4 --against euler\n"
+    "bench orbit --method rk4 --math strict,fast --roofline\n"
+    "bench drag --method euler --particles 256,4k,64k,1M --plot caches.png",
+    bench,
+};

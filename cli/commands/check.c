@@ -1,0 +1,170 @@
+#include <errno.h>
+
+#include "cli/base/files.h"
+#include "cli/check/findings.h"
+#include "cli/check/survey.h"
+#include "cli/commands/commands.h"
+#include "integrators/arrays.h"
+
+typedef struct inspection {
+    const char *path; /* of the baseline, or NULL */
+    bool updates;
+    baseline before, now;
+    findings found;
+} inspection;
+
+static baseline load_baseline(const char *path, bool updates)
+{
+    buffer content;
+    const int error = read_file(path, MAX_BASELINE_BYTES, &content);
+    if (updates)
+        check_writable(path);
+    /* A script's mktemp leaves an empty file, in which there is nothing to lose. */
+    if (updates && (error == ENOENT || (!error && content.size == 0)))
+        return empty_baseline();
+    if (error == EFBIG)
+        fail(EXIT_BAD_INPUT, "the baseline %s is past the limit of %d bytes", path, MAX_BASELINE_BYTES);
+    if (error)
+        fail(EXIT_CANNOT_RUN, "cannot read the baseline %s: %s%s", path, strerror(error),
+             error == ENOENT ? ". Make it with --update." : "");
+    return parse_baseline(path, content);
+}
+
+static const char *converge_line(const request *asked, const contestant *each)
+{
+    static const option_id settings[] = {OPT_PLUGIN, OPT_SET,  OPT_VARY,      OPT_AX,        OPT_AY,  OPT_AZ,
+                                         OPT_IMPACT, OPT_SNAP, OPT_REFERENCE, OPT_PRECISION, OPT_MATH};
+    const options *all = &asked->options;
+    const bool timed = all->of[OPT_T_END] || all->of[OPT_STEPS];
+    return text_of("stepbench converge %s%s%s%s", shell_quoted(asked->word),
+                   retype_options(all, settings, COUNT_OF(settings)),
+                   timed ? text_of(" --t-end %.15g", asked->t_end) : "",
+                   each->method ? text_of(" --method %s", shell_quoted(each->name))
+                                : retype_options(all, (option_id[]){OPT_EXEC, OPT_COLUMNS}, 2));
+}
+
+static double expected_order(const inspection *job, const request *asked, const contestant *each)
+{
+    if (asked->options.of[OPT_EXPECT_ORDER] || job->path)
+        return one_option(&asked->options, OPT_EXPECT_ORDER, 0);
+    const int declared = each->method ? sb_declared_order(&asked->posed, &each->tested.how, asked->t_end) : 0;
+    if (declared <= 0)
+        fail(EXIT_BAD_INPUT, "%s declares no order, so give --expect-order or --baseline", each->name);
+    return declared;
+}
+
+static void inspect(inspection *job, request *asked, contestant *each)
+{
+    const double expected = expected_order(job, asked, each);
+    const double slack = one_option(&asked->options, OPT_SLACK, 0.01);
+    climb_ladders(asked, (contestants){each, 1}, NULL);
+    record now = record_order(asked, each);
+    const char *line = converge_line(asked, each);
+    const record *before = find_record(&job->before, now.problem, now.method);
+    if (expected > 0)
+        judge_order(&job->found, &now, expected, asked->options.of[OPT_EXPECT_ORDER] ? "expected" : "declared", line);
+    if (job->updates) {
+        record_new_runs(asked, each, &now);
+        judge_update(&job->found, &now, line);
+    } else if (before) {
+        record_runs_like(asked, each, before, &now);
+        judge_against(&job->found, &now, before, slack, line);
+    } else if (job->path) {
+        judge_missing(&job->found, &now, text_of("has no entry in %s; --update records it", job->path));
+    }
+    APPEND(job->now.records, job->now.count, now);
+}
+
+static void note_settings(inspection *job, const request *asked)
+{
+    const char *name = printable(asked->label);
+    if (json_object_get(job->now.settings, name))
+        fail(EXIT_BAD_INPUT, "'%s' is there twice; each problem or scenario file needs a name of its own", name);
+    json_object_set_new(job->now.settings, name, settings_of(asked));
+    json_t *before = json_object_get(job->before.settings, name);
+    const char *difference =
+        before && !job->updates ? settings_difference(before, json_object_get(job->now.settings, name)) : NULL;
+    if (difference)
+        fail(EXIT_BAD_INPUT, "the baseline %s was made with other settings for %s: %s", job->path, name, difference);
+}
+
+static void find_entries_not_run(inspection *job)
+{
+    for (const record *entry = job->before.records; entry < job->before.records + job->before.count; entry++) {
+        if (find_record(&job->now, entry->problem, entry->method))
+            continue;
+        if (job->updates)
+            note("%s on %s was not run, so it leaves the baseline", entry->method, entry->problem);
+        else
+            judge_missing(&job->found, &(record){entry->problem, entry->method, .order = NAN},
+                          text_of("is in %s, but was not run", job->path));
+    }
+}
+
+static words problems_to_check(const options *command_line)
+{
+    if (command_line->arguments.count > 0)
+        return command_line->arguments;
+    words names = split("drop drag golf spring orbit", ' ');
+    for (size_t i = 0; i < plugin_problems().count; i++)
+        APPEND(names.items, names.count, plugin_problems().items[i]->name);
+    return names;
+}
+
+static exit_status check(const options *command_line)
+{
+    inspection job = {
+        option_text(command_line, OPT_BASELINE), command_line->of[OPT_UPDATE], empty_baseline(), empty_baseline(), {0}};
+    const char *junit = option_text(command_line, OPT_JUNIT);
+    if (job.updates && !job.path)
+        refuse_option(command_line->of[OPT_UPDATE], "it needs --baseline FILE");
+    if (command_line->of[OPT_DT] && !job.path)
+        refuse_option(command_line->of[OPT_DT],
+                      "it sets the steps that a baseline records; an order is checked at steps of its own");
+    const words names = problems_to_check(command_line);
+    request **requests = keep(names.count, sizeof(request *));
+    for (size_t i = 0; i < names.count; i++)
+        requests[i] = open_request(command_line, names.items[i]);
+    if (job.path)
+        job.before = load_baseline(job.path, job.updates);
+    if (junit)
+        check_writable(junit);
+    for (size_t i = 0; i < names.count; i++)
+        note_settings(&job, requests[i]);
+
+    for (size_t i = 0; i < names.count; i++) {
+        open_reference(requests[i]);
+        const contestants all = enter_contestants(requests[i]);
+        for (size_t k = 0; k < all.count; k++)
+            inspect(&job, requests[i], &all.items[k]);
+        close_request(requests[i]);
+    }
+    const bool failed = count_failures(job.found) > 0;
+    if (!job.updates || !failed)
+        find_entries_not_run(&job);
+    for (finding *found = job.found.items; failed && found < job.found.items + job.found.count; found++)
+        found->status = found->status == STATUS_UPDATED ? STATUS_PASS : found->status;
+
+    if (job.updates && !failed)
+        write_file(job.path, print_baseline(&job.now));
+    if (junit)
+        write_file(junit, findings_as_junit(job.found));
+    write_findings(requests[0]->format, job.found);
+    if (job.updates && failed)
+        note("%s is not written, because a check failed", job.path);
+    return count_failures(job.found) > 0 ? EXIT_CHECK_FAILED : EXIT_DONE;
+}
+
+const command check_command = {
+    "check",
+    IN_CHECK,
+    "[PROBLEM...]",
+    "Did the error get worse?",
+    "Holds each method to the order that it declares, to --expect-order, or to the errors in a --baseline, and exits "
+    "with "
+    "1 if one fails. The default problems are drop, drag, golf, spring and orbit.",
+    "check orbit --method leapfrog --expect-order 2\n"
+    "check --baseline errors.json --update\n"
+    "check --baseline errors.json --junit results.xml",
+    check,
+};

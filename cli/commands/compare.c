@@ -1,0 +1,152 @@
+#include "cli/commands/commands.h"
+#include "cli/output/gnuplot.h"
+#include "cli/studies/convergence.h"
+#include "cli/studies/timing.h"
+#include "integrators/arrays.h"
+
+/* Row (method * dts + dt) * counts + count. */
+typedef struct comparison {
+    contestants methods;
+    size_t dts, counts;
+    measurement *runs; /* one for each method and dt */
+    candidates timed;
+} comparison;
+
+static void write_comparison(const request *asked, const comparison *all)
+{
+    const bool projectile = asked->posed.problem->is_projectile;
+    const unsigned flight = !projectile ? COLUMN_OFF : all->dts > 1 ? 0 : COLUMN_DATA_ONLY;
+    const column columns[] = {
+        {"method", TEXT},
+        {"dt", 4, COLUMN_FOLDS},
+        {"hz", 4, all->dts > 1 ? COLUMN_PEOPLE_ONLY : COLUMN_OFF, "Hz"},
+        {"error", 3},
+        {"order", 3, COLUMN_DATA_ONLY},
+        {"verdict", TEXT, COLUMN_DATA_ONLY},
+        {"fit", 3, COLUMN_PEOPLE_ONLY, "order"},
+        {"apex", 6, projectile ? 0 : COLUMN_OFF},
+        {"end_x", 6, flight, "end x"},
+        {"end_y", 6, flight, "end y"},
+        {"ns_per_particle_step", 3, .heading = "ns/step"},
+        {"spread_pct", WHOLE, .heading = "spread %"},
+        {"cost_ns", 3, COLUMN_DATA_ONLY},
+        {"particles", WHOLE, COLUMN_FOLDS},
+        {"isa", TEXT, COLUMN_FOLDS},
+        {"reference", TEXT, COLUMN_DATA_ONLY},
+    };
+    table rows = open_table(results, asked->format, columns, COUNT_OF(columns));
+    put_machine(&rows);
+    put_request(&rows, asked);
+    for (size_t i = 0; i < all->timed.count; i++) {
+        const candidate *entry = &all->timed.items[i];
+        const measurement *run = &all->runs[i / all->counts];
+        const order_fit *fit = &all->methods.items[i / all->counts / all->dts].steps.fit;
+        put_text(&rows, entry->method->name);
+        put_number(&rows, run->dt);
+        put_number(&rows, 1 / run->dt);
+        put_number(&rows, run->error);
+        put_number(&rows, fit->order);
+        put_text(&rows, sb_verdict_name(fit->verdict));
+        put_text(&rows, fit->verdict == SB_CONVERGES ? text_of("%.2f", fit->order) : sb_verdict_name(fit->verdict));
+        put_number(&rows, run->apex);
+        put_number(&rows, run->end.x[0]);
+        put_number(&rows, run->end.x[1]);
+        put_number(&rows, entry->timing.ns);
+        put_number(&rows, entry->timing.spread_pct);
+        put_number(&rows, entry->timing.ns * (double)run->steps);
+        put_number(&rows, (double)entry->particles);
+        put_text(&rows, isa_text(entry));
+        put_text(&rows, reference_name(asked));
+    }
+    close_table(&rows);
+    put_paragraph(&rows,
+                  "error is the largest distance from the true path; halving dt divides it by 2^order. ns/step is for "
+                  "one particle, on %s.",
+                  machine_text());
+}
+
+/* What the methods' apex and end point should be. */
+static void write_true_flight(request *asked)
+{
+    enum { SAMPLES = 100000 };
+    gauge meter = sb_gauge_begin(&asked->truth, asked->t_end / SAMPLES, false);
+    for (int i = 0; i <= SAMPLES; i++) {
+        require_run(asked, NULL, sb_reference_seek(&asked->truth, asked->t_end * i / SAMPLES));
+        require_run(asked, NULL, sb_gauge_add(&meter, asked->truth.t, asked->truth.states));
+    }
+    const measurement truth = sb_gauge_end(&meter);
+    const table after = {.out = results, .format = asked->format, .begun = true};
+    put_paragraph(&after, "The true apex is %.6g, and the true end is at x = %.6g, y = %.6g.", truth.apex,
+                  truth.end.x[0], truth.end.x[1]);
+}
+
+static figure comparison_figure(const request *asked, const comparison *all)
+{
+    figure plot = {.title = text_of("%s: error against cost", asked->label),
+                   .x = {"cost of the whole run, ns per particle", true},
+                   .y = {"largest error", true}};
+    for (size_t m = 0; m < all->methods.count; m++) {
+        const contestant *each = &all->methods.items[m];
+        series *line = add_series(&plot, each->name, each->style, all->dts > 1 ? STROKE_MARKED_LINE : STROKE_MARKS);
+        for (size_t i = m * all->dts; i < (m + 1) * all->dts; i++) {
+            const measurement *run = &all->runs[i];
+            add_point(line, all->timed.items[i * all->counts].timing.ns * (double)run->steps, run->error);
+            if (run->error == 0 || isinf(run->error))
+                line->title = text_of("%s (%s)", each->name, run->error == 0 ? "no error" : "blows up");
+        }
+    }
+    return plot;
+}
+
+static exit_status compare(const options *command_line)
+{
+    request *asked = open_sole_request(command_line, "drag");
+    const numbers counts = particle_counts(asked);
+    comparison all = {.dts = asked->dts.count, .counts = counts.count};
+    const size_t runs = asked->methods.count * all.dts;
+    if (runs * all.counts > MAX_CANDIDATES)
+        fail(EXIT_BAD_INPUT, "the lists make %zu rows, which is past the limit of %d", runs * all.counts,
+             MAX_CANDIDATES);
+    for (size_t i = 0; i < runs * all.counts; i++) {
+        const double dt = schedule_for(asked, asked->dts.items[i / all.counts % all.dts]).dt;
+        candidate entry = candidate_for(asked, asked->methods.items[i / all.counts / all.dts], dt);
+        entry.particles = (size_t)counts.items[i % all.counts];
+        APPEND(all.timed.items, all.timed.count, entry);
+    }
+    check_memory(asked, all.timed);
+    const bool plots = wants_plot(&asked->options);
+
+    open_reference(asked);
+    all.methods = enter_contestants(asked);
+    climb_ladders(asked, all.methods, NULL);
+    all.runs = keep(runs, sizeof *all.runs);
+    bool whole = true;
+    for (size_t i = 0; i < runs; i++) {
+        const contestant *each = &all.methods.items[i / all.dts];
+        require_run(asked, each->method, each->tested.run(&each->tested, asked->dts.items[i % all.dts], &all.runs[i]));
+        whole &= report_unfinished(each->name, &all.runs[i]);
+    }
+    time_all(asked, all.timed, (bench_def){.sampler = {.seconds = fmin(3, 0.5 + 0.05 * (double)all.timed.count)}});
+
+    write_comparison(asked, &all);
+    if (asked->posed.problem->is_projectile && asked->posed.count == 1 && all.dts > 1 && is_for_people(asked->format))
+        write_true_flight(asked);
+    if (plots && whole) {
+        figure plot = comparison_figure(asked, &all);
+        save_plot(&asked->options, &plot);
+    }
+    close_request(asked);
+    return whole ? EXIT_DONE : EXIT_CANNOT_RUN;
+}
+
+const command compare_command = {
+    "compare",
+    IN_COMPARE,
+    "[PROBLEM]",
+    "How wrong, and how costly, is each method?",
+    "Gives a row for each method and dt, with its error, measured order and cost. For a projectile it adds the apex, "
+    "and "
+    "with several dt the end point.",
+    "compare\ncompare drop --set y=0,vy=12,gy=-30 --t-end 0.8 --dt 30hz,60hz,144hz",
+    compare,
+};

@@ -1,0 +1,31 @@
+#include "cli/commands/commands.h"
+#include "cli/output/gnuplot.h"
+#include "cli/studies/convergence.h"
+
+static exit_status converge(const options *command_line)
+{
+    request *asked = open_sole_request(command_line, "drag");
+    const bool plots = wants_plot(&asked->options);
+    open_reference(asked);
+    const contestants all = enter_contestants(asked);
+    climb_ladders(asked, all, asked->options.of[OPT_DT] ? &asked->dts : NULL);
+    const bool whole = write_convergence(results, asked->format, asked, all);
+    if (plots && whole) {
+        figure plot = convergence_figure(asked, all);
+        save_plot(&asked->options, &plot);
+    }
+    close_request(asked);
+    return whole ? EXIT_DONE : EXIT_CANNOT_RUN;
+}
+
+const command converge_command = {
+    "converge",
+    IN_CONVERGE,
+    "[PROBLEM]",
+    "How does the error fall with dt?",
+    "Measures the error at each dt, and fits the order. Without --dt it halves the step from t_end/8 for as long as "
+    "the "
+    "fit needs.",
+    "converge orbit --plot orders.png\nconverge spring --method verlet,rk4 --dt 0.1,0.05,0.025",
+    converge,
+};

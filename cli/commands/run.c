@@ -1,0 +1,39 @@
+#include "cli/commands/commands.h"
+#include "cli/output/gnuplot.h"
+#include "cli/studies/motion.h"
+
+static exit_status run(const options *command_line)
+{
+    request *asked = open_sole_request(command_line, "drag");
+    const options *all = &asked->options;
+    const uint64_t every = (uint64_t)one_option(all, OPT_EVERY, 1);
+    const motion_view view = (motion_view)one_option(all, OPT_FIGURE, VIEW_TRAJECTORY);
+    if (view == VIEW_ENERGY && !asked->posed.problem->potential)
+        refuse_option(all->of[OPT_FIGURE], "%s has no energy to draw", asked->posed.problem->name);
+    if (command_line->of[OPT_FIGURE] && !all->of[OPT_PLOT])
+        refuse_option(all->of[OPT_FIGURE], "it needs --plot FILE, or --plot - for the terminal");
+    schedule_for(asked, asked->dts.items[0]);
+    const bool plots = wants_plot(all);
+
+    open_reference(asked);
+    const bool whole = write_motion(results, asked->format, asked, asked->dts, every);
+    if (plots && whole) {
+        figure plot = motion_figure(asked, asked->dts, view);
+        save_plot(all, &plot);
+    }
+    close_request(asked);
+    return whole ? EXIT_DONE : EXIT_CANNOT_RUN;
+}
+
+const command run_command = {
+    "run",
+    IN_RUN,
+    "[PROBLEM]",
+    "Where does it go?",
+    "Prints each step's state, and its distance from the true position. The default is rk4 at dt = 1/60; --method "
+    "reference prints the true motion.",
+    "run cannon --method euler,trapezoid --dt 0.25 --plot shot.png\n"
+    "run drag --vary c=0.01,8 --set vx=0,vy=0 --every 60\n"
+    "run orbit --method euler,leapfrog --t-end 60 --every 600 --plot - --figure energy",
+    run,
+};

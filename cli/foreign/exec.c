@@ -1,0 +1,165 @@
+#include "cli/foreign/exec.h"
+
+#include <string.h>
+
+#include "analysis/log/log.h"
+#include "cli/base/process.h"
+#include "cli/foreign/plugins.h"
+#include "cli/input/numbers.h"
+
+/* An interpreter takes about a second to print this many rows. */
+enum { MOST_STEPS = 1 << 16 };
+
+typedef struct exec_run {
+    const request *asked;
+    schedule plan;
+    const char *command;
+    process child;
+    sb_log log;
+} exec_run;
+
+static const char *filled_in(const char *pattern, const schedule *plan)
+{
+    buffer command;
+    FILE *out = open_buffer(&command);
+    while (*pattern) {
+        const bool is_dt = strncmp(pattern, "{dt}", 4) == 0;
+        const bool is_steps = strncmp(pattern, "{steps}", 7) == 0;
+        if (is_dt)
+            fputs(exact_text(plan->dt, (char[NUMBER_SIZE]){0}), out);
+        else if (is_steps)
+            fprintf(out, "%llu", (unsigned long long)plan->steps);
+        else
+            fputc(*pattern, out);
+        pattern += is_dt ? 4 : is_steps ? 7 : 1;
+    }
+    close_buffer(out);
+    return command.data;
+}
+
+static _Noreturn void refuse_run(const exec_run *run, const char *fault)
+{
+    fail(EXIT_CANNOT_RUN, "the --exec program %s\n  command: %s%s%s", fault, shortened(run->command, 400),
+         *run->child.complaints ? "\n  its standard error:\n" : "", run->child.complaints);
+}
+
+static void run_program(exec_run *run)
+{
+    const double limit = foreign_time_limit(&run->asked->options);
+    const int error =
+        start_process(&run->child, (const char *[]){"/bin/sh", "-c", run->command, NULL}, (buffer){0}, limit);
+    if (error)
+        fail(EXIT_CANNOT_RUN, "cannot start /bin/sh: %s", strerror(error));
+    const sb_log_options reading = {.columns = option_text(&run->asked->options, OPT_COLUMNS),
+                                    .allow_non_finite = true,
+                                    .allow_repeated_times = true};
+    sb_log_error fault;
+    FILE *output = output_of(&run->child);
+    const sb_status status = sb_log_read(output, &reading, &run->log, &fault);
+    fclose(output);
+
+    if (!end_process(&run->child, status == SB_OK))
+        refuse_run(run, run->child.timed_out ? text_of("timed out: it ran for more than %g s (see --timeout)", limit)
+                                             : fate_of(&run->child));
+    if (status != SB_OK)
+        refuse_run(run, text_of("printed no usable table: %s%s", fault.line ? text_of("line %zu: ", fault.line) : "",
+                                fault.message));
+}
+
+/* Which step a row belongs to. With a row for every step, its place says so even if the printed time is coarse, or is
+ * a sum that has drifted in single precision. */
+static double step_of(const exec_run *run, size_t row)
+{
+    const schedule *plan = &run->plan;
+    const double t = run->log.value[LOG_T][row];
+    const double rounding = sb_log_rounding(&run->log, LOG_T, row);
+    const bool from_zero = run->log.value[LOG_T][0] < plan->dt / 2 || run->log.rows > plan->steps;
+    const double place = (double)row + !from_zero;
+    if (run->log.rows >= plan->steps &&
+        fabs(t - place * plan->dt) <= rounding + place * t * (double)FLT_EPSILON / 2 + 1e-6 * t)
+        return place;
+    if (fabs(t - plan->t_end) <= fmin(rounding, plan->last_dt / 2) + 1e-9 * t)
+        return (double)plan->steps;
+    const double step = round(t / plan->dt);
+    if (step < 0 ||
+        fabs(t - step * plan->dt) > fmin(rounding, plan->dt / 2) + fmin(plan->dt / 4, step * t * (double)FLT_EPSILON))
+        refuse_run(run, text_of("printed the time %.10g in row %zu, which is no multiple of dt = %.10g", t, row + 1,
+                                plan->dt));
+    return step;
+}
+
+/* A component that the table lacks is taken from the reference, and must not move. Returns the printed digits' blur. */
+static double read_state(const exec_run *run, size_t row, const sb_state *truth, sb_state *state)
+{
+    double blur = 0;
+    *state = *truth;
+    for (int axis = 0; axis < 3; axis++) {
+        const double *x = run->log.value[LOG_X + axis];
+        const double *v = run->log.value[LOG_VX + axis];
+        if (!x && truth->x[axis] != run->asked->posed.particles->value[SLOT_X + axis])
+            refuse_run(run,
+                       text_of("printed no column %c, but %c moves in %s", 'x' + axis, 'x' + axis, run->asked->label));
+        state->x[axis] = x ? x[row] : state->x[axis];
+        state->v[axis] = v ? v[row] : state->v[axis];
+        if (x && isfinite(x[row]) && fabs(x[row]) < 10 * fabs(truth->x[axis]) + 1)
+            blur = hypot(blur, sb_log_rounding(&run->log, (log_column)(LOG_X + axis), row));
+    }
+    return blur;
+}
+
+static sb_status measure_log(const exec_run *run, reference *truth, measurement *result)
+{
+    const schedule *plan = &run->plan;
+    bool has_velocity = true;
+    for (int axis = 0; axis < 3; axis++)
+        has_velocity = has_velocity && (!run->log.value[LOG_X + axis] || run->log.value[LOG_VX + axis]);
+
+    gauge meter = sb_gauge_begin(truth, plan->dt, has_velocity);
+    double reached = -1;
+    double blur = 0;
+    for (size_t row = 0; row < run->log.rows && reached < (double)plan->steps; row++) {
+        const double step = step_of(run, row);
+        if (step <= reached)
+            refuse_run(run, text_of("printed the time %.10g twice", run->log.value[LOG_T][row]));
+        reached = step;
+        /* A program that knows nothing of a shortened last step overshoots, and that row has no reference. */
+        const bool overshot = fabs(run->log.value[LOG_T][row] - plan->t_end) > (plan->dt - plan->last_dt) / 2 &&
+                              plan->dt - plan->last_dt > 1e-6 * plan->dt;
+        if (step > (double)plan->steps || (step == (double)plan->steps && overshot))
+            break;
+        sb_state state;
+        sb_status status = sb_reference_seek(truth, time_after(plan, (uint64_t)step));
+        blur = fmax(blur, read_state(run, row, truth->states, &state));
+        if (status != SB_OK || (status = sb_gauge_add(&meter, truth->t, &state)) != SB_OK)
+            return status;
+    }
+    if (reached < (double)plan->steps || meter.last_t + 1.5 * plan->dt < plan->t_end || meter.last_t == 0)
+        refuse_run(run, text_of("stopped early: its trajectory ends at t = %g, and must reach t = %g", meter.last_t,
+                                plan->t_end));
+    *result = sb_gauge_end(&meter);
+    result->steps = plan->steps;
+    result->blur += blur;
+    return SB_OK;
+}
+
+static sb_status run_once(const subject *self, double dt, measurement *result)
+{
+    exec_run run = {.asked = self->context, .plan = schedule_for(self->context, dt)};
+    run.command = filled_in(option_text(&run.asked->options, OPT_EXEC), &run.plan);
+    run_program(&run);
+    const sb_status status = measure_log(&run, self->truth, result);
+    sb_log_free(&run.log);
+    return status;
+}
+
+subject exec_subject(request *asked)
+{
+    const given *use = asked->options.of[OPT_EXEC];
+    if (asked->options.arguments.count != 1)
+        refuse_option(use, "name the one problem that the program solves, as in 'stepbench %s spring --exec ...'",
+                      asked->options.command);
+    if (asked->posed.count > 1)
+        refuse_option(use, "a program prints one particle's trajectory, but %s has %zu", asked->label,
+                      asked->posed.count);
+    return (subject){run_once, &asked->truth, asked->how, asked, MOST_STEPS, true};
+}

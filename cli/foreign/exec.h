@@ -1,0 +1,9 @@
+/* The user's program, in any language, as an integrator to measure. */
+#pragma once
+
+#include "analysis/ladder.h"
+#include "cli/input/request.h"
+
+/* Fails with status 2 unless --exec can work on this request, whose reference must be open. A run that crashes, hangs
+ * or gives no whole trajectory fails with status 3. */
+subject exec_subject(request *asked);

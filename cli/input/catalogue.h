@@ -1,0 +1,42 @@
+/* The methods and problems that the user can name: ours, and then the plug-ins'. */
+#pragma once
+
+#include "analysis/problem.h"
+#include "cli/input/options.h"
+
+typedef struct methods {
+    const sb_method **items;
+    size_t count;
+} methods;
+
+typedef struct problems {
+    const problem **items;
+    size_t count;
+} problems;
+
+methods known_methods(void);
+problems known_problems(void);
+
+/* The tails of those lists. */
+methods plugin_methods(void);
+problems plugin_problems(void);
+
+void add_method(const sb_method *method);
+void add_problem(const problem *kind);
+
+/* NULL if there is none. An exact match wins over one in another letter case. */
+const sb_method *find_method(const char *name);
+const problem *find_problem(const char *name);
+
+/* For suggestions. */
+words method_names(void);
+words problem_names(void);
+
+/* Fails with status 2 for an unknown name. */
+const sb_method *named_method(const given *use, const char *name);
+
+/* Its place in the catalogue, which decides its colour. */
+size_t method_index(const sb_method *method);
+
+/* Stands for `run --method reference`, and cannot step. */
+extern const sb_method reference_method;

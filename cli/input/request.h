@@ -1,0 +1,56 @@
+/* What a command is asked about: one problem, posed from the command line and perhaps a scenario file. */
+#pragma once
+
+#include "analysis/measure.h"
+#include "cli/input/catalogue.h"
+#include "cli/input/values.h"
+#include "cli/output/table.h"
+
+typedef struct request {
+    options options;   /* with the scenario file's laid under the command line's */
+    const char *word;  /* that named the problem or the file */
+    const char *label; /* the problem's name, or the file's without its folder and ending */
+    scene posed;
+    double t_end;
+    numbers dts; /* 1/60 unless given */
+    methods methods;
+    stepping how; /* with no method; of an option that is a list, the first value */
+    table_format format;
+    reference truth; /* only after open_reference */
+} request;
+
+/* Fails with status 2 for anything that does not make sense. */
+request *open_request(const options *command_line, const char *word);
+
+/* For a command that takes at most one PROBLEM. */
+request *open_sole_request(const options *command_line, const char *fallback);
+
+void close_request(request *asked);
+
+/* Fills in `truth`, up to t_end, or fails. Says so if GSL has to take over. */
+void open_reference(request *asked);
+
+static inline stepping stepping_with(const request *asked, const sb_method *method)
+{
+    stepping how = asked->how;
+    how.method = method;
+    return how;
+}
+
+/* Fails with status 2 past the limit on steps. */
+schedule schedule_for(const request *asked, double dt);
+
+/* Fails unless the status is SB_OK, with what it means for this method. `method` may be NULL. */
+void require_run(const request *asked, const sb_method *method, sb_status status);
+
+/* Says why a run has no result, if that is so, and returns whether it has one. */
+bool report_unfinished(const char *method_name, const measurement *run);
+
+/* "drag to t = 4 in f64, against its closed form" */
+const char *describe_request(const request *asked);
+
+/* "analytic" or "gsl" */
+const char *reference_name(const request *asked);
+
+/* The problem and its reference, above a table. */
+void put_request(table *rows, const request *asked);

@@ -1,0 +1,194 @@
+/* Not inih: it cuts lines at a length that is fixed when it is built, and takes an indented key for a continuation. */
+#include "cli/input/scenario.h"
+
+#include <ctype.h>
+#include <iconv.h>
+#include <string.h>
+#include <strings.h>
+
+#include "integrators/arrays.h"
+#include "integrators/names.h"
+
+enum { MAX_KEYS = 256 };
+
+typedef enum section { SECTION_SCENARIO, SECTION_SET, SECTION_VARY, NO_SECTION } section;
+
+typedef struct reader {
+    const char *path;
+    size_t line;
+    section in;
+    options found;
+    struct {
+        const char *name;
+        bool is_option;
+        size_t line;
+    } keys[MAX_KEYS];
+    size_t key_count;
+} reader;
+
+static _Noreturn void refuse_line(const reader *from, const char *message)
+{
+    fail(EXIT_BAD_INPUT, "%s:%zu: %s", from->path, from->line, message);
+}
+
+/* Windows' editors and PowerShell save UTF-16. */
+static char *as_utf8(const char *path, buffer content)
+{
+    if (content.size >= 2 && (memcmp(content.data, "\xff\xfe", 2) == 0 || memcmp(content.data, "\xfe\xff", 2) == 0)) {
+        size_t room = 2 * content.size;
+        char *const text = keep(room + 1, 1);
+        char *next = text;
+        iconv_t converter = iconv_open("UTF-8", "UTF-16");
+        if ((intptr_t)converter == -1)
+            fail(EXIT_CANNOT_RUN, "%s: cannot convert UTF-16; save it as UTF-8", path);
+        if (iconv(converter, &content.data, &content.size, &next, &room) == (size_t)-1)
+            fail(EXIT_BAD_INPUT, "%s: this UTF-16 text is damaged", path);
+        iconv_close(converter);
+        content = (buffer){text, (size_t)(next - text)};
+    }
+    if (strlen(content.data) != content.size)
+        fail(EXIT_BAD_INPUT, "%s: this is not a text file, so it is no scenario", path);
+    return content.data + (strncmp(content.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+}
+
+static char *trimmed(char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text + strspn(text, " \t");
+}
+
+static char *unquoted(char *text)
+{
+    const size_t length = strlen(text);
+    if (length < 2 || (text[0] != '"' && text[0] != '\'') || text[length - 1] != text[0])
+        return text;
+    text[length - 1] = '\0';
+    return text + 1;
+}
+
+static void enter_section(reader *from, char *line)
+{
+    static const char *names[] = {"scenario", "set", "vary"};
+    if (line[strlen(line) - 1] != ']')
+        refuse_line(from, text_of("'%s' lacks its closing ]", shortened(line, 60)));
+    line[strlen(line) - 1] = '\0';
+    const char *name = trimmed(line + 1);
+    for (from->in = SECTION_SCENARIO; from->in < NO_SECTION; from->in++)
+        if (strcasecmp(name, names[from->in]) == 0)
+            return;
+    const char *hint = suggestion(name, (words){names, COUNT_OF(names)});
+    refuse_line(from, text_of("unknown section [%s]%s", shortened(name, 60),
+                              *hint ? hint : "; there are [scenario], [set] and [vary]"));
+}
+
+static void claim_key(reader *from, const char *name)
+{
+    const bool is_option = from->in == SECTION_SCENARIO;
+    for (size_t i = 0; i < from->key_count; i++)
+        if (from->keys[i].is_option == is_option && strcasecmp(from->keys[i].name, name) == 0)
+            refuse_line(from, text_of("'%s' is repeated; remove it here, or on line %zu", shortened(name, 60),
+                                      from->keys[i].line));
+    if (from->key_count == MAX_KEYS)
+        refuse_line(from, text_of("there are more keys than the limit of %d", MAX_KEYS));
+    from->keys[from->key_count].name = name;
+    from->keys[from->key_count].is_option = is_option;
+    from->keys[from->key_count++].line = from->line;
+}
+
+static option_id find_key(const reader *from, const char *key)
+{
+    words choices = {0};
+    for (option_id id = 0; id < OPTIONS; id++) {
+        const char *name = join(split(option_table[id].name, '-'), "_");
+        const bool local = option_table[id].flags & OPTION_COMMAND_LINE_ONLY;
+        if (strcasecmp(name, key) == 0 && local)
+            refuse_line(
+                from, text_of("'%s' is for the command line only: a scenario never starts code or writes files", name));
+        if (strcasecmp(name, key) == 0 && (id == OPT_SET || id == OPT_VARY))
+            refuse_line(from, text_of("'%s' is a section: write [%s], and its keys below it", name, name));
+        if (strcasecmp(name, key) == 0)
+            return id;
+        if (!local)
+            APPEND(choices.items, choices.count, name);
+    }
+    const char *hint = suggestion(key, choices);
+    refuse_line(from, text_of("unknown key '%s'%s", shortened(key, 60), *hint ? hint : "; parameters go under [set]"));
+}
+
+static void read_pair(reader *from, char *line)
+{
+    char *equals = strchr(line, '=');
+    if (!equals || equals == line)
+        refuse_line(from, text_of("'%s' is not KEY = VALUE", shortened(line, 60)));
+    *equals = '\0';
+    char *key = trimmed(line);
+    const char *value = unquoted(trimmed(equals + 1));
+    if (from->in == NO_SECTION)
+        refuse_line(from, text_of("'%s' comes before any section; put [scenario] above it", shortened(key, 60)));
+    for (char *dash; from->in == SECTION_SCENARIO && (dash = strchr(key, '-'));)
+        *dash = '_';
+    claim_key(from, key);
+
+    given use = {.text = value, .file = from->path, .line = from->line};
+    if (from->in == SECTION_SCENARIO) {
+        use.id = find_key(from, key);
+    } else {
+        if (strchr(value, '=') || strchr(key, ','))
+            refuse_line(from, "give each key a line of its own");
+        use.id = from->in == SECTION_SET ? OPT_SET : OPT_VARY;
+        use.text = text_of("%s=%s", key, value);
+    }
+    if (!option_table[use.id].value) {
+        for (char *c = equals + 1; *c; c++)
+            *c = (char)tolower((unsigned char)*c);
+        if (list_has_word("false no off 0", value))
+            return;
+        if (!list_has_word("true yes on 1", value))
+            refuse_option(&use, "'%s' is neither true nor false", shortened(value, 60));
+    }
+    add_given(&from->found, use);
+}
+
+static void overlay(options *file, const options *command_line)
+{
+    static const option_id rivals[][2] = {{OPT_T_END, OPT_STEPS}, {OPT_TOLERANCE, OPT_BUDGET}};
+    for (size_t i = 0; i < COUNT_OF(rivals); i++)
+        if (command_line->of[rivals[i][0]] || command_line->of[rivals[i][1]])
+            file->of[rivals[i][0]] = file->of[rivals[i][1]] = NULL;
+
+    for (option_id id = OPT_PROBLEM + 1; id < OPTIONS; id++) {
+        const bool adds = id == OPT_SET || id == OPT_VARY;
+        if (!adds && (command_line->of[id] || !(option_table[id].commands & command_line->command_bit)))
+            file->of[id] = NULL;
+        for (const given *use = command_line->of[id]; use; use = use->next)
+            add_given(file, (given){.id = id, .text = use->text});
+    }
+}
+
+options read_scenario(const char *path, buffer content, const options *command_line)
+{
+    reader from = {.path = path, .in = NO_SECTION, .found = *command_line};
+    memset(from.found.of, 0, sizeof from.found.of);
+    for (char *next = as_utf8(path, content); *next;) {
+        char *line = next;
+        const size_t length = strcspn(line, "\r\n");
+        next += length + (strncmp(line + length, "\r\n", 2) == 0 ? 2 : line[length] != '\0');
+        line[length] = '\0';
+        /* A mark that directly follows a value may be a mistyped list, so it starts no comment. */
+        for (char *mark = line; (mark = strpbrk(mark, "#;")); mark += *mark != '\0')
+            if (mark == line || strchr(" \t]", mark[-1]))
+                *mark = '\0';
+        line = trimmed(line);
+        from.line++;
+        if (*line == '[')
+            enter_section(&from, line);
+        else if (*line)
+            read_pair(&from, line);
+    }
+    if (!from.found.of[OPT_PROBLEM])
+        fail(EXIT_BAD_INPUT, "%s: it names no problem; add a line such as 'problem = drag' under [scenario]", path);
+    overlay(&from.found, command_line);
+    return from.found;
+}

@@ -1,0 +1,83 @@
+#include "cli/report/page.h"
+
+#include "cli/base/embedded.h"
+#include "cli/output/gnuplot.h"
+
+void begin_page(FILE *page, const char *title, const char *lead)
+{
+    fprintf(page,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<title>%s</title>\n<style>\n%s</style>\n</head>\n<body>\n<main>\n<h1>%s</h1>\n<p class=\"lead\">%s</p>\n",
+            markup_escaped(title), embedded_styles->text, markup_escaped(title), markup_escaped(lead));
+}
+
+void end_page(FILE *page)
+{
+    fputs("</main>\n</body>\n</html>\n", page);
+}
+
+void begin_section(FILE *page, const char *heading)
+{
+    fprintf(page, "<section>\n<h2>%s</h2>\n", markup_escaped(heading));
+}
+
+void end_section(FILE *page)
+{
+    fputs("</section>\n", page);
+}
+
+void put_prose(FILE *page, const char *text)
+{
+    fprintf(page, "<p>%s</p>\n", markup_escaped(text));
+}
+
+void put_heading(FILE *page, const char *text)
+{
+    fprintf(page, "<h3>%s</h3>\n", markup_escaped(text));
+}
+
+void put_description(FILE *page, description all)
+{
+    fputs("<dl>\n", page);
+    for (const paragraph *each = all.items; each < all.items + all.count; each++) {
+        fprintf(page, "<dt>%s</dt><dd>%s", markup_escaped(each->label), each->is_code ? "<pre>" : "");
+        const words lines = split(each->text, '\n');
+        for (size_t i = 0; i < lines.count; i++)
+            fprintf(page, "%s%s", i ? "\n" : "", markup_escaped(lines.items[i]));
+        fprintf(page, "%s</dd>\n", each->is_code ? "</pre>" : "");
+    }
+    fputs("</dl>\n", page);
+}
+
+static void put_base64(FILE *page, buffer data)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t i = 0; i < data.size; i += 3) {
+        uint32_t group = 0;
+        for (size_t k = i; k < i + 3; k++)
+            group = group << 8 | (k < data.size ? (unsigned char)data.data[k] : 0U);
+        for (size_t k = 0; k < 4; k++)
+            fputc(i + k <= data.size ? digits[group >> (18 - 6 * k) & 63] : '=', page);
+    }
+}
+
+/* As an image, an SVG can run nothing, and its ids cannot clash with another's. */
+void put_figure(FILE *page, figure *plot, const char *caption, const char *data)
+{
+    fprintf(page, "<figure>\n<img alt=\"%s\" src=\"data:image/svg+xml;base64,", markup_escaped(plot->title));
+    put_base64(page, render(plot, MEDIUM_PAGE));
+    fprintf(page, "\">\n<figcaption>%s <a href=\"%s\">%s</a></figcaption>\n</figure>\n", markup_escaped(caption), data,
+            data);
+}
+
+void put_grid(FILE *page, words cells, size_t columns)
+{
+    fputs("<div class=\"scrolls\"><table>\n", page);
+    for (size_t i = 0; i < cells.count; i++) {
+        const char *tag = i < columns ? "th" : "td";
+        fprintf(page, "%s<%s>%s</%s>%s", i % columns == 0 ? "<tr>" : "", tag, markup_escaped(cells.items[i]), tag,
+                (i + 1) % columns == 0 ? "</tr>\n" : "");
+    }
+    fputs("</table></div>\n", page);
+}

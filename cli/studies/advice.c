@@ -1,0 +1,162 @@
+#include "cli/studies/advice.h"
+
+#include "cli/base/memory.h"
+#include "cli/base/progress.h"
+#include "cli/studies/timing.h"
+#include "integrators/arrays.h"
+
+static stepping stepping_of(const request *asked, const option_weighed *item)
+{
+    stepping how = stepping_with(asked, item->method);
+    how.precision = item->precision;
+    return how;
+}
+
+static bool is_ranked(const option_weighed *item)
+{
+    return item->found.outcome == SEARCH_MET && isfinite(item->cost_ns);
+}
+
+/* Each is timed at its own dt, on which the cost of an implicit solve or of walls depends. */
+static void time_items(const request *asked, option_weighed *items, size_t count, double tick)
+{
+    candidates all = {keep(count, sizeof(candidate)), 0};
+    size_t *owners = keep(count, sizeof *owners);
+    for (size_t i = 0; i < count; i++) {
+        const search_result *found = &items[i].found;
+        const double dt = tick > 0                       ? tick
+                          : found->outcome == SEARCH_MET ? found->run.dt
+                                                         : asked->t_end / found->estimated_steps;
+        items[i].ns = NAN;
+        if (!(dt > 0))
+            continue;
+        owners[all.count] = i;
+        all.items[all.count] = candidate_for(asked, items[i].method, dt);
+        all.items[all.count++].precision = items[i].precision;
+    }
+    time_all(asked, all, (bench_def){.sampler = {.seconds = 2.5}});
+    for (size_t i = 0; i < all.count; i++)
+        items[owners[i]].ns = all.items[i].timing.ns;
+}
+
+static void meet_tolerance(request *asked, const advice *plan, option_weighed *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const stepping how = stepping_of(asked, &items[i]);
+        show_progress(printable(items[i].method->name), (double)i / (double)count);
+        require_run(asked, how.method, sb_find_step(&asked->truth, &how, &plan->goal, &items[i].found));
+    }
+    time_items(asked, items, count, 0);
+}
+
+static void fit_budget(request *asked, const advice *plan, option_weighed *items, size_t count)
+{
+    const double tick = plan->goal.tick;
+    time_items(asked, items, count, tick);
+    for (size_t i = 0; i < count; i++) {
+        const stepping how = stepping_of(asked, &items[i]);
+        const double affordable = floor(plan->budget_ns / (items[i].ns * (double)plan->particles));
+        const double substeps = fmin(affordable, fmax(1, floor((double)plan->goal.max_steps * tick / asked->t_end)));
+        search_result *found = &items[i].found;
+        *found = (search_result){.outcome = SEARCH_TOO_MANY_STEPS, .run = {.error = NAN}, .estimated_steps = NAN};
+        show_progress(printable(items[i].method->name), (double)i / (double)count);
+        if (affordable >= 1)
+            require_run(asked, how.method, sb_find_least_error(&asked->truth, &how, tick, substeps, &found->run));
+        if (isfinite(found->run.error))
+            found->outcome = SEARCH_MET;
+    }
+}
+
+static int compare_items(const void *left, const void *right, void *by_error)
+{
+    const option_weighed *a = left;
+    const option_weighed *b = right;
+    if (is_ranked(a) != is_ranked(b))
+        return is_ranked(a) ? -1 : 1;
+    if (!is_ranked(a))
+        return (int)(2 * method_index(a->method) + a->precision) - (int)(2 * method_index(b->method) + b->precision);
+    if (*(bool *)by_error && a->found.run.error != b->found.run.error)
+        return a->found.run.error < b->found.run.error ? -1 : 1;
+    return (a->cost_ns > b->cost_ns) - (a->cost_ns < b->cost_ns);
+}
+
+advice give_advice(request *asked, search_def goal, double budget_ns, numbers precisions)
+{
+    advice plan = {.goal = goal, .budget_ns = budget_ns};
+    const sb_method *euler = find_method("euler");
+    const sb_force *force = &asked->posed.problem->force;
+    size_t euler_place = SIZE_MAX;
+    for (size_t i = 0; i < asked->methods.count * precisions.count; i++) {
+        const option_weighed item = {.method = asked->methods.items[i / precisions.count],
+                                     .precision = (sb_precision)precisions.items[i % precisions.count]};
+        if (item.method == euler && item.precision == SB_F64)
+            euler_place = plan.count;
+        if (has_precision(item.method->precisions, item.precision) &&
+            (force->kind != SB_FORCE_CALLBACK || has_precision(force->precisions, item.precision)))
+            APPEND(plan.items, plan.count, item);
+    }
+    size_t weighed = plan.count;
+    if (euler_place == SIZE_MAX) {
+        euler_place = weighed;
+        APPEND(plan.items, weighed, ((option_weighed){.method = euler}));
+    }
+    candidate sample = candidate_for(asked, euler, asked->t_end);
+    plan.particles = sample.particles;
+    check_memory(asked, (candidates){&sample, 1});
+
+    (budget_ns > 0 ? fit_budget : meet_tolerance)(asked, &plan, plan.items, weighed);
+    for (option_weighed *item = plan.items; item < plan.items + weighed; item++)
+        item->cost_ns = item->ns * (item->found.outcome == SEARCH_MET ? (double)item->found.run.steps
+                                                                      : item->found.estimated_steps);
+    plan.euler = plan.items[euler_place];
+    bool by_error = budget_ns > 0;
+    qsort_r(plan.items, plan.count, sizeof *plan.items, compare_items, &by_error);
+    while (plan.ranked < plan.count && is_ranked(&plan.items[plan.ranked]))
+        plan.ranked++;
+    return plan;
+}
+
+static void draw_curve(request *asked, figure *plot, const option_weighed *item)
+{
+    enum { MOST_STEPS = 1 << 18 };
+    const stepping how = stepping_of(asked, item);
+    const bool met = item->found.outcome == SEARCH_MET;
+    const double steps = met ? asked->t_end / item->found.run.dt : fmin(item->found.estimated_steps, MOST_STEPS / 4);
+    series *line =
+        add_series(plot, text_of("%s, %s", item->method->name, choice_name(OPT_PRECISION, (int)item->precision)),
+                   (int)method_index(item->method), STROKE_MARKED_LINE);
+    line->variant = (int)item->precision;
+    for (int doublings = met && item->method->order > 2 ? -3 : -10; doublings <= 2; doublings++) {
+        const double count = ldexp(steps, doublings);
+        measurement run;
+        if (count < 1 || (count > MOST_STEPS && doublings != 0))
+            continue;
+        require_run(asked, how.method, sb_measure(&asked->truth, &how, asked->t_end / count, HUGE_VAL, &run));
+        if (run.error < run.size)
+            add_point(line, item->ns * (double)run.steps, run.error);
+    }
+}
+
+figure advice_figure(request *asked, const advice *given_advice)
+{
+    enum { LEADERS = 7 };
+    figure plot = {.title = text_of("%s: work against precision", asked->label),
+                   .x = {"cost of the whole run, ns per particle", true},
+                   .y = {"largest error", true}};
+    bool *drawn = keep(known_methods().count, sizeof *drawn);
+    for (size_t i = 0; i <= given_advice->count; i++) {
+        const option_weighed *item = i < given_advice->count ? &given_advice->items[i] : &given_advice->euler;
+        if (isfinite(item->cost_ns) && !drawn[method_index(item->method)] &&
+            (plot.series_count < LEADERS || i == given_advice->count)) {
+            drawn[method_index(item->method)] = true;
+            draw_curve(asked, &plot, item);
+        }
+    }
+    if (given_advice->budget_ns > 0)
+        add_landmark(&plot, (landmark){"budget", false,
+                                       given_advice->budget_ns / (double)given_advice->particles * asked->t_end /
+                                           given_advice->goal.tick});
+    else
+        add_landmark(&plot, (landmark){"tolerance", true, given_advice->goal.tolerance});
+    return plot;
+}

@@ -1,0 +1,137 @@
+#include "cli/studies/convergence.h"
+
+#include "cli/base/memory.h"
+#include "cli/base/progress.h"
+#include "cli/foreign/exec.h"
+#include "integrators/arrays.h"
+
+contestants enter_contestants(request *asked)
+{
+    const options *all = &asked->options;
+    contestants entered = {keep(asked->methods.count + 1, sizeof(contestant)), 0};
+    if (all->of[OPT_NAME] && !all->of[OPT_NAME]->file && !all->of[OPT_EXEC])
+        refuse_option(all->of[OPT_NAME], "it names the program of --exec, and there is none");
+    if (all->of[OPT_EXEC]) {
+        const char *name = all->of[OPT_NAME] ? all->of[OPT_NAME]->text : "exec";
+        for (size_t i = 0; all->of[OPT_NAME] && i <= asked->methods.count; i++)
+            if (i < asked->methods.count ? strcmp(name, asked->methods.items[i]->name) == 0 : !*name)
+                refuse_option(all->of[OPT_NAME], "'%s' is empty, or is also one of the methods", name);
+        entered.items[entered.count++] = (contestant){.name = name, .style = STYLE_DATA, .tested = exec_subject(asked)};
+    }
+    for (size_t i = 0; i < asked->methods.count; i++) {
+        const sb_method *method = asked->methods.items[i];
+        const stepping how = stepping_with(asked, method);
+        entered.items[entered.count++] = (contestant){.name = method->name,
+                                                      .method = method,
+                                                      .style = (int)method_index(method),
+                                                      .tested = sb_method_subject(&asked->truth, &how)};
+    }
+    return entered;
+}
+
+typedef struct announcer {
+    const contestant *each;
+    double done;
+} announcer;
+
+static sb_status announce_and_run(const subject *self, double dt, measurement *result)
+{
+    const announcer *news = self->context;
+    char what[80];
+    snprintf(what, sizeof what, "%.40s at dt = %.3g", printable(news->each->name), dt);
+    show_progress(what, news->done);
+    return news->each->tested.run(&news->each->tested, dt, result);
+}
+
+void climb_ladders(request *asked, contestants all, const numbers *dts)
+{
+    for (size_t i = 0; i < all.count; i++) {
+        contestant *each = &all.items[i];
+        announcer news = {each, (double)i / (double)all.count};
+        subject tested = each->tested;
+        tested.run = announce_and_run;
+        tested.context = &news;
+        require_run(asked, each->method,
+                    dts ? sb_run_ladder(&tested, dts->items, dts->count, &each->steps)
+                        : sb_climb_ladder(&tested, &each->steps));
+    }
+}
+
+const char *fit_text(const order_fit *fit)
+{
+    return fit->verdict == SB_CONVERGES ? text_of("order %.2f", fit->order) : sb_verdict_name(fit->verdict);
+}
+
+static const column columns[] = {
+    {"method", TEXT},    {"dt", 4},
+    {"steps", WHOLE},    {"force_evals", WHOLE, .heading = "evals"},
+    {"error", 3},        {"final_error", 3},
+    {"energy_error", 3}, {"order", 3},
+    {"verdict", TEXT},   {"reference", TEXT, COLUMN_DATA_ONLY},
+};
+
+/* On the automatic ladder nobody asked for that dt, so a step too long to solve is only left out. */
+static bool write_rungs(table *rows, const request *asked, const contestant *each)
+{
+    const bool chosen = asked->options.of[OPT_DT] && asked->options.command_bit == IN_CONVERGE;
+    size_t finished = 0;
+    for (const measurement *run = each->steps.rungs; run < each->steps.rungs + each->steps.count; run++) {
+        finished += run->status == SB_OK;
+        if (run->status != SB_OK && !chosen)
+            continue;
+        put_text(rows, each->name);
+        put_number(rows, run->dt);
+        put_number(rows, (double)run->steps);
+        put_number(rows, run->force_evals);
+        put_number(rows, run->error);
+        put_number(rows, run->final_error);
+        put_number(rows, run->energy_error);
+        put_number(rows, each->steps.fit.order);
+        put_text(rows, sb_verdict_name(each->steps.fit.verdict));
+        put_text(rows, reference_name(asked));
+    }
+    return chosen ? finished == each->steps.count : finished > 0;
+}
+
+bool write_convergence(FILE *out, table_format format, const request *asked, contestants all)
+{
+    table rows = open_table(out, format, columns, COUNT_OF(columns));
+    put_request(&rows, asked);
+    bool whole = true;
+    for (size_t i = 0; i < all.count; i++)
+        whole &= write_rungs(&rows, asked, &all.items[i]);
+    close_table(&rows);
+    if (all.items->steps.count < 3 && all.items->steps.fit.verdict == SB_INCONCLUSIVE)
+        put_paragraph(&rows, "An order takes several values of dt. Without --dt, converge chooses them.");
+    for (size_t i = 0; i < all.count; i++)
+        for (size_t k = 0; k < all.items[i].steps.count; k++)
+            report_unfinished(all.items[i].name, &all.items[i].steps.rungs[k]);
+    return whole;
+}
+
+figure convergence_figure(const request *asked, contestants all)
+{
+    figure plot = {
+        .title = text_of("%s: error against step", asked->label), .x = {"dt", true}, .y = {"largest error", true}};
+    double least = HUGE_VAL;
+    double most = 0;
+    double scale = 0;
+    for (const contestant *each = all.items; each < all.items + all.count; each++) {
+        series *line = add_series(&plot, text_of("%s: %s", shortened(each->name, 40), fit_text(&each->steps.fit)),
+                                  each->style, STROKE_MARKED_LINE);
+        for (const measurement *run = each->steps.rungs; run < each->steps.rungs + each->steps.count; run++) {
+            add_point(line, run->dt, run->error);
+            plot.x.min = fmin(plot.x.min > 0 ? plot.x.min : HUGE_VAL, run->dt / 1.5);
+            plot.x.max = fmax(plot.x.max, run->dt * 1.5);
+            least = fmin(least, run->error > 0 ? run->error : HUGE_VAL);
+            most = fmax(most, isfinite(run->error) ? run->error : 0);
+            scale = fmax(scale, run->size);
+        }
+    }
+    /* An unstable coarse end would otherwise squeeze the slopes flat. */
+    if (most > 1e4 * scale && least < scale)
+        plot.y = (plot_axis){plot.y.label, true, fmax(least, 1e-290) / 10, 1e3 * scale};
+    if (most == 0)
+        plot.y = (plot_axis){"largest error (zero and infinity cannot be drawn)", true, 1e-16, 1};
+    return plot;
+}

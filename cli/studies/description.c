@@ -1,0 +1,101 @@
+#include "cli/studies/description.h"
+
+#include "cli/base/memory.h"
+#include "integrators/arrays.h"
+
+static void add(description *all, const char *label, const char *text)
+{
+    if (text && *text)
+        APPEND(all->items, all->count, ((paragraph){label, text, false}));
+}
+
+static const char *order_text(const sb_method *method)
+{
+    if (method->order == 0)
+        return "not declared";
+    if (method->order_with_velocity == 0 || method->order_with_velocity == method->order)
+        return text_of("%d, also when the force depends on velocity", method->order);
+    return text_of("%d, but only %d when the force depends on velocity, as drag does", method->order,
+                   method->order_with_velocity);
+}
+
+static const char *properties_text(const sb_method *method)
+{
+    words list = {0};
+    if (method->flags & SB_METHOD_IMPLICIT)
+        APPEND(list.items, list.count, "implicit");
+    if (method->flags & SB_METHOD_SYMPLECTIC)
+        APPEND(list.items, list.count, "symplectic for forces of position alone");
+    if (method->flags & SB_METHOD_REVERSIBLE)
+        APPEND(list.items, list.count, "time-reversible for such forces");
+    if (method->carried > 0)
+        APPEND(list.items, list.count, text_of("carries %d values for each particle between steps", method->carried));
+    if (!has_precision(method->precisions, SB_F32))
+        APPEND(list.items, list.count, "f64 only");
+    return join(list, "; ");
+}
+
+description describe_method(const sb_method *method)
+{
+    description all = {0};
+    add(&all, "aliases", join(split(method->aliases ? method->aliases : "", ' '), ", "));
+    if (method->update)
+        APPEND(all.items, all.count, ((paragraph){"update", method->update, true}));
+    add(&all, "order", order_text(method));
+    add(&all, "evaluations",
+        method->evaluations ? text_of("%d of the force per step", method->evaluations) : "counted in each run");
+    add(&all, "properties", properties_text(method));
+    add(&all, "source", method->source);
+    add(&all, "when to use", method->advice);
+    return all;
+}
+
+const char *settings_text(const problem *kind, const scene *posed)
+{
+    const slot_names names = posed ? posed->names : sb_names_of(kind);
+    const setup first = posed ? posed->particles[0] : sb_default_setup(kind);
+    words list = {0};
+    for (int slot = 0; slot < (posed ? SLOT_FRICTION : SLOTS); slot++) {
+        const bool is_wall = slot >= SLOT_XMIN && slot <= SLOT_ZMAX;
+        const bool of_walls = slot == SLOT_RESTITUTION || slot == SLOT_REST_SPEED;
+        const double value = first.value[slot];
+        if (posed && names.of[slot] && posed->varied & SLOT_BIT(slot))
+            APPEND(list.items, list.count,
+                   text_of("%s=%g..%g", names.of[slot], value, posed->particles[posed->count - 1].value[slot]));
+        else if (names.of[slot] && (is_wall ? isfinite(value) : of_walls ? has_walls(&first) : value != 0))
+            APPEND(list.items, list.count, text_of("%s=%.12g", names.of[slot], value));
+    }
+    return join(list, " ");
+}
+
+description describe_problem(const problem *kind, const scene *posed, double t_end)
+{
+    const slot_names names = sb_names_of(kind);
+    words parameters = {0};
+    for (int slot = 0; slot < SLOTS; slot++)
+        if (names.of[slot] && (slot < SLOT_X || slot > SLOT_REST_SPEED))
+            APPEND(parameters.items, parameters.count, names.of[slot]);
+    const char *settings = settings_text(kind, posed);
+
+    description all = {0};
+    add(&all, "acceleration", kind->acceleration);
+    add(&all, "where",
+        !kind->is_projectile ? NULL
+        : names.of[SB_WX]    ? "gravity g = (gx, gy, gz), and wind w = (wx, wy, wz)"
+                             : "gravity g = (gx, gy, gz)");
+    add(&all, posed ? "settings" : "defaults", *settings ? text_of("%s; the rest are 0", settings) : NULL);
+    if (posed && posed->count > 1)
+        add(&all, "particles", text_of("%zu", posed->count));
+    add(&all, "start", posed ? NULL : kind->start);
+    add(&all, "t_end", text_of("%.12g", t_end));
+    if (posed)
+        return all;
+    add(&all, "reference", kind->reference);
+    add(&all, "parameters", join(parameters, " "));
+    add(&all, "friction",
+        names.of[SLOT_FRICTION] ? "the share of speed kept per unit time: another way to give c = -ln(friction)"
+                                : NULL);
+    add(&all, "also takes",
+        "the start x y z vx vy vz; the walls xmin xmax ymin ymax zmin zmax, with restitution and rest_speed");
+    return all;
+}

@@ -1,0 +1,33 @@
+/* A run, step by step, beside the reference. */
+#pragma once
+
+#include "cli/input/request.h"
+#include "cli/output/figure.h"
+
+typedef struct moment {
+    const sb_method *method;
+    double dt;
+    uint64_t step;
+    double t;
+    const sb_state *states, *truth; /* of every particle */
+} moment;
+
+typedef struct observer {
+    void (*see)(void *self, const moment *now);
+    void *self;
+    uint64_t every; /* step 0 and the last are always seen */
+} observer;
+
+/* Returns the method's failure, if it has one. The request's reference must be open. */
+sb_status trace(request *asked, const sb_method *method, double dt, observer watcher);
+
+/* A row for each method, dt, step and particle. Returns false, after saying why, if a method could not finish. */
+bool write_motion(FILE *out, table_format format, request *asked, numbers dts, uint64_t every);
+
+/* In the order of --figure's choices. */
+typedef enum motion_view { VIEW_TRAJECTORY, VIEW_ERROR, VIEW_ENERGY, VIEW_PHASE } motion_view;
+
+figure motion_figure(request *asked, numbers dts, motion_view view);
+
+/* As CSV, for a problem that has a potential. */
+void write_energies(FILE *out, request *asked, double dt, uint64_t every);

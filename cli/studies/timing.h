@@ -1,0 +1,44 @@
+/* The cost of a step, on the request's problem. */
+#pragma once
+
+#include "bench/machine.h"
+#include "bench/workload.h"
+#include "cli/input/request.h"
+#include "cli/output/figure.h"
+
+enum { MAX_CANDIDATES = 2000 };
+
+typedef struct candidates {
+    candidate *items;
+    size_t count;
+} candidates;
+
+/* The list of --particles; a coupled problem is timed with its own bodies. */
+numbers particle_counts(const request *asked);
+
+/* With the request's settings. */
+candidate candidate_for(const request *asked, const sb_method *method, double dt);
+
+population population_for(const request *asked);
+
+/* Fails with status 2 if the candidates do not fit in memory. */
+void check_memory(const request *asked, candidates all);
+
+/* Fills in the timings, and warns of those that cannot be trusted. One that fails has a time of NaN. */
+void time_all(const request *asked, candidates all, bench_def def);
+
+/* The machine and the build: members for JSON, and a paragraph for people. */
+void put_machine(table *rows);
+
+/* "AMD EPYC, 2 cores, GNU 12.2.0" */
+const char *machine_text(void);
+
+/* The instruction set that ran. */
+const char *isa_text(const candidate *entry);
+
+/* A bar for each candidate, named by its method and by whatever else differs among them. */
+figure cost_figure(const request *asked, candidates all);
+const char *candidate_label(candidates all, const candidate *entry, bool with_particles);
+
+/* As CSV. */
+void write_costs(FILE *out, candidates all);

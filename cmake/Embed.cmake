@@ -1,0 +1,17 @@
+# sb_embed(TARGET SYMBOL files...): compiles the files into the target, as a list of embedded_file (cli/base/embedded.h).
+function(sb_embed target symbol)
+    set(arrays "")
+    set(entries "")
+    foreach(path IN LISTS ARGN)
+        get_filename_component(name "${path}" NAME)
+        string(MAKE_C_IDENTIFIER "${name}" array)
+        file(READ "${path}" hex HEX)
+        string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+        string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}0};\n")
+        string(APPEND entries "{\"${name}\", (const char *)${array}}, ")
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+    endforeach()
+    file(CONFIGURE OUTPUT ${symbol}.c @ONLY CONTENT
+        "#include \"cli/base/embedded.h\"\n${arrays}const embedded_file ${symbol}[] = {${entries}{0, 0}};\n")
+    target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c")
+endfunction()
