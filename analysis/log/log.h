@@ -27,12 +27,15 @@ typedef struct sb_log {
     double *value[LOG_COLUMNS]; /* NULL for a column that the table lacks; the time and one position are always there */
     bool left_out[LOG_COLUMNS]; /* a velocity that is blank in the first or last rows, as video trackers leave it */
     log_format format[LOG_COLUMNS];
+    size_t first_line;  /* of the first row */
+    size_t repeat_line; /* of the first row whose time equals the one before, or 0 */
     double *power_of_ten;
 } sb_log;
 
 typedef struct sb_log_options {
     const char *columns;       /* such as "t,x,y": names the columns in order, and overrides a header; may be NULL */
     bool allow_non_finite;     /* a program that blows up prints inf or nan, and that is its result */
+    bool allow_overflow;       /* likewise, but only once the numbers have run away: until then, nan is padding */
     bool allow_repeated_times; /* few printed digits may not tell one short step from the next */
 } sb_log_options;
 

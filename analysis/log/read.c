@@ -4,10 +4,13 @@
 
 #include "analysis/log/table.h"
 
+/* No motion gets this far by itself, and one step from here may overflow in f32. */
+static const double RUNAWAY = 1e15;
+
 typedef struct reader {
     table table;
     sb_log *log;
-    bool allow_non_finite;
+    bool allow_non_finite, allow_overflow;
     bool allow_repeated_times;
     size_t capacity, rows_with_padding;
     int first_count; /* of cells */
@@ -185,10 +188,15 @@ static bool add_row(reader *r, const number n[LOG_COLUMNS], bool has_velocity)
         if (!t->in.terminated && n[c].rest.begin == t->in.line.end && sb_log_looks_cut_off(&r->style[c], &n[c]))
             return sb_log_refuse(&t->in, t->in.number, "the last row is cut off: %s", sb_log_excerpt(t->in.line).text);
         sb_log_note_style(&r->style[c], &n[c]);
+        r->allow_non_finite |= r->allow_overflow && c != LOG_T && fabs(n[c].value) > RUNAWAY;
     }
     const double elapsed = log->rows > 0 ? n[LOG_T].value - log->value[LOG_T][log->rows - 1] : 1;
     if (!(elapsed > 0 || (elapsed == 0 && r->allow_repeated_times)))
         return refuse_time(r);
+    if (elapsed == 0 && !log->repeat_line)
+        log->repeat_line = t->in.number;
+    if (log->rows == 0)
+        log->first_line = t->in.number;
     for (int i = 0; log->rows == 0 && i < t->header.width; i++)
         r->first_run[i] = hash_of(t->row.cell[i + t->indexed]);
     log->rows++;
@@ -248,8 +256,9 @@ static void convert_units(reader *r, int column)
     r->log->format[column].unit = over / under;
     for (size_t i = 0; value && over != under && i < r->log->rows; i++) {
         const bool was_finite = isfinite(value[i]);
+        const bool must_rise = column == LOG_T && i > 0 && !r->log->repeat_line;
         value[i] = value[i] * factor / divisor;
-        if ((was_finite && !isfinite(value[i])) || (column == LOG_T && i > 0 && value[i] <= value[i - 1]))
+        if ((was_finite && !isfinite(value[i])) || (must_rise && value[i] <= value[i - 1]))
             sb_log_refuse(&r->table.in, 0, "the numbers under %s do not survive the change of unit",
                           sb_log_excerpt(r->table.source[column].name).text);
     }
@@ -292,6 +301,7 @@ sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, 
     t->in.error = error;
     r->log = log;
     r->allow_non_finite = options && options->allow_non_finite;
+    r->allow_overflow = options && options->allow_overflow;
     r->allow_repeated_times = options && options->allow_repeated_times;
     if (sb_log_find_table(t, options ? options->columns : NULL) && sb_log_assign_roles(t)) {
         r->first_count = t->row.count;

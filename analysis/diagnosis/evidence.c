@@ -1,0 +1,84 @@
+#include "analysis/diagnosis/evidence.h"
+
+#include <float.h>
+
+#include "analysis/vectors.h"
+
+int sb_start_at_first_row(const sb_log *log, scene *posed)
+{
+    double *p = posed->particles->value;
+    for (int k = 0; k < COMPONENTS; k++)
+        if (log->value[LOG_X + k])
+            p[SLOT_X + k] = log->value[LOG_X + k][0];
+    for (int axis = 0; axis < 3; axis++) {
+        const double x = p[SLOT_X + axis];
+        const double inside = fmin(fmax(x, p[SLOT_XMIN + axis]), p[SLOT_XMAX + axis]);
+        if (inside != x &&
+            fabs(inside - x) > sb_log_rounding(log, (log_column)(LOG_X + axis), 0) + (double)FLT_EPSILON * fabs(x))
+            return (x < inside ? SLOT_XMIN : SLOT_XMAX) + axis;
+        p[SLOT_X + axis] = inside;
+    }
+    return -1;
+}
+
+static bool is_multiple(double value, double unit, double slack)
+{
+    return fabs(value - round(value / unit) * unit) <= slack * fabs(value);
+}
+
+/* A float's shortest form may be a few digits shorter than its column, and is then that much coarser. */
+static bool may_be_printed_float(double value, double rounding)
+{
+    const double miss = fabs((double)(float)value - value) - 2 * DBL_EPSILON * fabs(value);
+    for (int dropped = 0; miss > rounding; dropped++, rounding *= 10)
+        if (dropped == 3 || !is_multiple(value, 20 * rounding, 8 * DBL_EPSILON))
+            return false;
+    return true;
+}
+
+/* The first row may have been printed from the constants that the floats were made from. */
+bool sb_column_may_be_f32(const sb_log *log, log_column column, size_t rows)
+{
+    if (log->format[column].unit != 1)
+        return log->format[column].digits <= FLT_DECIMAL_DIG;
+    for (size_t row = 1; row < rows; row++)
+        if (!may_be_printed_float(log->value[column][row], sb_log_rounding(log, column, row)))
+            return false;
+    return true;
+}
+
+evidence sb_weigh_evidence(const sb_log *log, const scene *posed, double snap)
+{
+    evidence seen = {log, posed, snap, log->rows, true, has_walls(posed->particles)};
+    for (int k = 0; k < COMPONENTS; k++)
+        for (size_t row = 0; logged(&seen, k) && row < seen.finite_rows; row++)
+            if (!isfinite(logged(&seen, k)[row]))
+                seen.finite_rows = row;
+    for (int k = 0; k < COMPONENTS && seen.may_be_f32; k++)
+        seen.may_be_f32 = !logged(&seen, k) || sb_column_may_be_f32(log, (log_column)(LOG_X + k), seen.finite_rows);
+    return seen;
+}
+
+double sb_evidence_rounding(const evidence *seen, int k, size_t row)
+{
+    const double rounding = sb_log_rounding(seen->log, (log_column)(LOG_X + k), row);
+    /* Whole pixels lose nothing by being printed whole. */
+    const bool on_pixel = k < 3 && seen->snap >= 2 * rounding && is_multiple(logged(seen, k)[row], seen->snap, 1e-15);
+    return on_pixel ? 0 : rounding;
+}
+
+double sb_logged_distance(const evidence *seen, const sb_state *one, const sb_state *other)
+{
+    double apart[3];
+    for (int axis = 0; axis < 3; axis++)
+        apart[axis] = logged(seen, axis) ? one->x[axis] - other->x[axis] : 0;
+    return length_of(apart);
+}
+
+double sb_distance_to_row(const evidence *seen, const sb_state *state, size_t row)
+{
+    double apart[3];
+    for (int axis = 0; axis < 3; axis++)
+        apart[axis] = logged(seen, axis) ? state->x[axis] - logged(seen, axis)[row] : 0;
+    return length_of(apart);
+}

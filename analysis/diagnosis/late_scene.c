@@ -1,0 +1,67 @@
+#include "analysis/diagnosis/late_scene.h"
+
+#include "analysis/simulation.h"
+#include "integrators/formula/program.h"
+
+bool sb_force_reads_clock(const scene *posed)
+{
+    const problem *kind = posed->problem;
+    for (int i = 0; posed->formula && i < posed->formula->count; i++)
+        if (posed->formula->operations[i].code == OP_TIME)
+            return true;
+    return kind->opens || kind->own_names || (kind == &sb_spring_problem && posed->particles->value[SB_F] != 0);
+}
+
+/* Leaves the acceleration where the velocity was. */
+static sb_status probe_force(const sb_step *step)
+{
+    step->accelerate(step, step->t, 0, &step->particles, step->scratch);
+    for (int axis = 0; axis < 3; axis++)
+        *(double *)step->particles.v[axis] = *(const double *)step->scratch[axis];
+    return SB_OK;
+}
+
+static void late_force(const sb_force_batch *batch)
+{
+    const late_scene *late = batch->force->user;
+    for (size_t i = 0; i < batch->at.count; i++) {
+        sb_particles_set(&late->probed, 0, sb_particles_get(&batch->at, i));
+        (void)sb_stepper_step(late->stepper, late->start + batch->t, 1);
+        for (int axis = 0; axis < 3; axis++)
+            ((double *)batch->a[axis])[i] = *(const double *)late->probed.v[axis];
+    }
+}
+
+sb_status sb_late_scene_create(const scene *original, double start, late_scene *made)
+{
+    *made =
+        (late_scene){.posed = *original, .start = start, .kind = *original->problem, .particle = *original->particles};
+    made->posed.particles = &made->particle;
+    if (made->kind.opens)
+        made->particle.value[SLOT_T_OPEN] -= start;
+    if (start == 0 || made->kind.opens || !sb_force_reads_clock(original))
+        return SB_OK;
+
+    made->kind.force = (sb_force){.kind = SB_FORCE_CALLBACK, .accelerate = late_force, .user = made};
+    made->kind.closed_form = NULL;
+    made->posed.problem = &made->kind;
+    made->posed.formula = NULL;
+    made->probe = (sb_method){.name = "probe", .step = probe_force, .scratch = 3};
+    sb_stepper_def def = sb_default_stepper_def();
+    def.method = &made->probe;
+    def.force = sb_scene_force(original, 0);
+    def.isa = SB_ISA_SCALAR;
+    sb_status status = sb_particles_alloc(&made->probed, 1, SB_F64);
+    if (status == SB_OK)
+        status = sb_stepper_create(&def, &made->probed, &made->stepper);
+    if (status != SB_OK)
+        sb_late_scene_destroy(made);
+    return status;
+}
+
+void sb_late_scene_destroy(late_scene *late)
+{
+    sb_stepper_destroy(late->stepper);
+    sb_particles_free(&late->probed);
+    late->stepper = NULL;
+}

@@ -1,0 +1,43 @@
+/* How far a faithful program may get from our run of its method.
+ *
+ * Its start and its times are known only as printed, and it rounds in another order. The motion may damp these doubts
+ * or amplify them, so each is measured: by a run that is disturbed by that much, beside one that is not. */
+#pragma once
+
+#include "analysis/diagnosis/replay.h"
+
+enum { MOST_DOUBTS = COMPONENTS + 4 };
+
+typedef enum doubt_kind {
+    DOUBT_START,      /* one component of the first row */
+    DOUBT_START_TIME, /* which matters to a force that reads the clock */
+    DOUBT_ROUND_OFF,  /* in the position or the velocity, the same way at every step */
+    DOUBT_JITTER      /* of uneven times */
+} doubt_kind;
+
+typedef struct doubt {
+    doubt_kind kind;
+    int component;
+    double size;
+    replay runs[2]; /* disturbed one way and, where a wall or a jump may tell them apart, the other */
+    int run_count;
+    double lead;                /* of a jittered run's clock */
+    double largest[COMPONENTS]; /* effect so far */
+} doubt;
+
+typedef struct leeway {
+    const evidence *seen;
+    replay plain;
+    doubt doubts[MOST_DOUBTS];
+    int doubt_count;
+    uint64_t random;
+    double allowed[COMPONENTS]; /* up to the row reached; it never shrinks */
+} leeway;
+
+/* `drifts` allows for round-off that builds up. Holds nothing after a failure. */
+sb_status sb_leeway_create(const evidence *seen, const theory *tried, bool drifts, leeway *made);
+
+void sb_leeway_destroy(leeway *room);
+
+/* Brings `allowed` up to a row. */
+void sb_leeway_reach(leeway *room, size_t row);

@@ -1,0 +1,48 @@
+#include "analysis/diagnosis/replay.h"
+
+sb_status sb_replay_create(const evidence *seen, const theory *tried, replay *made)
+{
+    *made = (replay){.tried = *tried};
+    /* One particle fills no vector. */
+    made->tried.how.isa = SB_ISA_SCALAR;
+    made->tried.substeps = tried->substeps > 0 ? tried->substeps : 1;
+    const sb_status status = sb_simulation_create(seen->posed, &made->tried.how, &made->running);
+    if (status == SB_OK)
+        sb_replay_place(made, 0, start_of(seen->posed->particles));
+    return status;
+}
+
+void sb_replay_destroy(replay *run)
+{
+    sb_simulation_destroy(&run->running);
+}
+
+void sb_replay_place(replay *run, size_t row, sb_state state)
+{
+    sb_particles_set(&run->running.particles, 0, state);
+    sb_stepper_restart(run->running.steppers[0]);
+    sb_simulation_read(&run->running, &run->state);
+    run->row = row;
+    run->t = time_of_row(&run->tried.times, row);
+    run->stopped = false;
+}
+
+static double time_after_step(const replay *run, double h)
+{
+    const timeline *times = &run->tried.times;
+    if (times->kind == TIMING_SUMMED_F32)
+        return (double)((float)run->t + (float)h);
+    return times->kind == TIMING_SUMMED_F64 ? run->t + h : time_of_row(times, run->row);
+}
+
+void sb_replay_step(replay *run, double extra)
+{
+    const double h = step_to_row(&run->tried.times, ++run->row) + extra;
+    const double part = h / run->tried.substeps;
+    for (int i = 0; i < run->tried.substeps && h > 0 && !run->stopped; i++)
+        run->stopped = sb_simulation_step(&run->running, run->t + i * part, part) != SB_OK;
+    run->t = time_after_step(run, h);
+    sb_simulation_read(&run->running, &run->state);
+    for (int k = 0; k < COMPONENTS && run->stopped; k++)
+        *component_of(&run->state, k) = (double)NAN;
+}

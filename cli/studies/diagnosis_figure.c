@@ -1,0 +1,97 @@
+#include "cli/base/memory.h"
+#include "cli/studies/diagnosis.h"
+
+enum { TIME = -1, MOST_MARKS = 150, REFERENCE_POINTS = 4000 };
+
+typedef struct view {
+    int across, up; /* position components, or TIME */
+} view;
+
+/* The two logged components that move most; or the one that moves, against time. */
+static view choose_view(const evidence *seen)
+{
+    double range[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double *x = logged(seen, axis);
+        range[axis] = x ? 0 : -1;
+        for (size_t row = 0; x && row < seen->finite_rows; row++)
+            range[axis] = fmax(range[axis], fabs(x[row] - x[0]));
+    }
+    const int least = range[2] <= fmin(range[0], range[1]) ? 2 : range[0] <= range[1] ? 0 : 1;
+    /* Height stays up. */
+    const view plane = {least == 0 ? 2 : 0, least == 1 ? 2 : 1};
+    if (range[plane.across] > 0 && range[plane.up] > 0)
+        return plane;
+    return (view){TIME, range[plane.across] > range[plane.up] ? plane.across : plane.up};
+}
+
+static void add_state(series *line, view axes, double t, const sb_state *state)
+{
+    add_point(line, axes.across == TIME ? t : state->x[axes.across], state->x[axes.up]);
+}
+
+static void draw_reference(figure *plot, const diagnosis *known, view axes)
+{
+    reference *truth = &known->asked->truth;
+    const double start = time_of_row(&known->found.best.times, 0);
+    series *line = add_series(plot, "reference", STYLE_REFERENCE, STROKE_LINE);
+    for (int i = 0; i <= REFERENCE_POINTS; i++) {
+        require_run(known->asked, NULL, sb_reference_seek(truth, truth->t_end * i / REFERENCE_POINTS));
+        add_state(line, axes, start + truth->t, truth->states);
+    }
+}
+
+static void draw_method(figure *plot, const diagnosis *known, view axes)
+{
+    const identity *found = &known->found;
+    const theory *tried = &found->best;
+    const sb_method *method = tried->how.method;
+    series *line =
+        add_series(plot, text_of("%s (%s)", shortened(method->name, 40), found->match_count ? "match" : "nearest"),
+                   (int)method_index(method), STROKE_LINE);
+    replay run;
+    require(sb_replay_create(&known->seen, tried, &run));
+    add_state(line, axes, time_of_row(&tried->times, 0), &run.state);
+    while (run.row + 1 < known->seen.finite_rows) {
+        sb_replay_step(&run, 0);
+        add_state(line, axes, time_of_row(&tried->times, run.row), &run.state);
+    }
+    sb_replay_destroy(&run);
+}
+
+/* More marks would hide the lines. */
+static void draw_log(figure *plot, const diagnosis *known, view axes)
+{
+    const evidence *seen = &known->seen;
+    const size_t every = (seen->finite_rows - 1) / MOST_MARKS + 1;
+    series *marks =
+        add_series(plot, every == 1 ? "data" : text_of("data (one row in %zu)", every), STYLE_DATA, STROKE_MARKS);
+    const double *across = axes.across == TIME ? seen->log->value[LOG_T] : logged(seen, axes.across);
+    for (size_t row = 0; row < seen->finite_rows; row += every)
+        add_point(marks, across[row], logged(seen, axes.up)[row]);
+}
+
+figure diagnosis_figure(const diagnosis *known)
+{
+    const scene *posed = known->seen.posed;
+    const double *p = posed->particles->value;
+    const view axes = choose_view(&known->seen);
+    figure plot = {
+        .title =
+            text_of("%s on %s, dt = %.4g", shortened(known->file, 50), known->asked->label, known->found.best.times.dt),
+        .x = {axes.across == TIME ? "t" : posed->names.of[SLOT_X + axes.across]},
+        .y = {posed->names.of[SLOT_X + axes.up]},
+        .equal_scales = axes.across != TIME,
+        .y_points_down = axes.up == 1 && posed->problem->is_projectile && p[SB_GY] > 0,
+    };
+    for (int slot = SLOT_XMIN; slot <= SLOT_ZMAX; slot++) {
+        const int axis = (slot - SLOT_XMIN) % 3;
+        if (isfinite(p[slot]) && (axis == axes.up || axis == axes.across))
+            add_landmark(&plot, (landmark){"", axis == axes.up, p[slot]});
+    }
+    if (!isnan(known->judged.error))
+        draw_reference(&plot, known, axes);
+    draw_method(&plot, known, axes);
+    draw_log(&plot, known, axes);
+    return plot;
+}

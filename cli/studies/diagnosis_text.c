@@ -1,0 +1,113 @@
+#include "analysis/vectors.h"
+#include "cli/base/memory.h"
+#include "cli/studies/diagnosis.h"
+
+words matching_names(const diagnosis *known)
+{
+    words names = {0};
+    for (size_t i = 0; i < known->asked->methods.count; i++)
+        if (known->found.matches[i])
+            APPEND(names.items, names.count, known->asked->methods.items[i]->name);
+    return names;
+}
+
+static const char *theory_name(const theory *tried)
+{
+    return text_of("%s%s", tried->how.method->name, tried->how.precision == SB_F32 ? " in f32" : "");
+}
+
+static const char *identity_text(const diagnosis *known)
+{
+    const identity *found = &known->found;
+    const char *name = theory_name(&found->best);
+    if (found->match_count == 1)
+        return text_of("This is %s.", name);
+    const char *others =
+        found->match_count == 2 ? "the other match" : text_of("the %zu other matches", found->match_count - 1);
+    if (isnan(known->judged.error))
+        return text_of("This is %s, or one that the file cannot tell from it.", name);
+    if (!known->judged.matches_differ)
+        return text_of("This is %s; on this problem %s cannot be told from it.", name, others);
+    if (found->best.how.precision == SB_F32)
+        return text_of("This may be %s, but round-off hides how it differs from %s: log a run with a larger dt.", name,
+                       others);
+    return text_of("This may be %s, but the digits are too few to tell it from %s: print more, or log a longer run or "
+                   "a larger dt.",
+                   name, others);
+}
+
+/* The better method runs in f64, locates impacts and does not snap, which may be all that it changes. */
+static const char *better_name(const diagnosis *known)
+{
+    const stepping *how = &known->found.best.how;
+    return text_of("%s%s%s%s", known->judged.better->name, how->precision == SB_F32 ? " in f64" : "",
+                   known->seen.walled && how->impact != SB_IMPACT_LOCATE ? " with --impact locate" : "",
+                   how->snap > 0 ? " and no snapping" : "");
+}
+
+static const char *accuracy_text(const diagnosis *known)
+{
+    const appraisal *judged = &known->judged;
+    const bool partly = judged->rows_compared < known->seen.finite_rows;
+    const char *span = partly ? text_of(" over the first %zu rows", judged->rows_compared) : "";
+    if (judged->is_true)
+        return " The file equals the true motion, to within its digits and round-off.";
+    if (judged->blows_up)
+        return text_of(" It blows up: take a smaller dt, or %s.",
+                       judged->better && !partly ? better_name(known) : "an implicit method if the force is stiff");
+    if (judged->digits_dominate)
+        return " Most of the error comes from the file's rounding, not from the method.";
+    if (!judged->better)
+        return "";
+    if (isinf(judged->gain))
+        return text_of(" At this dt, %s would be exact to round-off%s.", better_name(known), span);
+    return text_of(" At this dt, %s would be %s times closer%s.", better_name(known), factor_text(judged->gain), span);
+}
+
+/* Without a velocity in the file, a wrong start is the likeliest cause of a departure at once. */
+static const char *start_hint(const diagnosis *known, const sb_state *miss)
+{
+    const scene *posed = known->seen.posed;
+    const timeline *times = &known->found.best.times;
+    const double h = step_to_row(times, 1);
+    const sb_state start = start_of(posed->particles);
+    words settings = {0};
+    for (int axis = 0; axis < 3 && known->found.rows == 1; axis++)
+        if (!logged(&known->seen, 3 + axis) && fabs(miss->x[axis]) > 0.1 * h * length_of(start.v))
+            APPEND(settings.items, settings.count,
+                   text_of("%s=%.3g", posed->names.of[SLOT_VX + axis], start.v[axis] + miss->x[axis] / h));
+    if (settings.count > 0)
+        return text_of(" The file has no start velocity, and its first step suggests about %s: give the exact one with "
+                       "--set.",
+                       join(settings, ","));
+    return known->found.rows < 8 ? " Check the parameters (--set) and the units; measured data never match."
+                                 : " Look for what happens there: an impact, a limit on speed, another force or a "
+                                   "dropped frame.";
+}
+
+static const char *departure_text(const diagnosis *known)
+{
+    const identity *found = &known->found;
+    const theory *other = &found->otherwise;
+    if (other->how.method && other->substeps > 1)
+        return text_of("No method matches at one step a row, but %s does at %d steps a row: log every step.",
+                       theory_name(other), other->substeps);
+    if (other->how.method)
+        return text_of("No method matches with --impact %s, but %s does with --impact %s.",
+                       choice_name(OPT_IMPACT, (int)known->asked->how.impact), theory_name(other),
+                       choice_name(OPT_IMPACT, (int)other->how.impact));
+
+    sb_state miss;
+    require(sb_miss_at_row(&known->seen, &found->best, found->rows, &miss));
+    const bool in_velocity = length_of(miss.v) * found->best.times.dt > 10 * length_of(miss.x);
+    return text_of("No method matches. The nearest is %s, which departs at row %zu (t = %.6g), by %.2g in %s.%s",
+                   theory_name(&found->best), found->rows + 1, known->seen.log->value[LOG_T][found->rows],
+                   length_of(in_velocity ? miss.v : miss.x), in_velocity ? "velocity" : "position",
+                   known->judged.is_true ? "" : start_hint(known, &miss));
+}
+
+const char *finding_text(const diagnosis *known)
+{
+    const char *verdict = known->found.match_count > 0 ? identity_text(known) : departure_text(known);
+    return text_of("%s%s", verdict, accuracy_text(known));
+}
