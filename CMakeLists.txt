@@ -36,6 +36,10 @@ if(STEPBENCH_TOOLS)
     add_subdirectory(cli)
 endif()
 
+if(STEPBENCH_INSTALL)
+    include(cmake/Install.cmake)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
     option(BUILD_TESTING "Build the tests, which need Criterion" ON)
     if(BUILD_TESTING)

@@ -3,11 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "integrators/formula/program.h"
+
 enum {
     FIRST_STEPS = 8,
-    FLOOR_STEPS = 64,      /* a lucky zero at a coarse dt does not end the climb before this */
-    TRUSTED_STEPS = 4096,  /* a small mistake hides behind the true error until dt is small too */
-    PATIENT_STEPS = 65536, /* from here a fit that has not settled is taken as it is */
+    FLOOR_STEPS = 64,        /* a lucky zero at a coarse dt does not end the climb before this */
+    TRUSTED_STEPS = 4096,    /* a small mistake hides behind the true error until dt is small too */
+    PATIENT_STEPS = 1 << 17, /* from here a line through scattered errors is good enough */
     MOST_STEPS = 1 << 20
 };
 
@@ -54,7 +56,7 @@ static sb_status add_rung(const subject *tested, double dt, ladder *result)
 static bool has_climbed_enough(const order_fit *fit, uint64_t steps)
 {
     return (fit->at_floor && steps >= FLOOR_STEPS && fit->verdict != SB_WRONG_LIMIT) ||
-           (fit->settled && steps >= TRUSTED_STEPS) || (fit->verdict == SB_CONVERGES && steps >= PATIENT_STEPS);
+           (fit->settled && steps >= TRUSTED_STEPS) || (fit->scattered && steps >= PATIENT_STEPS);
 }
 
 sb_status sb_climb_ladder(const subject *tested, ladder *result)
@@ -112,7 +114,8 @@ int sb_declared_order(const scene *posed, const stepping *how, double t_end)
         const double *p = posed->particles[i].value;
         const bool jumps =
             posed->problem->opens && p[SLOT_C_OPEN] != p[SB_C] && p[SLOT_T_OPEN] > 0 && p[SLOT_T_OPEN] <= t_end;
-        if (jumps || (how->impact != SB_IMPACT_LOCATE && has_walls(&posed->particles[i])))
+        if (jumps || (posed->formula && posed->formula->jumps) ||
+            (how->impact != SB_IMPACT_LOCATE && has_walls(&posed->particles[i])))
             return 1;
     }
     return order;

@@ -2,6 +2,7 @@
 
 #include "analysis/vectors.h"
 #include "integrators/arrays.h"
+#include "integrators/formula/program.h"
 
 gauge sb_gauge_begin(reference *truth, double dt, bool knows_velocity)
 {
@@ -67,6 +68,9 @@ sb_status sb_gauge_add(gauge *meter, double t, const sb_state *states)
 measurement sb_gauge_end(const gauge *meter)
 {
     measurement result = meter->result;
+    const scene *posed = meter->truth->posed;
+    result.has_jumps =
+        posed->problem->opens || has_walls(posed->particles) || (posed->formula && posed->formula->jumps);
     result.stride = meter->top_speed * result.dt;
     result.size += meter->top_speed * meter->last_t / 2;
     result.energy_size += meter->top_speed * meter->top_speed;

@@ -24,6 +24,7 @@ typedef struct measurement {
     /* The mean time, as a share of the run, that the error takes to reach its largest. An error that has merely
      * saturated comes later as dt shrinks, and one that belongs to a wrong limit does not. */
     double lag;
+    bool has_jumps; /* in the force, or at walls */
 } measurement;
 
 /* Gathers a measurement from states at increasing times. */

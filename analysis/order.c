@@ -2,8 +2,8 @@
 
 #include <gsl/gsl_fit.h>
 
-/* How many times the noise floor an error must be for a fit: first choice, and when that leaves too few rungs. */
-static const double MARGINS[] = {30, 3};
+/* How many times the noise floor an error must be to be surely clear of it, and to be of any use. */
+static const double CLEAN_MARGIN = 30, USABLE_MARGIN = 3;
 
 /* How far neighbouring slopes may differ in the asymptotic range: a constant, and a share of the slope. */
 static const double SLOPE_SLACK = 0.08, SLOPE_SLACK_SHARE = 0.07;
@@ -71,10 +71,15 @@ static size_t count_above_noise(const measurement *rungs, size_t count, sb_preci
     return above;
 }
 
-/* The longest run of agreeing slopes that ends at rung `last`. */
+static double bend_at(const measurement *rungs, size_t i)
+{
+    return slope_into(rungs, i) - slope_into(rungs, i - 1);
+}
+
+/* Fits the longest run of agreeing slopes that ends at rung `last`. */
 static bool fit_straight(const measurement *rungs, size_t last, order_fit *fit)
 {
-    if (last < 2 || !is_small(&rungs[last - 1]))
+    if (last < 2 || !is_small(&rungs[last - 1]) || !(rungs[last].error < rungs[last].extent / 8))
         return false;
     const double slope = slope_into(rungs, last);
     if (!(slope > LEAST_SLOPE) || !slopes_agree(slope, slope_into(rungs, last - 1), 1))
@@ -85,23 +90,45 @@ static bool fit_straight(const measurement *rungs, size_t last, order_fit *fit)
     double scatter;
     *fit = fit_line(rungs, first, last, &scatter);
     fit->settled = last - first >= 3;
+    /* Three rungs on a curve that is still bending: take the slope of the parabola through them, at the finest. */
+    if (!fit->settled)
+        fit->order = slope + bend_at(rungs, last) * log(rungs[last - 1].dt / rungs[last].dt) /
+                                 log(rungs[last - 2].dt / rungs[last].dt);
     return true;
 }
 
-/* Where a jump or an impact falls within its step scatters the errors about a line, and only many rungs show it. */
-static bool fit_scattered(const measurement *rungs, size_t last, order_fit *fit)
+/* Near the floor a rung may or may not be spoilt by round-off, so end at the one that bends the line least. */
+static bool fit_straightest(const measurement *rungs, size_t clean, size_t usable, order_fit *best)
 {
-    enum { LEAST_RUNGS = 6, MOST_RUNGS = 10 };
-    size_t first = last + 1;
-    while (first > 0 && last + 1 - first < MOST_RUNGS && rungs[first - 1].error < rungs[first - 1].extent / 4)
+    bool found = false;
+    for (size_t count = clean > 0 ? clean : 1; count <= usable; count++) {
+        order_fit fit;
+        if (fit_straight(rungs, count - 1, &fit) &&
+            (!found || (!best->settled && fabs(bend_at(rungs, fit.last)) < fabs(bend_at(rungs, best->last))))) {
+            *best = fit;
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* Where a jump or an impact falls within its step scatters the errors about a line, and only many rungs show it. */
+static bool fit_scattered(const measurement *rungs, size_t count, order_fit *fit)
+{
+    enum { LEAST_RUNGS = 6, MOST_RUNGS = 16 };
+    size_t first = count;
+    while (first > 0 && count - first < MOST_RUNGS && rungs[first - 1].error < rungs[first - 1].extent / 4)
         first--;
-    if (last + 1 - first < LEAST_RUNGS)
+    if (count - first < LEAST_RUNGS)
         return false;
+    const size_t last = count - 1;
     double scatter;
     *fit = fit_line(rungs, first, last, &scatter);
     /* A curve that is bending over toward a wrong limit, or toward a lower order, is not scatter. */
     double unused;
-    const double recent = fit_line(rungs, last - 3, last, &unused).order;
+    const size_t recent_rungs = rungs[last].has_jumps && count - first > 9 ? 8 : 4;
+    const double recent = fit_line(rungs, count - recent_rungs, last, &unused).order;
+    fit->scattered = true;
     return fit->order > LEAST_SLOPE && scatter < 0.15 * fmax(1, fit->order / 2) && recent > fit->order * 0.6;
 }
 
@@ -115,6 +142,9 @@ static bool has_wrong_limit(const measurement *rungs, size_t count, sb_precision
     if (count < 3)
         return false;
     const measurement *finest = &rungs[count - 1];
+    /* A jump stays equally far from the nearest step's start through several halvings, and so does its error. */
+    if (finest->has_jumps && finest->error < 2 * finest->stride)
+        return false;
     for (const measurement *run = finest - 2; run <= finest; run++)
         if (!(run->stride <= run->extent / 4 && run->error > 5 * sb_noise_floor(run, precision) &&
               isfinite(run->error) && near(run->error, finest->error, 0.02) &&
@@ -143,7 +173,8 @@ order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision prec
         exact = exact && rungs[i].error <= sb_noise_ceiling(&rungs[i], precision);
         unstable = unstable && has_blown_up(&rungs[i]);
     }
-    const bool at_floor = count_above_noise(rungs, count, precision, MARGINS[1]) + 2 <= count;
+    const size_t usable = count_above_noise(rungs, count, precision, USABLE_MARGIN);
+    const bool at_floor = usable + 2 <= count;
     order_fit fit = {.order = NAN, .settled = true, .at_floor = at_floor};
     if (exact)
         fit.verdict = SB_EXACT;
@@ -156,14 +187,12 @@ order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision prec
     if (fit.verdict != SB_INCONCLUSIVE)
         return fit;
 
-    for (size_t attempt = 0; attempt < 4; attempt++) {
-        const size_t above = count_above_noise(rungs, count, precision, MARGINS[attempt % 2]);
-        if (above > 0 && (attempt < 2 ? fit_straight : fit_scattered)(rungs, above - 1, &fit)) {
-            fit.at_floor = at_floor;
-            return fit;
-        }
-    }
-    return (order_fit){.verdict = SB_INCONCLUSIVE, .order = NAN, .at_floor = at_floor};
+    const size_t clean = count_above_noise(rungs, count, precision, CLEAN_MARGIN);
+    if (!fit_straightest(rungs, clean, usable, &fit) && !fit_scattered(rungs, clean, &fit) &&
+        !fit_scattered(rungs, usable, &fit))
+        fit = (order_fit){.verdict = SB_INCONCLUSIVE, .order = NAN};
+    fit.at_floor = at_floor;
+    return fit;
 }
 
 const char *sb_verdict_name(sb_verdict verdict)

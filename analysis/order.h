@@ -12,6 +12,7 @@ typedef struct order_fit {
     double order;       /* NaN unless it converges */
     size_t first, last; /* the rungs that the order was fitted to */
     bool settled;       /* finer steps would not change the answer */
+    bool scattered;     /* the errors only scatter about the line */
     bool at_floor;      /* the finest rungs show only round-off */
 } order_fit;
 

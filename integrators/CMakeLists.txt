@@ -42,7 +42,7 @@ foreach(bits 64 32)
                 string(REGEX MATCH "(.+)_(.)" _ ${kind})
                 set(symbol sb_kernels_${force}_${isa}_f${bits}_${kind})
                 sb_add_variant(${objects} integrators/kernels/fused.c ${symbol} ${isa} ${bits} ${CMAKE_MATCH_1}
-                    DEFINES "VARYING ${CMAKE_MATCH_2}" "FORCE_FILE \"integrators/forces/${force}.h\""
+                    DEFINES "VARYING ${CMAKE_MATCH_2}" "SANITIZED ${SB_SANITIZED}" "FORCE_FILE \"integrators/forces/${force}.h\""
                     OPTIONS ${SB_NO_VECTORISER} ${SB_ALIGNED_LOOPS} ${tuning_${isa}_${force}} ${STEPBENCH_KERNEL_FLAGS})
                 list(APPEND kernel_sets ${symbol})
             endforeach()
@@ -56,6 +56,12 @@ file(CONFIGURE OUTPUT "${SB_GENERATED_DIR}/kernel_variants.h" CONTENT "${sets}${
 set(libraries m)
 if(SB_HAS_OPENMP)
     target_link_libraries(${objects} PRIVATE OpenMP::OpenMP_C)
-    list(APPEND libraries OpenMP::OpenMP_C)
+    # By name or path, so that a program which links the static library need not have OpenMP in its own compiler.
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        list(APPEND libraries ${OpenMP_C_LIB_NAMES})
+    else()
+        list(APPEND libraries ${OpenMP_C_LIBRARIES})
+    endif()
 endif()
+set(SB_SYSTEM_LIBRARIES ${libraries} PARENT_SCOPE)
 sb_add_library(integrators OBJECTS ${objects} PRIVATE ${libraries})

@@ -65,3 +65,25 @@ build_project() {
     quietly cmake -S "$root" -B "$folder" "$@"
     quietly cmake --build "$folder" --parallel "$cores" --target "$target"
 }
+
+# build_program TARGET [CMAKE_OPTION...]: in build/, and without asking for Criterion.
+build_program() {
+    local options=("${@:2}")
+    [[ -e $root/build/CMakeCache.txt ]] && has_package libcriterion-dev || options+=(-DBUILD_TESTING=OFF)
+    build_project "$root/build" "$1" "${options[@]}"
+}
+
+clang_version() {
+    need_packages clang
+    clang -dumpversion | cut -d. -f1
+}
+
+# With clang, ASan and UBSan, in build/sanitized. One SIMD width shows the faults of all, in a quarter of the time.
+build_sanitized() {
+    local isa=sse2
+    [[ $(uname -m) == x86_64 ]] || isa=neon
+    need_packages "${build_packages[@]}" libcriterion-dev "libclang-rt-$(clang_version)-dev" libomp-dev
+    build_project "$root/build/sanitized" all -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DSTEPBENCH_ISAS=$isa \
+        -DCMAKE_C_FLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" -DSTEPBENCH_INSTALL=OFF \
+        -DSTEPBENCH_WERROR=ON -DSTEPBENCH_FUZZERS=ON -DSTEPBENCH_PEERS=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+}

@@ -22,6 +22,15 @@ void *keep(size_t count, size_t size)
     return fresh->data;
 }
 
+void forget_kept(void)
+{
+    while (kept) {
+        block *next = kept->next;
+        free(kept);
+        kept = next;
+    }
+}
+
 /* The capacity is the count, rounded up to a power of two. */
 void *make_room(void *items, size_t count, size_t size)
 {

@@ -1,4 +1,4 @@
-/* Memory that lasts until the program ends. A command is short, so nothing in here is freed, and running out fails. */
+/* Memory that lasts until the program ends. A command is short, so it frees none of this, and running out fails. */
 #pragma once
 
 #include <stdio.h>
@@ -7,6 +7,9 @@
 
 /* Zeroed. */
 void *keep(size_t count, size_t size);
+
+/* Frees it all, for a fuzzer that calls a parser millions of times. */
+void forget_kept(void);
 
 /* Returns `items`, which holds `count`, or a copy of it, with room for one more. Start from NULL and 0. */
 void *make_room(void *items, size_t count, size_t size);

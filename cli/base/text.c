@@ -187,7 +187,7 @@ const char *duration_text(double ns)
     size_t unit = 0;
     for (; ns >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
         ns /= 1000;
-    return text_of("%.3g %s", ns, units[unit]);
+    return text_of(ns < 999.5 || ns > 1e9 ? "%.3g %s" : "%.0f %s", ns, units[unit]);
 }
 
 const char *factor_text(double factor)

@@ -78,8 +78,10 @@ static void fit_axis(const figure *plot, plot_axis *along, bool vertical)
         return;
     span view = span_of(plot, vertical, false);
     const span core = span_of(plot, vertical, true);
-    if (!along->log && core.min < core.max) {
-        const double reach = 1.5 * (core.max - core.min);
+    const double level = fmax(fabs(core.min), fabs(core.max));
+    if (!along->log && core.min <= core.max && level > 0) {
+        /* A conserved energy has no range of its own. */
+        const double reach = 1.5 * (core.max - core.min > 1e-9 * level ? core.max - core.min : level);
         view = (span){fmax(view.min, core.min - reach), fmin(view.max, core.max + reach)};
     }
     for (size_t i = 0; i < plot->landmark_count; i++)

@@ -36,14 +36,14 @@ static bool is_constant(const laid_column *laid, size_t rows)
     return true;
 }
 
-/* The first column, and then those from `first` up to `end`. */
-static void print_panel(const table *rows, const laid_column *columns, size_t first, size_t end)
+/* The `keys` columns that name a row, and then those from `first` up to `end`. */
+static void print_panel(const table *rows, const laid_column *columns, size_t keys, size_t first, size_t end)
 {
     for (size_t row = 0; row <= rows->rows; row++) {
         size_t cursor = 0;
         size_t start = 0; /* of the column */
         bool ended = false;
-        for (size_t i = 0; i < end; i = i == 0 ? first : i + 1) {
+        for (size_t i = 0; i < end; i = i + 1 == keys ? first : i + 1) {
             const laid_column *laid = &columns[i];
             const char *cell = laid->cells[row];
             const size_t place = start + (laid->described->digits == TEXT ? 0 : laid->width - width_of(cell));
@@ -81,10 +81,15 @@ void print_laid_out(const table *rows)
         fputc('\n', rows->out);
     }
 
-    for (size_t first = 1, end = 1; count > 0; first = end) {
-        for (size_t width = columns->width; end < count && width + GAP + columns[end].width <= PAGE_WIDTH; end++)
+    size_t keys = 1;
+    size_t key_width = count > 0 ? columns->width : 0;
+    while (keys < count && columns[keys].described->flags & COLUMN_FOLDS &&
+           key_width + GAP + columns[keys].width + GAP + WIDEST_CELL <= PAGE_WIDTH)
+        key_width += GAP + columns[keys++].width;
+    for (size_t first = keys, end = keys; count > 0; first = end) {
+        for (size_t width = key_width; end < count && width + GAP + columns[end].width <= PAGE_WIDTH; end++)
             width += GAP + columns[end].width;
-        print_panel(rows, columns, first, end);
+        print_panel(rows, columns, keys, first, end);
         if (end == count)
             break;
         fputc('\n', rows->out);

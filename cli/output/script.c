@@ -12,6 +12,8 @@ static const char *const colours[] = {"#D55E00", "#0072B2", "#E69F00", "#009E73"
                                       "#56B4E9", "#882255", "#999933", "#332288", "#44AA99"};
 static const int marks[] = {7, 5, 9, 13, 11, 6, 4, 8, 12, 10, 2};
 
+enum { TERMINAL_COLUMNS = 98, TERMINAL_BAR_COLUMNS = 56 };
+
 /* In pixels. */
 typedef struct page {
     medium on;
@@ -71,8 +73,8 @@ static void set_page(FILE *out, const figure *plot, page sheet)
         fprintf(out, "set terminal pdfcairo size %gin,%gin font 'DejaVu Sans,13' noenhanced\n", width / 110.0,
                 height / 110.0);
     else if (sheet.on == MEDIUM_TERMINAL)
-        fprintf(out, "set terminal dumb size 98,%d noenhanced\n",
-                plot->bar_count ? 7 + (int)plot->bar_count : 30 + sheet.key_rows);
+        fprintf(out, "set terminal dumb size %d,%d noenhanced\n", TERMINAL_COLUMNS,
+                plot->bar_count ? 8 + 2 * (int)plot->bar_count : 30 + sheet.key_rows);
     else
         fprintf(out, "set terminal svg size %d,%d dynamic font 'sans-serif,15' noenhanced background 'white'\n", width,
                 height);
@@ -89,19 +91,21 @@ static void set_axis(FILE *out, char name, const plot_axis *along)
     fprintf(out, "set format %c '%%.10g'\n", name);
     if (!along->log)
         return;
-    const double decades = log10(along->max) - log10(along->min);
-    fprintf(out, "set logscale %c\n", name);
-    if (along->min < 1e-4 || along->max > 1e5)
-        fprintf(out, "set format %c '%%.0e'\n", name);
-    if (decades < 2) { /* too short for powers of ten alone */
-        fprintf(out, "set %ctics (", name);
-        const double decade = pow(10, floor(log10(along->min)));
-        for (int i = 0; i < 12; i++)
-            fprintf(out, "%s%.6e", i ? "," : "", decade * pow(10, floor(i / 3.0)) * (i % 3 == 2 ? 5 : i % 3 + 1));
-        fputs(")\n", out);
-    } else {
-        fprintf(out, "set %ctics 1e%.0f\n", name, ceil(decades / (name == 'x' ? 6 : 10)));
+    const int first = (int)floor(log10(along->min));
+    const int last = (int)ceil(log10(along->max));
+    const int decades_per_tic = (last - first - 1) / (name == 'x' ? 8 : 11) + 1;
+    const bool is_short = along->max < 100 * along->min; /* too short for powers of ten alone */
+    fprintf(out, "set logscale %c\nset %ctics (", name, name);
+    const char *comma = "";
+    for (int power = first; power <= last; power++) {
+        for (int i = 0; power % decades_per_tic == 0 && i < (is_short ? 3 : 1); i++, comma = ", ") {
+            const int lead = i == 2 ? 5 : i + 1;
+            const bool plain = first >= -5 && last <= 6;
+            fprintf(out, "%s'%s' %de%d", comma,
+                    plain ? text_of("%.10g", lead * pow(10, power)) : text_of("%de%d", lead, power), lead, power);
+        }
     }
+    fputs(")\n", out);
 }
 
 static void draw_landmarks(FILE *out, const figure *plot)
@@ -124,6 +128,12 @@ static double near_view(const plot_axis *along, double value)
 {
     const double reach = 1000 * (along->max - along->min);
     return along->log ? value : fmin(fmax(value, along->min - reach), along->max + reach);
+}
+
+/* A method that has blown up would go on crossing the view, and fill it with bars. */
+static bool is_far_out(const plot_axis *along, double value)
+{
+    return !along->log && fabs(value - (along->min + along->max) / 2) > 2 * (along->max - along->min);
 }
 
 /* A thinned curve that turns many times between its points is better shown by the points alone. */
@@ -151,10 +161,11 @@ static const char *style_of(const figure *plot, const series *line, medium on)
     if (line->stroke == STROKE_MARKS)
         return text_of("points pointtype %d pointsize %g %s", mark,
                        (line->count > 100 ? 0.5 : 1) * (on == MEDIUM_PNG ? 1.6 : 1), colour);
+    /* Euler often shares its line with the next method, so its mark is large enough to show from behind. */
     const size_t interval =
         line->stroke == STROKE_LINE && line->count > 60 ? line->count / 12 + style % 5 * line->count / 100 : 1;
     return text_of("linespoints linewidth 1.8 dashtype %zu pointtype %d pointsize %g pointinterval %zu %s", dash, mark,
-                   on == MEDIUM_PNG ? 0.95 : 0.6, interval, colour);
+                   (on == MEDIUM_PNG ? 0.95 : 0.6) * (style == 0 ? 1.4 : 1), interval, colour);
 }
 
 static void draw_series(FILE *out, figure *plot, page sheet)
@@ -167,7 +178,11 @@ static void draw_series(FILE *out, figure *plot, page sheet)
     const double shape = (plot->y.max - plot->y.min) / (plot->x.max - plot->x.min);
     if (plot->equal_scales && shape > 0.3 && shape < 2 && sheet.on != MEDIUM_TERMINAL)
         fputs("set size ratio -1\n", out);
-    fprintf(out, "set key below Left reverse samplen 2.5 vertical maxrows %d\n", sheet.key_rows ? sheet.key_rows : 1);
+    fprintf(out, "set key %s Left reverse samplen 2.5 vertical maxrows %d\n",
+            sheet.on == MEDIUM_TERMINAL ? "below" : "at screen 0.5, screen 0.012 center bottom",
+            sheet.key_rows ? sheet.key_rows : 1);
+    if (sheet.on != MEDIUM_TERMINAL)
+        fprintf(out, "set bmargin %d.6\n", 4 + sheet.key_rows);
     draw_landmarks(out, plot);
 
     buffer command;
@@ -176,7 +191,10 @@ static void draw_series(FILE *out, figure *plot, page sheet)
         const series *line = plot->series[i];
         size_t shown = 0;
         fprintf(out, "$s%zu << END\n", i);
-        for (const point *p = line->points; p < line->points + line->count; p++) {
+        bool gone = false;
+        for (const point *p = line->points; p < line->points + line->count && !gone; p++) {
+            gone = line->stroke == STROKE_LINE && line->style >= 0 &&
+                   (is_far_out(&plot->x, p->x) || is_far_out(&plot->y, p->y));
             if (can_show(plot, *p))
                 fprintf(out, "%.12e %.12e", near_view(&plot->x, p->x), near_view(&plot->y, p->y));
             shown += can_show(plot, *p);
@@ -213,15 +231,22 @@ static void draw_bars(FILE *out, figure *plot, page sheet)
         fprintf(out, "%s%s %zu", i ? ", " : "", quoted(join(split(shortened(plot->bars[i].label, 44), '%'), "%%")),
                 i + 1);
     fputs(")\n", out);
+    if (sheet.on == MEDIUM_TERMINAL)
+        fprintf(out, "set lmargin %d\nset rmargin 2\n", TERMINAL_COLUMNS - 3 - TERMINAL_BAR_COLUMNS);
     for (size_t i = 0; i < plot->bar_count; i++) {
         const bar *each = &plot->bars[i];
         const double end = isnan(each->value) ? plot->x.min : each->value;
         const double row = (double)i + 1;
-        if (sheet.on == MEDIUM_TERMINAL)
-            fprintf(out, "set arrow from %e,%g to %e,%g nohead\n", plot->x.min, row, end, row);
-        else
-            fprintf(out, "set object rectangle from %e,%g to %e,%g front fillcolor rgb '%s' fillstyle solid noborder\n",
-                    plot->x.min, row - 0.35, end, row + 0.35, colour_of(each->style));
+        if (sheet.on == MEDIUM_TERMINAL) {
+            const double share =
+                plot->x.log ? log(end / plot->x.min) / log(plot->x.max / plot->x.min) : end / plot->x.max;
+            const size_t length = (size_t)(share * TERMINAL_BAR_COLUMNS);
+            const char *drawn = memset(keep(length + 1, 1), '#', length);
+            fprintf(out, "set label %s at %e,%g left\n", quoted(text_of("%s %s", drawn, each->note)), plot->x.min, row);
+            continue;
+        }
+        fprintf(out, "set object rectangle from %e,%g to %e,%g front fillcolor rgb '%s' fillstyle solid noborder\n",
+                plot->x.min, row - 0.35, end, row + 0.35, colour_of(each->style));
         fprintf(out, "set label %s at %e,%g left front offset 1,0\n", quoted(each->note), end, row);
     }
     draw_landmarks(out, plot);

@@ -103,9 +103,11 @@ void write_advice(FILE *out, table_format format, const request *asked, const ad
         {"substeps", WHOLE, per_tick},
         {"steps", WHOLE},
         {"error", 3},
-        {"cost_ns", 3},
+        {"cost_ns", 3, COLUMN_DATA_ONLY},
+        {"cost", 3, COLUMN_PEOPLE_ONLY, "cost a particle"},
         {"ns_per_particle_step", 3, .heading = "ns/step"},
-        {"tick_ns", 3, per_tick},
+        {"tick_ns", 3, per_tick | COLUMN_DATA_ONLY},
+        {"tick", 3, per_tick | COLUMN_PEOPLE_ONLY, "cost a tick"},
     };
     table rows = open_table(out, format, columns, COUNT_OF(columns));
     put_paragraph(&rows, "%s", advice_sentence(plan));
@@ -120,8 +122,10 @@ void write_advice(FILE *out, table_format format, const request *asked, const ad
         put_number(&rows, (double)item->found.run.steps);
         put_number(&rows, item->found.run.error);
         put_number(&rows, item->cost_ns);
+        put_text(&rows, duration_text(item->cost_ns));
         put_number(&rows, item->ns);
         put_number(&rows, tick_ns(plan, item));
+        put_text(&rows, duration_text(tick_ns(plan, item)));
     }
     close_table(&rows);
     const words exclusions = advice_exclusions(plan);

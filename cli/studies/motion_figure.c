@@ -59,7 +59,8 @@ static void paint(void *self, const moment *now)
     painter *brush = self;
     for (size_t i = 0; i < brush->particles; i++) {
         const sb_state *state = &now->states[i];
-        brush->blew_up |= !isfinite(length_of(state->x));
+        brush->blew_up |= !(distance(state->x, now->truth[i].x) <=
+                            100 * (distance(brush->low, brush->high) + length_of(now->truth[i].x)));
         if (brush->view == VIEW_TRAJECTORY)
             add_point(brush->lines[i], brush->across == TIME ? now->t : state->x[brush->across], state->x[brush->up]);
         else if (brush->view == VIEW_PHASE)

@@ -48,6 +48,7 @@ static int emit(parser *p, operation op)
 
 static int combine(parser *p, opcode code, int a, int b)
 {
+    p->formula->jumps |= code == OP_SIGN;
     return emit(p, (operation){.code = code, .a = a, .b = b});
 }
 

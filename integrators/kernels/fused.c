@@ -2,9 +2,9 @@
  * ISA, precision, math and force; the build names the force's file and the SYMBOL to define. */
 #include FORCE_FILE
 
-/* Narrow registers give the CPU enough independent work as it is, and the varying kernels are not worth the time that
- * interleaving takes to compile. */
-enum { INTERLEAVE = VARYING || LANES * sizeof(real) < 32 ? 1 : CHAINS, BLOCK = INTERLEAVE * LANES };
+/* Narrow registers give the CPU enough independent work as it is, and varying or sanitized kernels are not worth the
+ * time that interleaving takes to compile. */
+enum { INTERLEAVE = VARYING || SANITIZED || LANES * sizeof(real) < 32 ? 1 : CHAINS, BLOCK = INTERLEAVE * LANES };
 _Static_assert((int)BLOCK <= (int)LARGEST_BLOCK, "the padding for a tail must hold a block");
 
 #include "integrators/kernels/registers.h"

@@ -82,9 +82,10 @@ Test(run, gsl_says_when_it_takes_over)
     EXPECT_NEAR(number(run, "last", "x"), -cos(2), 1e-12);
 }
 
+/* The step needs r + h^2/r^2 = |x + h v| = 0.72, and the left side is never below 0.84. */
 Test(run, a_failed_solve_is_no_result)
 {
-    expect_refusal(shell("stepbench run orbit --method backward-euler --dt 1"), 3, "did not converge");
+    expect_refusal(shell("stepbench run orbit --method backward-euler --dt 0.3"), 3, "did not converge");
 }
 
 Test(run, a_formula_error_has_a_caret)

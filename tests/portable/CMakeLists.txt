@@ -16,3 +16,12 @@ target_link_libraries(driver PRIVATE stepbench::integrators m)
 
 enable_testing()
 add_test(NAME portable COMMAND driver)
+
+# The library's own suite, over a stand-in for Criterion, which is not built for these machines.
+file(GLOB suite ../integrators/*.c)
+find_package(Threads REQUIRED)
+add_executable(suite ${suite} criterion/main.c)
+target_include_directories(suite PRIVATE . ../..)
+target_compile_options(suite PRIVATE -O0 -ffp-contract=off)
+target_link_libraries(suite PRIVATE stepbench::integrators Threads::Threads m)
+add_test(NAME suite COMMAND suite)

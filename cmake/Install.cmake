@@ -1,0 +1,48 @@
+# All that is installed besides the libraries and their headers. No file names the prefix, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/stepbench")
+set(pkgconfig_dir "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+configure_package_config_file(packaging/stepbench-config.cmake.in stepbench-config.cmake INSTALL_DESTINATION "${package_dir}")
+write_basic_package_version_file(stepbench-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES "${stepbench_BINARY_DIR}/stepbench-config.cmake" "${stepbench_BINARY_DIR}/stepbench-config-version.cmake"
+    DESTINATION "${package_dir}")
+
+function(sb_install_library name description requires private_libraries)
+    install(EXPORT stepbench-${name} NAMESPACE stepbench:: DESTINATION "${package_dir}")
+    file(RELATIVE_PATH to_includes "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+    list(TRANSFORM private_libraries REPLACE "^([^/].*)" "-l\\1")
+    list(JOIN private_libraries " " private_libraries)
+    configure_file(packaging/stepbench.pc.in stepbench-${name}.pc @ONLY)
+    install(FILES "${stepbench_BINARY_DIR}/stepbench-${name}.pc" DESTINATION "${pkgconfig_dir}")
+endfunction()
+
+sb_install_library(integrators "Integrators of Newton's laws over arrays of particles" "" "${SB_SYSTEM_LIBRARIES}")
+install(FILES LICENSE README.md TYPE DOC)
+
+if(STEPBENCH_TOOLS)
+    sb_install_library(analysis "The error and order of an integrator" stepbench-integrators "gsl;gslcblas;m")
+    install(TARGETS stepbench)
+    install(DIRECTORY docs examples results TYPE DOC)
+    install(FILES packaging/completion.bash RENAME stepbench DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+    if(NOT CMAKE_CROSSCOMPILING)
+        add_custom_command(OUTPUT stepbench.1 COMMAND stepbench --manual > stepbench.1 DEPENDS stepbench)
+        add_custom_target(stepbench_manual ALL DEPENDS stepbench.1)
+        install(FILES "${stepbench_BINARY_DIR}/stepbench.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+    endif()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR DEB)
+    set(CPACK_PACKAGE_CONTACT "The stepbench authors")
+    set(CPACK_PACKAGE_DESCRIPTION "A command line, and C libraries, that measure integrators against exact solutions.")
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SECTION science)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+    # gnuplot draws the figures, the compiler builds plug-ins, and the static analysis library links GSL.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot-x11 | gnuplot-qt, gcc | c-compiler, libc6-dev")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgsl-dev, fonts-dejavu-core")
+    include(CPack)
+endif()

@@ -1,0 +1,152 @@
+/* The timing harness, without depending on how long anything takes. */
+#include <criterion/criterion.h>
+#include <linux/perf_event.h>
+#include <math.h>
+
+#include "bench/operations.h"
+#include "bench/random.h"
+#include "bench/spread.h"
+#include "bench/statistics.h"
+#include "bench/stepping_job.h"
+
+TestSuite(harness, .timeout = 120);
+
+static timing noisy(double ns, uint64_t *seed)
+{
+    timing made = {.rounds = 31};
+    for (int i = 0; i < made.rounds; i++)
+        made.samples[i] = ns * (1 + i % 7) * (1 + 0.3 * random_unit(seed)) * (random_unit(seed) < 0.1 ? 20 : 1);
+    return made;
+}
+
+Test(harness, the_interval_covers_the_truth_through_drift_and_outliers)
+{
+    uint64_t seed = 5;
+    int false_alarms = 0;
+    int misses = 0;
+    for (int trial = 0; trial < 400; trial++) {
+        const timing base = noisy(2, &seed);
+        const timing same = noisy(2, &seed);
+        const timing slower = noisy(3, &seed);
+        false_alarms += differs_clearly(ratio_of(&same, &base));
+        misses += !(ratio_of(&slower, &base).low > 1);
+    }
+    cr_expect_leq(false_alarms, 20);
+    cr_expect_leq(misses, 4);
+    cr_expect_eq(median_of((double[]){9, 1, 4, 100, 2}, 5), 4);
+    cr_expect_eq(interquartile_range((double[]){9, 1, 4, 100, 2}, 5), 7);
+}
+
+typedef struct recorder {
+    int *last;
+    int id, turns;
+    bool fresh, stale_run;
+} recorder;
+
+static sb_status restore(void *self)
+{
+    ((recorder *)self)->fresh = true;
+    return SB_OK;
+}
+
+static sb_status record(void *self, uint64_t steps)
+{
+    recorder *job = self;
+    job->stale_run |= !job->fresh || steps > 10;
+    job->fresh = false;
+    job->turns += *job->last != job->id;
+    *job->last = job->id;
+    return job->id == 2 ? SB_FAILED : SB_OK;
+}
+
+Test(harness, jobs_take_turns_from_a_restored_state)
+{
+    int last = -1;
+    recorder seen[3];
+    timed_job jobs[3];
+    for (int i = 0; i < 3; i++) {
+        seen[i] = (recorder){.last = &last, .id = i};
+        jobs[i] = (timed_job){
+            .self = &seen[i], .restore = restore, .run = record, .items = 1, .min_steps = 1, .max_steps = 10};
+    }
+    cr_assert_eq(sample_jobs(jobs, 3, &(sampler_def){.seconds = 0}), SB_OK);
+    cr_expect(seen[0].turns >= 3 && seen[1].turns >= 3 && !seen[0].stale_run && !seen[1].stale_run);
+    cr_expect(jobs[0].timing.rounds == 7 && jobs[0].timing.ns > 0);
+    cr_expect(jobs[2].status == SB_FAILED && isnan(jobs[2].timing.ns));
+}
+
+Test(harness, timed_particles_differ_and_stay_within_the_walls)
+{
+    population crowd = {
+        .walls = sb_default_stepper_def().walls, .starts = &(sb_state){{0, 5, 0}, {1, 0, 0}}, .start_count = 1};
+    crowd.walls.min[0] = 0;
+    sb_particles pattern;
+    cr_assert_eq(sb_particles_alloc(&pattern, 100, SB_F64), SB_OK);
+    spread_starts(&crowd, &pattern);
+    for (size_t i = 1; i < pattern.count; i++) {
+        const sb_state state = sb_particles_get(&pattern, i);
+        cr_expect(state.x[0] >= 0 && fabs(state.x[1] - 5) <= 0.1 &&
+                  state.v[2] != sb_particles_get(&pattern, i - 1).v[2]);
+    }
+    sb_particles_free(&pattern);
+}
+
+Test(harness, both_layouts_compute_the_same_bits)
+{
+    enum { COUNT = 700 };
+    static double bodies[COUNT * 9];
+    const population crowd = {
+        .walls = sb_default_stepper_def().walls, .starts = &(sb_state){{1, 2, 0}, {0, 1, 1}}, .start_count = 1};
+    sb_particles particles;
+    cr_assert_eq(sb_particles_alloc(&particles, COUNT, SB_F64), SB_OK);
+    for (size_t i = 0; !(sb_method_at(i / 5)->flags & SB_METHOD_IMPLICIT); i++) {
+        sb_stepper_def def = sb_default_stepper_def();
+        def.method = sb_method_at(i / 5);
+        def.mode = i % 2 ? SB_MODE_BATCH : SB_MODE_FRAME;
+        def.force = (sb_force){.kind = i % 5, .value = {1, -2, 0.5, 3, 0, 1, 0.3, 2, 0.7, 1.5, 4}};
+        spread_starts(&crowd, &particles);
+        aos_stepper aos;
+        sb_stepper *soa;
+        cr_assert(aos_create(&def, SB_F64, bodies, COUNT, &aos) == SB_OK &&
+                  sb_stepper_create(&def, &particles, &soa) == SB_OK);
+        aos_load(&aos, &particles);
+        aos_advance(&aos, 0.05, 4);
+        cr_assert_eq(sb_stepper_advance(soa, 0.05, 0, 4), SB_OK);
+        const sb_state last = sb_particles_get(&particles, COUNT - 1);
+        cr_expect_arr_eq(&last, bodies + (COUNT - 1) * aos.width, sizeof last, "%s, force %zu", def.method->name,
+                         i % 5);
+        sb_stepper_destroy(soa);
+    }
+    sb_particles_free(&particles);
+}
+
+Test(harness, operations_are_counted_as_a_compiler_leaves_them)
+{
+    operations work;
+    /* x + h v, and v + (h g), whose product is the same for every particle. */
+    cr_assert(count_step(sb_method_find("euler"), SB_FORCE_GRAVITY, (instruction_set){0}, &work));
+    cr_expect(work.adds == 6 && work.multiplies == 3 && work.roots == 0);
+    /* Drag ignores the stages' positions. Fused, each axis has 4 forces, 3 stage velocities and 3 updates; and 4 sums.
+     */
+    cr_assert(count_step(sb_method_find("rk4"), SB_FORCE_LINEAR_DRAG, (instruction_set){.fuses = true}, &work));
+    cr_expect(work.adds == 12 && work.multiplies == 30, "%g %g", work.adds, work.multiplies);
+    cr_assert(count_step(sb_method_find("yoshida6"), SB_FORCE_CENTRAL, (instruction_set){0}, &work));
+    cr_expect(work.roots == 7 && work.divisions == 7);
+    cr_expect_not(count_step(sb_method_find("backward-euler"), SB_FORCE_CENTRAL, (instruction_set){0}, &work));
+}
+
+/* Virtual machines seldom have the hardware's counters, but the kernel's own are read in the same way. */
+Test(harness, counters_count_or_say_why_not)
+{
+    counters events = counters_open_events(PERF_TYPE_SOFTWARE,
+                                           (uint64_t[]){PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_TASK_CLOCK, 9999});
+    double before[COUNTERS];
+    double after[COUNTERS];
+    counters_read(&events, before);
+    for (volatile int i = 0; i < 1000000; i++)
+        continue;
+    counters_read(&events, after);
+    cr_expect(events.file[0] >= 0 ? after[0] > before[0] : isnan(after[0]));
+    cr_expect(isnan(after[2]) && events.refusal);
+    counters_close(&events);
+}

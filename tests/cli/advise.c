@@ -1,0 +1,60 @@
+#include "tests/cli/shell.h"
+
+CLI_SUITE(advise);
+
+/* Under gravity alone, Euler's error at t is g t h/2: here 20 h. */
+Test(advise, the_step_is_near_the_longest_that_will_do)
+{
+    const outcome run = SUCCEED("stepbench advise drop --set gy=-10 --method euler,trapezoid --precision f64 "
+                                "--tolerance 0.013 --particles 256 --format csv");
+    cr_expect_str_eq(cell(run, "first", "method"), "trapezoid");
+    cr_expect_eq(number(run, "first", "dt"), 4);
+    const double dt = number(run, "method=euler", "dt");
+    cr_expect(dt <= 0.013 / 20 * 1.0001 && dt > 0.9 * 0.013 / 20, "%g", dt);
+    EXPECT_NEAR(number(run, "last", "cost_ns"),
+                number(run, "last", "ns_per_particle_step") * number(run, "last", "steps"), 1e-6);
+}
+
+Test(advise, a_tick_is_kept_and_divided)
+{
+    const outcome run = SUCCEED("stepbench advise drop --set gy=-10 --method euler --precision f64 --dt 50hz "
+                                "--tolerance 0.031 --particles 256 --format csv");
+    cr_expect_eq(number(run, "first", "substeps"), 13); /* 20 * 0.02 / 0.031 = 12.9 */
+    EXPECT_NEAR(number(run, "first", "dt"), 0.02 / 13, 1e-18);
+}
+
+Test(advise, a_budget_ranks_by_error_and_is_kept)
+{
+    const outcome run = SUCCEED("stepbench advise orbit --method euler,rk4 --precision f64 --budget 1s --particles 64 "
+                                "--dt 0.1 --max-steps 4000 --format csv");
+    cr_expect_str_eq(cell(run, "first", "method"), "rk4");
+    cr_expect_leq(number(run, "first", "tick_ns"), 1e9);
+    cr_expect_leq(number(run, "last", "steps"), 4000);
+    expect_refusal(shell("stepbench advise --method rk4 --budget 1ns --particles 256"), 1, "budget");
+}
+
+Test(advise, the_text_leads_with_a_sentence_and_names_what_falls_short)
+{
+    const outcome run = SUCCEED("stepbench advise spring --method euler,rk4 --tolerance 1e-9 --particles 256");
+    cr_expect_eq(strncmp(run.out, "Use rk4 in f64", 14), 0, "%s", run.out);
+    EXPECT_HAS(run.out, "estimated");
+    EXPECT_HAS(run.out, "--max-steps");
+    EXPECT_HAS(run.out, "Round-off takes over first");
+    expect_refusal(shell("stepbench advise spring --method euler --tolerance 1e-9 --particles 256"), 1, "tolerance");
+}
+
+Test(advise, a_report_is_whole_and_keeps_names_as_text)
+{
+    write_text("<b>&\"x'.ini", "[scenario]\nproblem = spring\nmethod = euler, rk4\nparticles = 256\n");
+    SUCCEED("stepbench report ./*.ini --out 'deep/my report'");
+    const char *page = SUCCEED("cat deep/*/index.html").out;
+    EXPECT_HAS(page, "&lt;b&gt;&amp;&#34;x&#39;: accuracy");
+    EXPECT_LACKS(page, "<b>");
+    EXPECT_LACKS(page, "http");
+    EXPECT_HAS(page, "divides the error of rk4 by 16");
+    SUCCEED(
+        "cd deep/*/ && for name in $(grep -o 'href=\"[^\"]*' index.html | cut -c7-); do test -s $name || exit; done;"
+        "test $(grep -c 'base64,' index.html) = 5 && grep -o 'base64,[^\"]*' index.html | cut -c8- |"
+        "while read -r image; do base64 -d <<<$image | xmllint --noout - || exit; done");
+    expect_refusal(shell("touch file && stepbench report --out file/report"), 3, "file/report");
+}

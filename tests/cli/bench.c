@@ -1,0 +1,45 @@
+/* What bench says, never how fast it is. */
+#include "tests/cli/shell.h"
+
+CLI_SUITE(bench);
+
+Test(bench, lists_sweep_every_combination)
+{
+    const outcome run =
+        SUCCEED("stepbench bench golf --method heun --particles 70,0.2k --precision f64,f32 --isa scalar "
+                "--layout soa,aos --format csv");
+    cr_expect_eq(row_count(run), 8);
+    cr_expect_str_eq(cell(run, "particles=200,precision=f32,layout=aos", "isa"), "scalar");
+    cr_expect_gt(number(run, "particles=70,precision=f64,layout=soa", "ns_per_particle_step"), 0);
+    cr_expect_geq(number(run, "last", "spread_pct"), 0);
+}
+
+Test(bench, json_has_the_samples_and_the_machine)
+{
+    SUCCEED("stepbench bench --method euler --against heun --roofline --particles 300 --format json | python3 -c '\n"
+            "import json, statistics, sys\n"
+            "all = json.load(sys.stdin)\n"
+            "row, other = all[\"rows\"]\n"
+            "assert all[\"cpu\"] and all[\"compiler\"] and \"-ffp-contract=off\" in all[\"flags\"]\n"
+            "assert statistics.median(row[\"samples\"]) == row[\"ns_per_particle_step\"]\n"
+            "assert row[\"ratio\"] == statistics.median(a / b for a, b in zip(row[\"samples\"], other[\"samples\"]))\n"
+            "assert row[\"ratio_low\"] < row[\"ratio\"] < row[\"ratio_high\"] and other[\"ratio\"] == 1\n"
+            "bound = max(row[name + \"_ns\"] for name in (\"arithmetic\", \"divider\", \"memory\"))\n"
+            "assert bound == row[row[\"limit\"] + \"_ns\"] and row[\"divider_ns\"] == 0\n"
+            "assert abs(row[\"limit_pct\"] * row[\"ns_per_particle_step\"] / bound - 100) < 1e-9'");
+}
+
+Test(bench, untrustworthy_states_get_a_warning)
+{
+    EXPECT_HAS(SUCCEED("stepbench bench spring --method euler --set k=1e30 --particles 64").err, "non-finite");
+    EXPECT_HAS(
+        SUCCEED("stepbench bench drag --method euler --precision f32 --set gy=0,vx=1e-40,vy=0 --particles 64").err,
+        "subnormal");
+}
+
+Test(bench, what_cannot_be_timed_is_refused)
+{
+    expect_refusal(shell("stepbench bench --particles 9000M"), 2, "memory");
+    expect_refusal(shell("stepbench bench bounce --layout aos"), 2, "aos");
+    expect_refusal(shell("stepbench bench --method gsl-rk4 --precision f32"), 2, "f32");
+}

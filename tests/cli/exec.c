@@ -1,0 +1,66 @@
+#include "tests/cli/shell.h"
+
+CLI_SUITE(exec);
+
+/* The midpoint rule on the problem spring, with a push per unit time, a push per step, and a format to print in. */
+static outcome try_program(const char *command, const char *variables)
+{
+    write_text("m.awk",
+               "BEGIN { x = 1; print \"Time (s);X\"; for (i = 0; i <= n - short; i++) {\n"
+               "    printf form \";\" form \"\\n\", i * dt, x\n"
+               "    a = push - (x + dt / 2 * v); x += dt * (v + dt / 2 * (push - x)); v += dt * a + kick } }\n");
+    return shell("stepbench %s --format csv --exec 'LC_ALL=C awk -v dt={dt} -v n={steps} -v form=%%.17g %s -f m.awk'",
+                 command, variables);
+}
+
+Test(exec, a_program_gets_its_order_and_its_name)
+{
+    const outcome run = expect_status(try_program("converge spring --name mine --method midpoint", ""), 0);
+    EXPECT_NEAR(number(run, "method=mine", "order"), 2, 0.05);
+    EXPECT_NEAR(number(run, "method=mine,steps=64", "error"), number(run, "method=euler-richardson,steps=64", "error"),
+                1e-13);
+}
+
+Test(exec, few_digits_are_a_floor_and_not_a_wrong_order)
+{
+    EXPECT_NEAR(number(expect_status(try_program("converge spring", "-v form=%.4f"), 0), "first", "order"), 2, 0.2);
+    EXPECT_NEAR(number(expect_status(try_program("converge spring", "-v form=%.5g"), 0), "first", "order"), 2, 0.2);
+}
+
+Test(exec, mistakes_get_their_verdicts)
+{
+    cr_expect_str_eq(cell(try_program("converge spring", "-v push=0.01"), "first", "verdict"), "wrong-limit");
+    cr_expect_str_eq(cell(try_program("converge spring", "-v kick=0.1"), "first", "verdict"), "diverges");
+    expect_refusal(try_program("check spring --expect-order 2", "-v push=0.01"), 1, "wrong-limit");
+    expect_refusal(try_program("check spring --expect-order 3", ""), 1, "has order 2.0");
+}
+
+Test(exec, a_trajectory_that_is_not_whole_never_passes)
+{
+    expect_refusal(try_program("check spring --expect-order 1", "-v short=1"), 3, "stopped early");
+    expect_refusal(try_program("check spring --set y=1 --expect-order 1", ""), 3, "no column y");
+    expect_refusal(try_program("check spring --expect-order 1", "-v dt=1.7"), 3, "no multiple of dt");
+    expect_refusal(try_program("check --expect-order 1", ""), 2, "one problem");
+    expect_refusal(shell("stepbench converge spring --exec 'echo t,x; echo 0,1; echo out of cheese >&2; exit 4'"), 3,
+                   "out of cheese");
+    expect_refusal(shell("stepbench converge spring --exec 'read -r line || echo no input'"), 3, "no input");
+    expect_refusal(shell("stepbench converge spring --exec yes"), 3, "limit");
+}
+
+Test(exec, a_time_out_or_an_interrupt_ends_the_children_too)
+{
+    const char *const family = "--exec 'setsid sleep 200 & echo $! >>pids; sleep 200 & echo $! >>pids; touch up; wait'";
+    expect_refusal(shell("stepbench converge spring --timeout 1 %s", family), 3, "timed out");
+    expect_status(
+        shell("rm -f up; stepbench converge spring %s & until test -e up; do sleep 0.05; done; kill $!; wait $!",
+              family),
+        143);
+    SUCCEED("test -s pids && for pid in $(cat pids); do test ! -e /proc/$pid || exit; done");
+}
+
+Test(exec, the_shipped_examples_pass)
+{
+    SUCCEED(
+        "cd \"$SOURCE\" && grep -rhoE 'stepbench check .*' examples/exec examples/plugins | { while read -r line; do "
+        "eval \"$line\" || exit; ran=$((ran + 1)); done; test $ran = 4; }");
+}

@@ -1,0 +1,88 @@
+#include "tests/cli/shell.h"
+
+CLI_SUITE(plugins);
+
+/* The template, changed by a sed script. */
+static outcome try_template(const char *edit, const char *command)
+{
+    return shell("stepbench new method | sed '%s' >mine.c && stepbench %s --plugin mine.c", edit, command);
+}
+
+Test(plugins, the_method_template_is_semi_implicit_euler_in_both_precisions)
+{
+    SUCCEED("stepbench new method >'my `file`.c' && stepbench check --plugin my*.c && for p in f64 f32; do"
+            "  go() { stepbench run billiards --precision $p --format csv \"$@\" | cut -d, -f2-; };"
+            "  go --plugin my*.c >a && go --method semi-implicit-euler >b && cmp a b || exit; done");
+}
+
+Test(plugins, they_work_in_every_command)
+{
+    SUCCEED("stepbench new method >m.c && stepbench new force >f.c && for source in m f; do "
+            "cc -shared -fPIC -I\"$SOURCE/integrators/include\" $source.c -o $source.so || exit; done");
+    const char *const both = "--plugin m.so --plugin f.so --format csv";
+    EXPECT_NEAR(number(SUCCEED("stepbench stability %s", both), "method=my-method", "max_stable_dt"), 2, 1e-9);
+    EXPECT_NEAR(number(SUCCEED("stepbench compare my-force --particles 64 %s", both), "method=my-method", "order"), 1,
+                0.1);
+    cr_expect_str_eq(cell(SUCCEED("stepbench bench --particles 64 %s", both), "first", "isa"), "plugin");
+    cr_expect_leq(
+        number(SUCCEED("stepbench advise --tolerance 0.1 --particles 64 %s", both), "method=my-method", "error"), 0.1);
+    cr_expect_str_eq(cell(SUCCEED("stepbench list problems %s", both), "last", "name"), "my-force");
+    /* Without hardening it is a plain spring. */
+    EXPECT_NEAR(
+        number(SUCCEED("stepbench run my-force --set hardening=0 --vary stiffness=1,4 --method reference --t-end 1 %s",
+                       both),
+               "last", "x"),
+        cos(2), 1e-12);
+}
+
+Test(plugins, the_force_template_passes_as_it_is)
+{
+    const outcome run = SUCCEED("stepbench new force >mine.c && stepbench check --plugin mine.c --format csv");
+    EXPECT_NEAR(number(run, "method=rk4,problem=my-force", "value"), 4, 0.2);
+}
+
+Test(plugins, a_carried_position_survives_walls_and_a_short_last_step)
+{
+    const char *const verlet = "--plugin \"$SOURCE/examples/plugins/position_verlet.c\" --format csv";
+    cr_expect_lt(number(SUCCEED("stepbench converge bounce --dt 0.07 --t-end 2 %s", verlet), "first", "error"), 1e-12);
+    EXPECT_NEAR(number(SUCCEED("stepbench stability %s", verlet), "first", "max_stable_dt"), 2, 1e-6);
+}
+
+Test(plugins, faults_are_named)
+{
+    expect_refusal(try_template("s/sb_add_scaled(body->v/sb_add_scald(body->v/", "check"), 2, "sb_add_scald");
+    expect_refusal(try_template("s/stepbench_plugin/other_name/", "check"), 2, "stepbench_plugin");
+    expect_refusal(try_template("s/= SB_PLUGIN_ABI/= 99/", "check"), 2, "ABI version 99");
+    expect_refusal(try_template("s/\"my-method\"/\"midpoint\"/", "check"), 2, "already taken");
+    expect_refusal(try_template("s/.order = 1/.order = 0/", "check"), 2, "--expect-order");
+    expect_refusal(try_template("", "run figure-eight"), 2, "one particle at a time");
+    expect_refusal(shell("echo words >notes.txt && stepbench check --plugin notes.txt"), 2, "notes.txt");
+}
+
+Test(plugins, a_crash_a_hang_or_an_exit_is_status_3)
+{
+    expect_refusal(try_template("s/const sb_vec3 a =/if (t > 1) __builtin_trap(); &/", "check"), 3,
+                   "mine.c (my-method)");
+    expect_refusal(try_template("s/const sb_vec3 a =/for (volatile int i = 1; i;); &/", "check --timeout 0.3"), 3,
+                   "timed out");
+    expect_refusal(try_template("s/const sb_vec3 a =/__builtin_exit(0); &/", "check"), 3, "mine.c");
+    expect_refusal(try_template("s/const sb_vec3 a =/body->x.x = __builtin_nan(\"\"); &/", "check drop"), 1,
+                   "unstable");
+}
+
+Test(plugins, their_prints_and_names_cannot_spoil_the_data)
+{
+    const outcome run = expect_status(
+        try_template("s/const sb_vec3 a =/__builtin_puts(\"noise\"); &/; s/\"my-method\"/\"=SUM(A1),\\\\\"<x>\"/",
+                     "run --steps 1 --format csv"),
+        0);
+    cr_expect_eq(row_count(run), 2);
+    cr_expect_str_eq(cell(run, "first", "method"), "'=SUM(A1),\"<x>");
+    EXPECT_HAS(run.err, "noise");
+}
+
+Test(plugins, compiling_leaves_nothing_behind)
+{
+    SUCCEED("mkdir tmp && stepbench new method >a.c && echo '(' >b.c && export TMPDIR=$PWD/tmp &&"
+            "stepbench list methods --plugin a.c && ! stepbench list methods --plugin b.c && rmdir tmp");
+}
