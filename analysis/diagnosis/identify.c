@@ -8,6 +8,7 @@
 
 enum {
     MOST_LEADERS = 16,
+    PLAIN_FACTOR = 30,
     TELLING_ROWS = 8,    /* fewer may be reproduced by chance */
     NEARNESS_ROWS = 2000 /* over which methods that do not match are ranked */
 };
@@ -44,7 +45,7 @@ static sb_status try_methods(search *s, theory tried)
 {
     identity *found = s->found;
     /* If a run in f64 matches, no round-off has built up that the digits would show. */
-    const bool drifts = found->match_count == 0;
+    const bool drifts = tried.how.precision == SB_F64 || !found->match_count || found->best.how.precision == SB_F32;
     s->leader_count = 0;
     for (size_t i = 0; i < s->suspects->count; i++) {
         tried.how.method = s->suspects->methods[i];
@@ -81,12 +82,38 @@ static bool is_worth_trying(const search *s, const timeline *times, timing kind)
     return even;
 }
 
+/* Whether the times' rounding would show plainly in the positions, if the printed times were not the true ones. */
+static bool time_rounding_shows(const evidence *seen, const theory *matched)
+{
+    const size_t row = seen->finite_rows / 2;
+    const double share_of_step = sb_log_rounding(seen->log, LOG_T, row) / step_to_row(&matched->times, row);
+    for (int axis = 0; axis < 3; axis++) {
+        const double *x = logged(seen, axis);
+        if (x && share_of_step * fabs(x[row] - x[row - 1]) >
+                     PLAIN_FACTOR *
+                         (sb_evidence_rounding(seen, axis, row) + real_epsilon(matched->how.precision) * fabs(x[row])))
+            return true;
+    }
+    return false;
+}
+
+/* Under times that are slightly off, a wrong method may match by chance where the right one does not. */
+static bool is_settled(const search *s)
+{
+    const identity *found = s->found;
+    if (found->match_count == 0)
+        return false;
+    const timeline *times = &found->best.times;
+    return found->rows > LONG_LOG ||
+           (times->kind == TIMING_PRINTED ? time_rounding_shows(s->seen, &found->best) : times->is_round);
+}
+
 /* From the strictest reading of the times to the loosest, so that a loose one never blurs what a strict one shows. */
 static sb_status try_timings(search *s, theory tried)
 {
     const timeline times = tried.times;
     sb_status status = SB_OK;
-    for (timing kind = TIMING_GRID; kind <= TIMING_ROUNDED && !s->found->match_count && status == SB_OK; kind++) {
+    for (timing kind = TIMING_GRID; kind <= TIMING_ROUNDED && !is_settled(s) && status == SB_OK; kind++) {
         if (!is_worth_trying(s, &times, kind))
             continue;
         tried.times.kind = kind;

@@ -6,8 +6,26 @@
 
 /* The start's effects add up to a bound, but for the motion's curvature. Round-off is pushed along the state only, and
  * jitter is one sample of many, so theirs are estimates. */
-static const double MARGIN[] = {
-    [DOUBT_START] = 1.1, [DOUBT_START_TIME] = 1.1, [DOUBT_ROUND_OFF] = 1.5, [DOUBT_JITTER] = 6};
+static const double MARGIN[] = {[DOUBT_START] = 1.1, [DOUBT_CLOCK] = 1.1, [DOUBT_ROUND_OFF] = 1.5, [DOUBT_JITTER] = 6};
+
+/* Each stage may round the state once. In f64 there is room to be generous: no two methods are so close. */
+double sb_drift_per_step(const stepping *how)
+{
+    const int epsilons = how->precision == SB_F64 ? 4 : how->method->evaluations > 2 ? 2 : 1;
+    return epsilons * real_epsilon(how->precision);
+}
+
+/* The first time is rounded, and so is each that a smooth force is given. A jump would make too much of the latter. */
+static double clock_doubt(const evidence *seen, const theory *tried)
+{
+    const timeline *times = &tried->times;
+    const double start = times->origin != 0 ? sb_log_rounding(seen->log, LOG_T, 0) : 0;
+    if (seen->posed->problem->opens)
+        return start;
+    const double latest = fmax(fabs(time_of_row(times, 0)), fabs(time_of_row(times, seen->log->rows - 1)));
+    const double sums = times->drifts && times->kind == TIMING_FITTED ? (double)seen->log->rows / 2 : 0;
+    return start + latest * (real_epsilon(tried->how.precision) + sums * (double)FLT_EPSILON);
+}
 
 static double kept_inside(const evidence *seen, int k, double value)
 {
@@ -25,7 +43,7 @@ static sb_status add_doubt(leeway *room, doubt_kind kind, int component, double 
         /* Two doubts together may take a branch that neither takes alone. */
         const double push = (side ? -size : size) * (seen->walled ? 2 : 1);
         theory disturbed = room->plain.tried;
-        disturbed.times.origin += kind == DOUBT_START_TIME ? push : 0;
+        disturbed.times.origin += kind == DOUBT_CLOCK ? push : 0;
         const sb_status status = sb_replay_create(seen, &disturbed, &own->runs[side]);
         if (status != SB_OK)
             return status;
@@ -48,9 +66,9 @@ sb_status sb_leeway_create(const evidence *seen, const theory *tried, bool drift
             status =
                 add_doubt(made, DOUBT_START, k, sb_evidence_rounding(seen, k, 0) + epsilon * fabs(logged(seen, k)[0]));
     for (int k = 0; k < COMPONENTS && drifts && status == SB_OK; k += 3)
-        status = add_doubt(made, DOUBT_ROUND_OFF, k, epsilon);
-    if (status == SB_OK && tried->times.origin != 0 && sb_force_reads_clock(seen->posed))
-        status = add_doubt(made, DOUBT_START_TIME, 0, sb_log_rounding(seen->log, LOG_T, 0));
+        status = add_doubt(made, DOUBT_ROUND_OFF, k, sb_drift_per_step(&tried->how));
+    if (status == SB_OK && sb_force_reads_clock(seen->posed))
+        status = add_doubt(made, DOUBT_CLOCK, 0, clock_doubt(seen, tried));
     if (status == SB_OK && tried->times.kind == TIMING_ROUNDED)
         status = add_doubt(made, DOUBT_JITTER, 0, 0);
     if (status != SB_OK)
@@ -105,7 +123,7 @@ static void note_effect(const leeway *room, doubt *own, const sb_state *before, 
         if (turned)
             effect[axis] = 0;
     }
-    const bool has_direction = own->kind == DOUBT_START || own->kind == DOUBT_START_TIME;
+    const bool has_direction = own->kind == DOUBT_START || own->kind == DOUBT_CLOCK;
     const double lengths[] = {length_of(effect), length_of(effect + 3)};
     for (int k = 0; k < COMPONENTS; k++) {
         const double size = has_direction ? effect[k] : lengths[k / 3];

@@ -9,10 +9,10 @@
 enum { MOST_DOUBTS = COMPONENTS + 4 };
 
 typedef enum doubt_kind {
-    DOUBT_START,      /* one component of the first row */
-    DOUBT_START_TIME, /* which matters to a force that reads the clock */
-    DOUBT_ROUND_OFF,  /* in the position or the velocity, the same way at every step */
-    DOUBT_JITTER      /* of uneven times */
+    DOUBT_START,     /* one component of the first row */
+    DOUBT_CLOCK,     /* the time that the force is given */
+    DOUBT_ROUND_OFF, /* in the position or the velocity, the same way at every step */
+    DOUBT_JITTER     /* of uneven times */
 } doubt_kind;
 
 typedef struct doubt {
@@ -33,6 +33,9 @@ typedef struct leeway {
     uint64_t random;
     double allowed[COMPONENTS]; /* up to the row reached; it never shrinks */
 } leeway;
+
+/* How far another order of operations may push the state at every step, as a share of its size. */
+double sb_drift_per_step(const stepping *how);
 
 /* `drifts` allows for round-off that builds up. Holds nothing after a failure. */
 sb_status sb_leeway_create(const evidence *seen, const theory *tried, bool drifts, leeway *made);

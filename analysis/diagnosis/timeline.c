@@ -80,6 +80,8 @@ static void lay_grid(timeline *times, interval steps, size_t even_rows)
     times->kind = TIMING_GRID;
     times->dt = simplest_within(steps);
     times->even_rows = even_rows;
+    const double rate = round(1 / times->dt);
+    times->is_round = times->dt == to_digits(times->dt, 2) || (rate < 1000 && times->dt == 1 / rate);
     const double first_step = round(start / times->dt);
     const bool from_zero = fabs(first_step * times->dt - start) <= sb_log_rounding(times->log, LOG_T, 0);
     times->first_step = from_zero ? first_step : 0;

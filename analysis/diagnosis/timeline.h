@@ -20,6 +20,7 @@ typedef struct timeline {
     size_t even_rows;  /* on the grid: none, all, or all but a last one that a short step leads to */
     double origin;     /* the grid starts at origin + first_step dt */
     double first_step; /* a whole number */
+    bool is_round;     /* dt has two digits at most, or is a whole rate, and so is hardly a coincidence */
     bool may_be_f32;   /* the printed times could be floats */
     bool drifts;       /* they fit the grid only as a running sum in f32 */
 } timeline;

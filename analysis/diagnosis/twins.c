@@ -1,7 +1,7 @@
 /* A short step makes many methods one, as far as a log can show. Only the first of them need run all the way. */
 #include "analysis/diagnosis/follow.h"
+#include "analysis/diagnosis/leeway.h"
 #include "analysis/vectors.h"
-#include "integrators/arrays.h"
 
 enum { TRIAL_STEPS = 4 };
 
@@ -25,7 +25,7 @@ static bool steps_alike(const evidence *seen, const bookmark *from, replay *one,
         sb_replay_step(one, 0);
         sb_replay_step(other, 0);
     }
-    const double round_off = TRIAL_STEPS * real_epsilon(one->tried.how.precision);
+    const double round_off = TRIAL_STEPS * sb_drift_per_step(&one->tried.how);
     const timeline *times = &one->tried.times;
     return distance(one->state.x, other->state.x) <=
                round_off * length_of(one->state.x) + unseen_difference(seen, times, from->row, false) &&

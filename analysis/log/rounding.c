@@ -43,6 +43,12 @@ static bool rises_evenly(const double *value, size_t rows, double last_digit)
     return true;
 }
 
+/* Even steps from a time such as 0.316051 say nothing of how that time was rounded. */
+static bool starts_at_odd_time(const double *t, size_t rows, const print_style *style)
+{
+    return rows > 1 && style->digits >= 4 && fabs(remainder(t[0], t[1] - t[0])) > pow(10, style->place) / 2;
+}
+
 static int clamp(int value, int low, int high)
 {
     return value < low ? low : value > high ? high : value;
@@ -67,7 +73,8 @@ bool sb_log_infer_formats(sb_log *log, const print_style style[LOG_COLUMNS])
     }
     for (int c = 0; c < LOG_COLUMNS; c++) {
         print_style own = style[c];
-        const bool shows_format = own.padded || (own.point_zero && pooled.padded);
+        const bool shows_format = own.padded || (own.point_zero && pooled.padded) ||
+                                  (c == LOG_T && starts_at_odd_time(log->value[c], log->rows, &own));
         if (log->value[c] && !shows_format && rises_evenly(log->value[c], log->rows, pow(10, own.place))) {
             own.digits = pooled.digits > own.digits ? pooled.digits : own.digits;
             own.place = pooled.place < own.place ? pooled.place : own.place;

@@ -94,7 +94,8 @@ static void judge(diagnosis *known, const lineup *suspects, late_scene *late)
 static const char *step_text(const timeline *times)
 {
     const double rate = 1 / times->dt;
-    const bool whole_rate = rate > 1.5 && rate < 1e6 && fabs(rate - round(rate)) < 1e-9 * rate;
+    const bool whole_rate =
+        rate > 1.5 && fmod(1e6, round(rate)) != 0 && rate < 1e6 && fabs(rate - round(rate)) < 1e-9 * rate;
     if (times->even_rows == 0)
         return text_of("%.6g on average; the steps are uneven", times->dt);
     return text_of("%.6g%s", times->dt, whole_rate ? text_of(" (1/%.0f)", rate) : "");

@@ -20,6 +20,8 @@ static const char *identity_text(const diagnosis *known)
 {
     const identity *found = &known->found;
     const char *name = theory_name(&found->best);
+    if (found->match_count == 1 && known->judged.is_true)
+        return text_of("This is %s, or anything else that is as accurate.", name);
     if (found->match_count == 1)
         return text_of("This is %s.", name);
     const char *others =
@@ -27,7 +29,7 @@ static const char *identity_text(const diagnosis *known)
     if (isnan(known->judged.error))
         return text_of("This is %s, or one that the file cannot tell from it.", name);
     if (!known->judged.matches_differ)
-        return text_of("This is %s; on this problem %s cannot be told from it.", name, others);
+        return text_of("This is %s; here it agrees with %s to round-off.", name, others);
     if (found->best.how.precision == SB_F32)
         return text_of("This may be %s, but round-off hides how it differs from %s: log a run with a larger dt.", name,
                        others);
@@ -42,7 +44,7 @@ static const char *better_name(const diagnosis *known)
     const stepping *how = &known->found.best.how;
     return text_of("%s%s%s%s", known->judged.better->name, how->precision == SB_F32 ? " in f64" : "",
                    known->seen.walled && how->impact != SB_IMPACT_LOCATE ? " with --impact locate" : "",
-                   how->snap > 0 ? " and no snapping" : "");
+                   how->snap > 0 ? " without --snap" : "");
 }
 
 static const char *accuracy_text(const diagnosis *known)

@@ -1,0 +1,277 @@
+/* The logs come from little programs that share no code with ours: awk's in f64, and loops here in f32. */
+#include <stdio.h>
+
+#include "tests/cli/shell.h"
+
+CLI_SUITE(diagnose);
+
+#define DIAGNOSE(options) SUCCEED("stepbench diagnose log.csv --format csv " options)
+
+#define EULER "ax = AX; ay = AY; x += h*vx; y += h*vy; vx += h*ax; vy += h*ay"
+#define SEMI_IMPLICIT "ax = AX; ay = AY; vx += h*ax; vy += h*ay; x += h*vx; y += h*vy"
+#define TRAPEZOID "ax = AX; ay = AY; x += h*vx + h*h*ax/2; y += h*vy + h*h*ay/2; vx += h*ax; vy += h*ay"
+#define MIDPOINT                                                                                      \
+    "x0 = x; y0 = y; u0 = vx; w0 = vy; " EULER "; x = (x + x0)/2; y = (y + y0)/2; vx = (vx + u0)/2; " \
+    "vy = (vy + w0)/2; ax = AX; ay = AY; x = x0 + h*vx; y = y0 + h*vy; vx = u0 + h*ax; vy = w0 + h*ay"
+
+typedef struct program {
+    const char *step;
+    const char *ax, *ay; /* default: drag */
+    const char *start;   /* assignments, over drag's start at t = 0 with h = 1/60 and n = 60 */
+    const char *format, *time_format;
+    const char *before_step;
+    bool positions_only;
+} program;
+
+static const char *or_else(const char *text, const char *fallback)
+{
+    return text ? text : fallback;
+}
+
+static void write_log(program p)
+{
+    const char *f = or_else(p.format, "%.17g");
+    char velocities[40] = "";
+    if (!p.positions_only)
+        snprintf(velocities, sizeof velocities, "printf \",%s,%s\", vx, vy", f, f);
+    char text[2000];
+    snprintf(text, sizeof text,
+             "BEGIN { vx = vy = 20; h = 1/60; n = 60; %s\n print \"t,x,y%s\"\n for (i = 0; i <= n; i++) {\n"
+             "printf \"%s,%s,%s\", t, x, y; %s\n print \"\"\n %s\n %s\n t += h } }\n",
+             or_else(p.start, ""), p.positions_only ? "" : ",vx,vy", or_else(p.time_format, f), f, f, velocities,
+             or_else(p.before_step, ""), p.step);
+    write_text("log.awk", text);
+    SUCCEED("sed 's|AX|(%s)|g; s|AY|(%s)|g' log.awk >filled.awk && awk -f filled.awk >log.csv",
+            or_else(p.ax, "-0.5*vx"), or_else(p.ay, "-9.81 - 0.5*vy"));
+}
+
+static bool matches(outcome run, const char *method)
+{
+    char all[1000];
+    char one[100];
+    snprintf(all, sizeof all, "|%s|", cell(run, "first", "match"));
+    snprintf(one, sizeof one, "|%s|", method);
+    return strstr(all, one) != NULL;
+}
+
+#define EXPECT_MATCH(run, method, neighbour) \
+    cr_expect(matches(run, method) && !matches(run, neighbour), "%s, and not %s, in:\n%s", method, neighbour, (run).out)
+#define EXPECT_FINDING(run, part) EXPECT_HAS(cell(run, "first", "finding"), part)
+
+Test(diagnose, names_the_method_at_any_number_of_digits)
+{
+    const char *const formats[] = {"%.3f", "%.6f", "%.5g", "%.9e", "%.17g"};
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+        write_log((program){.step = SEMI_IMPLICIT, .start = "x = 1/7; y = 22/7; vx = 100/9", .format = formats[i]});
+        const outcome run = DIAGNOSE("--problem drag");
+        EXPECT_MATCH(run, "semi-implicit-euler", "euler");
+        cr_expect(!matches(run, "box2d-v2"), "%s", run.out);
+        cr_expect_eq(number(run, "first", "dt"), 1.0 / 60);
+        cr_expect_eq(number(run, "first", "rows"), 61);
+    }
+}
+
+/* Under gravity alone, either Euler is off by g h t/2. */
+Test(diagnose, gives_the_error_and_a_better_method)
+{
+    write_log((program){.step = EULER, "0", "-9.81", "y = 100; vx = vy = 0; h = 0.02; n = 100"});
+    const outcome run = DIAGNOSE("--problem drop");
+    cr_expect_str_eq(cell(run, "first", "match"), "euler");
+    EXPECT_NEAR(number(run, "first", "error"), 9.81 * 0.02 * 2 / 2, 1e-11);
+    EXPECT_FINDING(run, "trapezoid would be exact");
+}
+
+Test(diagnose, matches_all_methods_that_are_one_on_the_problem)
+{
+    write_log((program){.step = TRAPEZOID, "0", "-9.81", "y = 100; n = 30000; h = 0.0001"});
+    const outcome run = DIAGNOSE("--problem drop");
+    const char *const exact[] = {"trapezoid", "rk4", "velocity-verlet", "yoshida6", "implicit-midpoint", "gsl-rk4"};
+    for (size_t i = 0; i < sizeof exact / sizeof *exact; i++)
+        EXPECT_MATCH(run, exact[i], "backward-euler");
+    EXPECT_FINDING(run, "equals the true motion");
+}
+
+Test(diagnose, tells_close_neighbours_apart_if_the_digits_do)
+{
+    program golf = {.step = MIDPOINT, "-0.005*sqrt(vx*vx + vy*vy)*vx", "-9.81 - 0.005*sqrt(vx*vx + vy*vy)*vy"};
+    write_log(golf);
+    cr_expect_str_eq(cell(DIAGNOSE("--problem golf"), "first", "match"), "euler-richardson");
+    golf.format = "%.3f";
+    write_log(golf);
+    const outcome coarse = DIAGNOSE("--problem golf");
+    EXPECT_MATCH(coarse, "heun", "euler");
+    EXPECT_FINDING(coarse, "digits are too few");
+
+    SUCCEED("stepbench run drag --method gsl-rk4 --format csv >log.csv");
+    cr_expect_str_eq(cell(DIAGNOSE("--problem drag"), "first", "match"), "gsl-rk4");
+}
+
+Test(diagnose, follows_a_game_in_f32_with_a_summed_clock)
+{
+    FILE *log = fopen(strtok((char *)SUCCEED("echo \"$PWD/log.csv\"").out, "\n"), "w");
+    cr_assert(log);
+    const float h = 1.0F / 60;
+    float t = 0, x = 0, y = 0, vx = 20, vy = 20;
+    fputs("t,x,y\n", log);
+    for (int i = 0; i <= 2000; i++, t += h) {
+        fprintf(log, "%.6f,%.6f,%.6f\n", (double)t, (double)x, (double)y);
+        vx /= 1 + h * 0.5F;
+        vy = (vy - h * 9.81F) / (1 + h * 0.5F);
+        x += vx * h;
+        y += vy * h;
+    }
+    fclose(log);
+    const outcome run = DIAGNOSE("--problem drag");
+    EXPECT_MATCH(run, "box2d-v2", "box2d");
+    cr_expect_eq(number(run, "first", "dt"), 1.0 / 60);
+    EXPECT_FINDING(run, "in f32");
+    cr_expect_str_eq(cell(DIAGNOSE("--problem drag --precision f64"), "first", "match"), "none");
+}
+
+Test(diagnose, allows_for_an_orbit_amplifying_the_rounded_start)
+{
+    write_log((program){.step = SEMI_IMPLICIT,
+                        "-x/(x*x + y*y)^1.5",
+                        "-y/(x*x + y*y)^1.5",
+                        "x = 0.43214; y = 0.01234; vx = 0.10004; vy = 1.80004; n = 3000",
+                        "%.4f"});
+    const outcome run = DIAGNOSE("--problem orbit");
+    EXPECT_MATCH(run, "semi-implicit-euler", "leapfrog");
+}
+
+Test(diagnose, takes_uneven_times_as_printed_or_as_rounded)
+{
+    const char *const time_formats[] = {"%.17g", "%.4f"};
+    for (size_t i = 0; i < 2; i++) {
+        write_log(
+            (program){.step = TRAPEZOID, .time_format = time_formats[i], .before_step = "h = 0.02 + 0.01*sin(i*i)"});
+        const outcome run = DIAGNOSE("--problem drag");
+        EXPECT_MATCH(run, "trapezoid", "semi-implicit-euler");
+    }
+}
+
+Test(diagnose, finds_a_dt_that_the_printed_times_hide)
+{
+    write_log((program){.step = EULER, .start = "h = 0.0123456789", .time_format = "%.3f"});
+    outcome run = DIAGNOSE("--problem drag");
+    cr_expect_str_eq(cell(run, "first", "match"), "euler");
+    EXPECT_NEAR(number(run, "first", "dt"), 0.0123456789, 1e-13);
+
+    write_log((program){.step = EULER, .start = "h = 1/240", .time_format = "%.2f"});
+    run = DIAGNOSE("--problem drag");
+    cr_expect_str_eq(cell(run, "first", "match"), "euler");
+    cr_expect_eq(number(run, "first", "dt"), 1.0 / 240);
+}
+
+Test(diagnose, coarse_times_excuse_no_wrong_coefficient)
+{
+    write_log((program){.step = SEMI_IMPLICIT, .ay = "-9.8 - 0.5*vy", .format = "%.6f", .time_format = "%.2f"});
+    const outcome run = DIAGNOSE("--problem drag");
+    cr_expect_str_eq(cell(run, "first", "match"), "none");
+    EXPECT_FINDING(run, "nearest is semi-implicit-euler");
+    cr_expect(matches(DIAGNOSE("--problem drag --set gy=-9.8"), "semi-implicit-euler"));
+}
+
+/* x'' = -x + 3 cos 2t has the solution x = -cos 2t. */
+Test(diagnose, gives_the_force_the_times_of_the_file)
+{
+    SUCCEED("awk 'BEGIN { print \"t,x,vx\"; for (t = 5; t < 7; t += 1/64) "
+            "printf \"%%.17g,%%.9f,%%.9f\\n\", t, -cos(2*t), 2*sin(2*t) }' >log.csv");
+    cr_expect_lt(number(DIAGNOSE("--problem spring --set f=3,omega=2"), "first", "error"), 3e-9);
+    cr_expect_lt(number(DIAGNOSE("--problem custom --ax '-x + 3*cos(2*t)'"), "first", "error"), 3e-9);
+
+    write_log((program){.step = EULER, "-x + 3*cos(2*t)", "-y", "t = sqrt(2); h = 0.01", "%.12g", "%.6f"});
+    cr_expect_str_eq(cell(DIAGNOSE("--problem spring --set f=3,omega=2"), "first", "match"), "euler");
+
+    /* Under the open parachute, g/c is a steady speed. */
+    write_text("log.csv", "t,y,vy\n12.0,500.000,-4.905\n13.0,495.095,-4.905\n14.0,490.190,-4.905\n");
+    cr_expect_lt(number(DIAGNOSE("--problem skydiver"), "first", "error"), 1e-10);
+}
+
+Test(diagnose, takes_a_missing_velocity_from_the_settings)
+{
+    write_log((program){.step = EULER, .start = "vx = 7", .positions_only = true});
+    cr_expect_str_eq(cell(DIAGNOSE("--problem drag --set vx=7"), "first", "match"), "euler");
+    const outcome run = DIAGNOSE("--problem drag");
+    cr_expect_str_eq(cell(run, "first", "match"), "none");
+    EXPECT_FINDING(run, "no start velocity");
+}
+
+Test(diagnose, says_where_a_log_departs)
+{
+    write_log((program){.step = EULER, .start = "h = 0.02", .before_step = "if (i == 39) vx += 0.001"});
+    const outcome run = DIAGNOSE("--problem drag");
+    cr_expect_str_eq(cell(run, "first", "match"), "none");
+    EXPECT_FINDING(run, "nearest is euler, which departs at row 41 (t = 0.8)");
+}
+
+Test(diagnose, suggests_another_impact_policy_or_substeps)
+{
+    write_log((program){.step = SEMI_IMPLICIT "; if (y < 0) { y = 0; vy *= -0.8 }",
+                        "0",
+                        "-9.81",
+                        "y = 1.23456789; vx = vy = 0; n = 300",
+                        "%.5f"});
+    outcome run = DIAGNOSE("--problem bounce --impact clamp");
+    EXPECT_MATCH(run, "semi-implicit-euler", "euler");
+    run = DIAGNOSE("--problem bounce");
+    cr_expect_str_eq(cell(run, "first", "match"), "none");
+    EXPECT_FINDING(run, "semi-implicit-euler does with --impact clamp");
+
+    write_log((program){.step = "h /= 4; for (j = 0; j < 4; j++) { " EULER " } h *= 4"});
+    EXPECT_FINDING(DIAGNOSE("--problem drag"), "euler does at 4 steps a row");
+}
+
+Test(diagnose, whole_pixels_are_exact_when_snapped)
+{
+    write_log((program){.step = SEMI_IMPLICIT "; x = int(x + 0.5); y = int(y + 0.5)",
+                        "0",
+                        "900",
+                        "x = 10; y = 400; vx = 130; vy = -307; h = 0.02",
+                        "%.0f",
+                        "%.2f",
+                        .positions_only = true});
+    const outcome run = DIAGNOSE("--problem cannon --set gy=900,vx=130,vy=-307 --snap 1");
+    EXPECT_MATCH(run, "semi-implicit-euler", "trapezoid");
+}
+
+Test(diagnose, a_method_that_overflows_is_a_result)
+{
+    write_log((program){.step = EULER, "-x", "-y", "h = 3; n = 700"});
+    const outcome run = DIAGNOSE("--problem spring");
+    cr_expect_str_eq(cell(run, "first", "match"), "euler");
+    cr_expect_str_eq(cell(run, "first", "error"), "inf");
+    cr_expect_eq(number(run, "first", "rows"), 701);
+    EXPECT_FINDING(run, "blows up");
+}
+
+Test(diagnose, reads_standard_input_and_draws)
+{
+    const outcome run = SUCCEED("\"$SOURCE/examples/logs/throw.py\" | cmp - \"$SOURCE/examples/logs/throw.csv\" && "
+                                "stepbench diagnose - --problem drag --set c=0.3 --plot a.svg "
+                                "<\"$SOURCE/examples/logs/throw.csv\"");
+    EXPECT_HAS(run.out, "This is semi-implicit-euler");
+    const outcome picture = SUCCEED("cat a.svg");
+    EXPECT_HAS(picture.out, "semi-implicit-euler (match)");
+    EXPECT_HAS(picture.out, "reference");
+}
+
+Test(diagnose, refuses_what_it_cannot_use)
+{
+    const struct {
+        const char *log, *options, *word;
+    } cases[] = {
+        {"t,x\n0,0\n1,1\n", "", "--problem"},
+        {"t,x\n0,0\n1,1\n", "--problem figure-eight", "3 particles"},
+        {"t,x\n0,0\n", "--problem drag", "log.csv:2: this is the only row"},
+        {"t,x\n0,0\n1,1x\n", "--problem drag", "log.csv:3"},
+        {"t,x\n0,0\n1,inf\n", "--problem drag", "log.csv:3"},
+        {"t,x\n0.00,0\n0.02,1\n0.04,2\n0.04,2\n0.06,3\n", "--problem drag", "log.csv:5: the time does not increase"},
+        {"t,y\n0,-1.00\n1,1.00\n", "--problem bounce", "log.csv:2: the first row is beyond the wall ymin=0"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        write_text("log.csv", cases[i].log);
+        expect_refusal(shell("stepbench diagnose log.csv %s", cases[i].options), 2, cases[i].word);
+    }
+    expect_refusal(shell("stepbench diagnose absent.csv --problem drag"), 2, "absent.csv");
+}
