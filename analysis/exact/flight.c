@@ -36,8 +36,10 @@ static motion fly(drag_law law, double v0, double s)
         phi1 = -expm1(-z) / z;
         phi2 = (1 - phi1) / z;
     }
-    if (v0 == 0 && law.b == 0) /* under thrust, the factors may have overflowed */
-        return (motion){0, 0};
+    if (law.c < 0) { /* thrust: v0 and b would be multiplied by huge factors, and then cancel */
+        const double a0 = law.b - law.c * v0;
+        return a0 == 0 ? (motion){s * v0, v0} : (motion){s * (v0 + a0 * s * phi2), v0 + a0 * s * phi1};
+    }
     return (motion){s * (v0 * phi1 + law.b * s * phi2), v0 * exp(-z) + law.b * s * phi1};
 }
 

@@ -21,7 +21,8 @@ typedef struct exact_path {
             long double period;
         } ellipse;
         struct {
-            double parameter, phase, centre;
+            double modulus, complement; /* sqrt(m) and sqrt(1 - m) */
+            double phase, centre;
         } swing;
     };
 } exact_path;
