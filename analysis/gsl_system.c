@@ -45,14 +45,22 @@ void sb_gsl_system_store(const gsl_system *system)
         memcpy(particles_array(system, k), system->state + k * system->count, system->count * sizeof(double));
 }
 
+void sb_gsl_system_force(const gsl_system *system, double t, const double *state, double *a)
+{
+    const size_t n = system->count;
+    const sb_particles at = particles_in_block((double *)state, n, n, SB_F64);
+    void *const axes[] = {a, a + n, a + 2 * n};
+    system->step->accelerate(system->step, t < system->latest_t ? t : system->latest_t, system->offset, &at, axes);
+}
+
 static int slopes(double t, const double state[], double slope[], void *self)
 {
     const gsl_system *system = self;
-    const size_t n = system->count;
-    const sb_particles at = particles_in_block((double *)state, n, n, SB_F64);
-    const sb_particles change = particles_in_block(slope, n, n, SB_F64);
-    memcpy(slope, state + 3 * n, 3 * n * sizeof(double));
-    system->step->accelerate(system->step, t < system->latest_t ? t : system->latest_t, system->offset, &at, change.v);
+    const size_t n = 3 * system->count;
+    memcpy(slope, state + n, n * sizeof(double));
+    sb_gsl_system_force(system, t, state, slope + n);
+    if (system->amend)
+        system->amend(system->amender, t, state, slope + n);
     return GSL_SUCCESS;
 }
 

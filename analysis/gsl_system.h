@@ -14,6 +14,9 @@ typedef struct gsl_system {
     double latest_t; /* the force is never asked about a later time; infinite unless it is about to jump */
     const sb_step *step;
     size_t offset; /* of the particles within the step */
+    /* Optional: corrects the accelerations that a step is about to use. */
+    void (*amend)(void *amender, double t, const double *state, double *a);
+    void *amender;
 } gsl_system;
 
 /* False when out of memory. The system may be freed either way. */
@@ -23,6 +26,9 @@ void sb_gsl_system_free(gsl_system *system);
 /* Copy the system's particles from the step, starting at `offset`, and back. */
 void sb_gsl_system_load(gsl_system *system, const sb_step *step, size_t offset);
 void sb_gsl_system_store(const gsl_system *system);
+
+/* The accelerations in any state of the loaded particles, without `amend`. */
+void sb_gsl_system_force(const gsl_system *system, double t, const double *state, double *a);
 
 /* One gsl_odeiv2_step_apply. */
 void sb_gsl_system_step(gsl_system *system, double t, double h);

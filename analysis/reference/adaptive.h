@@ -1,25 +1,47 @@
 /* GSL's rk8pd under error control, as a method: it covers whatever step it is given in as many of its own as it needs.
  * As a method it meets walls exactly as the others do.
  *
- * GSL's own controller is not used: its absolute tolerance would depend on the units, and it accepts a NaN. */
+ * GSL's own controller is not used: its absolute tolerance would depend on the units, it accepts a NaN, and it takes
+ * the force's round-off for an error that shorter steps could cure. */
 #pragma once
 
-#include "analysis/gsl_system.h"
+#include <float.h>
+
+#include "analysis/reference/friction.h"
+
+/* What the controller has learnt about one group's motion. */
+typedef struct pace {
+    double next_h;  /* the length to try */
+    uint64_t steps; /* tried so far */
+    double top_speed;
+    double force_swing; /* how much the force changes with time alone */
+    bool sticks;        /* dry friction has held a coordinate */
+} pace;
 
 /* What the method's `user` points to. */
 typedef struct adaptive_control {
     gsl_system system;
+    dry_friction friction;
     double *before; /* the state before a trial step */
+    double *probe;  /* a state, and room for two accelerations */
 
+    double t_end;
     double tolerance; /* for one step, relative to the size of the position and of the velocity */
-    double shortest;  /* a step this short is taken whatever its error: the force jumps there */
-    double next_h;    /* the length to try */
-    uint64_t steps;   /* tried so far */
-    uint64_t budget;  /* for those; past it the method fails with SB_NO_REFERENCE */
+    pace learnt;
+    /* Set it to 0 before a step of the stepper. It then gets the `next_h` of the step that ignores the walls, which
+     * still follows the force on a coordinate that a wall holds. */
+    double free_h;
 } adaptive_control;
 
 /* False when out of memory. The control may be freed either way. */
 bool sb_adaptive_alloc(adaptive_control *control, size_t group);
 void sb_adaptive_free(adaptive_control *control);
 
+/* Its steps fail with SB_NO_REFERENCE where the force is not finite, or the work has no end in sight. */
 sb_method sb_adaptive_method(adaptive_control *control);
+
+/* A step this short is taken whatever its error: the force jumps there. */
+static inline double shortest_step(const adaptive_control *control)
+{
+    return 4 * DBL_EPSILON * control->t_end;
+}

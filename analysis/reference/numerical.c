@@ -6,18 +6,17 @@
 #include "analysis/simulation.h"
 #include "integrators/arrays.h"
 
-enum {
-    STEP_BUDGET = 4000000, /* for one group's whole run: a few seconds */
-    /* A fine run asks thousands of times between two knots. Where one step of order 8 is good to round-off, so is a
-     * polynomial through this many points, and it is ten times as quick. */
-    NODES = 11
-};
+/* A fine run asks thousands of times between two knots. Where one step of order 8 is good to round-off, so is a
+ * polynomial through this many points, and it is ten times as quick. */
+enum { NODES = 11 };
+
+/* A time that took more steps than this to reach, through jumps or impacts, becomes the first knot. */
+enum { COSTLY = 32 };
 
 /* One group, between two knots. */
 typedef struct track {
     double from_t, to_t;
-    double next_h;
-    uint64_t steps;
+    pace learnt;
     bool smooth; /* one step of GSL's spans the knots, and nothing touches a wall */
     int asked;   /* times between these knots */
 } track;
@@ -56,8 +55,7 @@ numerical *sb_numerical_create(const scene *posed, double t_end, double toleranc
     }
     solver->to = solver->from + posed->count;
     solver->control.tolerance = tolerance;
-    solver->control.shortest = 4 * DBL_EPSILON * t_end;
-    solver->control.budget = STEP_BUDGET;
+    solver->control.t_end = t_end;
     solver->method = sb_adaptive_method(&solver->control);
     for (int i = 0; i < NODES; i++)
         solver->nodes[i] = (1 - cos(PI * i / (NODES - 1))) / 2; /* Chebyshev's */
@@ -81,7 +79,7 @@ void sb_numerical_destroy(numerical *solver)
 void sb_numerical_rewind(numerical *solver)
 {
     for (size_t i = 0; i < solver->posed->count; i++) {
-        solver->tracks[i / solver->size] = (track){.next_h = solver->longest / 1000};
+        solver->tracks[i / solver->size] = (track){.learnt.next_h = solver->longest / 1000};
         solver->to[i] = start_of(&solver->posed->particles[i]);
     }
 }
@@ -112,16 +110,24 @@ static double next_jump(const numerical *solver, size_t group, double t)
 }
 
 /* Takes the group from its first knot to a time h later, and leaves it in the solver's particles. */
-static sb_status leave_knot(numerical *solver, size_t group, double h)
+static sb_status leave_knot(numerical *solver, size_t group, double h, uint64_t steps_so_far)
 {
     const track *path = &solver->tracks[group];
     const sb_status status = bind(solver, group);
     for (size_t i = 0; i < solver->size; i++)
         sb_particles_set(&solver->particles, i, solver->from[group * solver->size + i]);
-    solver->control.next_h = h;
-    solver->control.steps = path->steps;
+    solver->control.learnt = path->learnt;
+    solver->control.learnt.next_h = h;
+    solver->control.learnt.steps = steps_so_far;
+    solver->control.free_h = 0;
     solver->control.system.latest_t = nextafter(next_jump(solver, group, path->from_t), 0);
     return status == SB_OK && h > 0 ? sb_stepper_step(solver->stepper, path->from_t, h) : status;
+}
+
+/* Likewise, for a time before the second knot. The way there has been paid for, so the count of steps starts anew. */
+static sb_status revisit(numerical *solver, size_t group, double h)
+{
+    return leave_knot(solver, group, h, 1);
 }
 
 static sb_status advance(numerical *solver, size_t group)
@@ -132,21 +138,22 @@ static sb_status advance(numerical *solver, size_t group)
     path->from_t = path->to_t;
     const double stop =
         fmin(next_jump(solver, group, path->from_t), path->from_t < solver->t_end ? solver->t_end : HUGE_VAL);
-    path->to_t = fmin(stop, path->from_t + fmax(fmin(path->next_h, solver->longest), solver->control.shortest));
+    const double h = fmax(fmin(path->learnt.next_h, solver->longest), shortest_step(&solver->control));
+    path->to_t = fmin(stop, path->from_t + h);
 
     sb_status status = bind(solver, group);
     if (status != SB_OK || !(path->to_t > path->from_t))
         return status == SB_OK ? SB_NO_REFERENCE : status;
     const uint64_t contacts = sb_stepper_get_report(solver->stepper).contacts;
-    status = leave_knot(solver, group, path->to_t - path->from_t);
+    status = leave_knot(solver, group, path->to_t - path->from_t, path->learnt.steps);
     for (size_t i = 0; i < solver->size; i++)
         solver->to[first + i] = sb_particles_get(&solver->particles, i);
 
     /* A particle that slides takes its step twice: once freely, and once held on the wall. */
-    const uint64_t tries = solver->control.steps - path->steps;
+    const uint64_t tries = solver->control.learnt.steps - path->learnt.steps;
     path->smooth = tries <= 2 && sb_stepper_get_report(solver->stepper).contacts == contacts;
-    path->steps = solver->control.steps;
-    path->next_h = solver->control.next_h;
+    path->learnt = solver->control.learnt;
+    path->learnt.next_h = fmin(path->learnt.next_h, solver->control.free_h);
     path->asked = 0;
     return status;
 }
@@ -166,7 +173,7 @@ static sb_status fit_polynomials(numerical *solver, size_t group)
     const track *path = &solver->tracks[group];
     const size_t first = group * solver->size;
     for (size_t node = 0; node < NODES; node++) {
-        const sb_status status = leave_knot(solver, group, solver->nodes[node] * (path->to_t - path->from_t));
+        const sb_status status = revisit(solver, group, solver->nodes[node] * (path->to_t - path->from_t));
         if (status != SB_OK)
             return status;
         for (size_t i = 0; i < solver->size; i++) {
@@ -214,13 +221,19 @@ sb_status sb_numerical_at(numerical *solver, size_t group, double t, sb_state *s
         interpolate(solver, group, t, states);
         return status;
     }
-    status = leave_knot(solver, group, t - path->from_t);
+    status = revisit(solver, group, t - path->from_t);
     for (size_t i = 0; i < solver->size; i++)
         states[i] = sb_particles_get(&solver->particles, i);
+    if (status == SB_OK && !path->smooth && solver->control.learnt.steps > COSTLY) {
+        memcpy(solver->from + group * solver->size, states, solver->size * sizeof(sb_state));
+        path->from_t = t;
+    }
     return status;
 }
 
-double sb_numerical_next_knot(const numerical *solver, size_t group)
+sb_status sb_numerical_next_knot(numerical *solver, size_t group, double *t, sb_state *states)
 {
-    return solver->tracks[group].to_t;
+    const sb_status status = advance(solver, group);
+    *t = solver->tracks[group].to_t;
+    return status == SB_OK ? sb_numerical_at(solver, group, *t, states) : status;
 }

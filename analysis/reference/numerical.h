@@ -18,5 +18,5 @@ void sb_numerical_rewind(numerical *solver);
  * SB_ENDLESS_IMPACTS or SB_NO_MEMORY. */
 sb_status sb_numerical_at(numerical *solver, size_t group, double t, sb_state *states);
 
-/* The time of the group's first knot that is not before the last time asked. */
-double sb_numerical_next_knot(const numerical *solver, size_t group);
+/* Moves the group on to its next knot, and gives the time and the states there. Fails as sb_numerical_at does. */
+sb_status sb_numerical_next_knot(numerical *solver, size_t group, double *t, sb_state *states);

@@ -5,11 +5,20 @@
 
 #include "analysis/vectors.h"
 
-/* A tolerance bounds one step's error, not the run's. So GSL runs twice, with other steps, and the distance between the
- * two runs, which is mostly the rough one's error, stands for the fine one's. */
+/* A tolerance bounds one step's error, not the run's. So GSL runs again, with other steps, and the distance between the
+ * runs, which is mostly the rough one's error, stands for the fine one's. Where round-off rules, the errors are alike
+ * and may agree by chance: hence a second rough run, and a margin. */
 static const double FINE_TOLERANCE = 1e-15;
 static const double ROUGH_TOLERANCE = 2e-14;
-enum { FINE_MIN_STEPS = 64, ROUGH_MIN_STEPS = 47 };
+static const double MARGIN = 2;
+
+/* A run with more knots than this, over all its groups, is slow to repeat, and shows enough of its error at once. */
+enum { LONG_RUN = 30000 };
+
+/* No error estimate sees a pulse that falls between the stages of a step. So where the force is the user's own, a scout
+ * takes at least this many steps, and if it finds another motion, so do all the runs. Without need they would only
+ * gather round-off. */
+enum { FEW_STEPS = 64, MANY_STEPS = 16384, SCOUTING_STEPS_IN_ALL = 1 << 17 };
 
 /* As a share of how far the particles move. */
 static const double LARGEST_UNCERTAINTY = 1e-6;
@@ -25,47 +34,103 @@ static bool begin_paths(reference *truth)
     return true;
 }
 
-/* Compares the two runs of one group at each of the fine one's knots. */
-static sb_status compare_runs(reference *truth, numerical *rough, size_t group, sb_state *others)
+/* Of the fine run and another, over one group's motion. */
+typedef struct comparison {
+    double apart;
+    double moved, size;
+    uint64_t knots;
+} comparison;
+
+static double allowance(const comparison *seen)
 {
+    return LARGEST_UNCERTAINTY * seen->moved + 1e4 * DBL_EPSILON * seen->size;
+}
+
+/* Compares at the fine run's knots; in a long run, at some of them. */
+static sb_status compare_group(reference *truth, numerical *other, size_t group, sb_state *others, comparison *seen)
+{
+    enum { MANY_KNOTS = 20000, SPARSELY = 13 };
     const size_t size = group_size(truth->posed);
     sb_state *states = truth->states + group * size;
-    double apart = 0;
-    double allowed = 0;
     for (double t = 0; t < truth->t_end;) {
-        sb_status status = sb_numerical_at(truth->solver, group, nextafter(t, HUGE_VAL), states);
-        t = sb_numerical_next_knot(truth->solver, group);
+        sb_status status = sb_numerical_next_knot(truth->solver, group, &t, states);
+        if (status == SB_OK && ++seen->knots > MANY_KNOTS && seen->knots % SPARSELY != 0 && t < truth->t_end)
+            continue;
         if (status == SB_OK)
-            status = sb_numerical_at(truth->solver, group, t, states);
-        if (status == SB_OK)
-            status = sb_numerical_at(rough, group, t, others);
+            status = sb_numerical_at(other, group, t, others);
         if (status != SB_OK)
             return status;
         for (size_t i = 0; i < size; i++) {
             const sb_state start = start_of(&truth->posed->particles[group * size + i]);
-            apart = fmax(apart, distance(states[i].x, others[i].x));
-            allowed = fmax(allowed, LARGEST_UNCERTAINTY * distance(states[i].x, start.x) +
-                                        1000 * DBL_EPSILON * length_of(states[i].x));
+            seen->apart = fmax(seen->apart, distance(states[i].x, others[i].x));
+            seen->moved = fmax(seen->moved, distance(states[i].x, start.x));
+            seen->size = fmax(seen->size, length_of(states[i].x));
         }
+        if (seen->knots > MANY_KNOTS && seen->apart > 1000 * allowance(seen))
+            break; /* chaos: the rest could not mend it */
     }
-    truth->uncertainty = fmax(truth->uncertainty, apart);
-    return isfinite(apart) && apart <= allowed ? SB_OK : SB_NO_REFERENCE;
+    return SB_OK;
+}
+
+typedef struct agreement {
+    double apart;
+    double size;
+    uint64_t knots;
+    bool close; /* enough to be trusted, for every group */
+} agreement;
+
+/* Holds a rough run against the fine one, and adds what it shows to `found`. */
+static sb_status cross_check(reference *truth, double tolerance, int min_steps, agreement *found)
+{
+    const scene *posed = truth->posed;
+    numerical *rough = sb_numerical_create(posed, truth->t_end, tolerance, min_steps);
+    sb_state *others = calloc(group_size(posed), sizeof *others);
+    sb_status status = rough && others ? SB_OK : SB_NO_MEMORY;
+    sb_numerical_rewind(truth->solver);
+    for (size_t group = 0; group < posed->count / group_size(posed) && status == SB_OK && found->close; group++) {
+        comparison seen = {0};
+        status = compare_group(truth, rough, group, others, &seen);
+        found->apart = fmax(found->apart, seen.apart);
+        found->size = fmax(found->size, seen.size);
+        found->knots += seen.knots;
+        found->close = isfinite(seen.apart) && seen.apart <= allowance(&seen);
+    }
+    sb_numerical_destroy(rough);
+    free(others);
+    return status;
+}
+
+static sb_status run_and_check(reference *truth, int min_steps, agreement *found)
+{
+    sb_numerical_destroy(truth->solver);
+    truth->solver = sb_numerical_create(truth->posed, truth->t_end, FINE_TOLERANCE, min_steps);
+    *found = (agreement){.close = true};
+    const sb_status status =
+        truth->solver ? cross_check(truth, ROUGH_TOLERANCE, min_steps * 47 / 64, found) : SB_NO_MEMORY;
+    if (status != SB_OK || found->knots > LONG_RUN)
+        return status;
+    return cross_check(truth, ROUGH_TOLERANCE / 3, min_steps * 59 / 64, found);
 }
 
 static sb_status start_gsl(reference *truth)
 {
     const scene *posed = truth->posed;
     truth->kind = REFERENCE_GSL;
-    truth->solver = sb_numerical_create(posed, truth->t_end, FINE_TOLERANCE, FINE_MIN_STEPS);
-    numerical *rough = sb_numerical_create(posed, truth->t_end, ROUGH_TOLERANCE, ROUGH_MIN_STEPS);
-    sb_state *others = calloc(group_size(posed), sizeof *others);
-    sb_status status = truth->solver && rough && others ? SB_OK : SB_NO_MEMORY;
-    for (size_t group = 0; group < posed->count / group_size(posed) && status == SB_OK; group++)
-        status = compare_runs(truth, rough, group, others);
-    sb_numerical_destroy(rough);
-    free(others);
     truth->t = truth->t_end;
-    return status;
+    agreement found = {0};
+    sb_status status = run_and_check(truth, FEW_STEPS, &found);
+
+    const bool steps_are_short = found.knots / posed->count > (uint64_t)8 * MANY_STEPS;
+    if (status == SB_OK && !steps_are_short && (posed->formula || posed->problem->own_names)) {
+        const int steps = (int)fmax(4 * FEW_STEPS, fmin(MANY_STEPS, SCOUTING_STEPS_IN_ALL / (double)posed->count));
+        agreement scouted = {.close = found.close};
+        status = cross_check(truth, ROUGH_TOLERANCE, steps - 3, &scouted);
+        const double explained = 10 * found.apart + steps * DBL_EPSILON * found.size;
+        if (status == SB_OK && (!scouted.close || scouted.apart > explained))
+            status = run_and_check(truth, steps, &found);
+    }
+    truth->uncertainty = MARGIN * found.apart;
+    return status == SB_OK && !found.close ? SB_NO_REFERENCE : status;
 }
 
 sb_status sb_reference_create(const scene *posed, reference_kind kind, double t_end, reference *made)

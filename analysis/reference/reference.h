@@ -18,7 +18,8 @@ typedef struct reference {
 } reference;
 
 /* Good from 0 to t_end. Returns SB_UNSUPPORTED if there is no closed form to ask for; SB_NO_REFERENCE if the motion
- * overflows, or GSL's two tolerances disagree; SB_ENDLESS_IMPACTS; or SB_NO_MEMORY. It then holds nothing. */
+ * overflows, or GSL's runs disagree or have no end in sight; SB_ENDLESS_IMPACTS; or SB_NO_MEMORY. It then holds
+ * nothing. */
 sb_status sb_reference_create(const scene *posed, reference_kind kind, double t_end, reference *made);
 
 void sb_reference_destroy(reference *truth);
