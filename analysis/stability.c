@@ -5,10 +5,15 @@
 #include <float.h>
 #include <math.h>
 
+#include <gsl/gsl_poly.h>
+
 static const double SCAN_RATIO = 1.01;
 
 /* A change per step that stands well clear of round-off. */
 static const double CLEARLY = 1e-9;
+
+/* Past a decay this large, bisection finds the limit more closely than extrapolation does. */
+static const double MEASURABLY = 5e-11;
 
 typedef struct search {
     stability_probe *probe;
@@ -38,17 +43,41 @@ static double bisect(const search *s, double stable, double unstable, double thr
     return unit >= 1 ? round(stable * unit) / unit : stable;
 }
 
-/* Growth that rises smoothly out of round-off was there at every smaller step too, as A h^p. Only the true damping,
- * c h/2 a step, can outweigh it, below the step at which the two are equal. */
+/* The squared radius less 1, with the true damping taken out. */
+static double own_growth(const search *s, double h)
+{
+    const double growth = growth_at(s, h);
+    return growth * (2 + growth) - expm1(-s->c * h);
+}
+
+/* Growth that rises smoothly out of round-off was there at every smaller step too, as h^p (A + B h^2 + ...). Only the
+ * true damping, c h a step, can outweigh it, below the step at which the two are equal. */
 static double extrapolate(const search *s, double h)
 {
+    enum { NODES = 5 };
     if (!(s->c > 0))
         return 0;
-    while (growth_at(s, h) < CLEARLY && h * s->rate < 1)
+    while (own_growth(s, h) < CLEARLY / 10 && h * s->rate < 1)
         h *= SCAN_RATIO;
-    const double own = growth_at(s, h) + s->c * h / 2;
-    const double power = round(log2((growth_at(s, 2 * h) + s->c * h) / own));
-    return power > 1 ? h * pow(s->c * h / 2 / own, 1 / (power - 1)) : 0;
+    const double power = round(log(own_growth(s, 1.1 * h) / own_growth(s, h)) / log(1.1));
+    if (!(power > 1))
+        return 0;
+    while (own_growth(s, h) < 20 * CLEARLY && h * s->rate < 0.75)
+        h *= SCAN_RATIO;
+
+    double squares[NODES];
+    double factors[NODES];
+    double differences[NODES];
+    for (int i = 0; i < NODES; i++) {
+        const double multiple = 1 + i / 3.0;
+        squares[i] = multiple * multiple;
+        factors[i] = own_growth(s, multiple * h) / pow(multiple, power);
+    }
+    gsl_poly_dd_init(differences, squares, factors, NODES);
+    double share = 0;
+    for (int i = 0; i < 30; i++)
+        share = pow(s->c * h / gsl_poly_dd_eval(differences, squares, NODES, share * share), 1 / (power - 1));
+    return share > 0 ? share * h : 0;
 }
 
 /* Where the two eigenvalues come closest they may meet, and part along the real axis, in a gap that is narrower than
@@ -73,8 +102,11 @@ static double find_gap(const search *s, double low, double high)
 
 double sb_max_stable_dt(stability_probe *probe, double k, double c)
 {
-    const search s = {probe, k != 0 || c != 0 ? fmax(sqrt(fabs(k)), fabs(c)) : 1, c};
-    const double slowest_time = fmax(1 / s.rate, k > 0 ? fabs(c) / k : 0);
+    /* The true motion grows, and so does any method's at small steps, even where that is too slow to measure. */
+    if (k < 0 || c < 0)
+        return 0;
+    const search s = {probe, k != 0 || c != 0 ? fmax(sqrt(k), c) : 1, c};
+    const double slowest_time = fmax(1 / s.rate, k > 0 ? c / k : 0);
     const double last = fmin(1e4 * slowest_time, 1e15 / s.rate);
     double turning[2] = {0, 0}; /* at the last two steps, the latest first */
     bool has_decayed = false;
@@ -88,7 +120,7 @@ double sb_max_stable_dt(stability_probe *probe, double k, double c)
         const spectrum now = sb_spectrum_at(probe, h);
         const double growth = now.radius - 1;
         if (growth > noise_at(&s, h)) {
-            if (growth < CLEARLY && !has_decayed)
+            if (growth < CLEARLY && !has_decayed && c < s.rate)
                 return extrapolate(&s, h);
             const double before = stable / SCAN_RATIO;
             return bisect(&s, before, h, growth_at(&s, before) < -noise_at(&s, h) ? 0 : noise_at(&s, h));
@@ -99,7 +131,7 @@ double sb_max_stable_dt(stability_probe *probe, double k, double c)
             if (inside > 0)
                 return bisect(&s, before, inside, noise_at(&s, h));
         }
-        has_decayed = has_decayed || growth < (c > 0 ? -CLEARLY : -4 * noise_at(&s, h));
+        has_decayed = has_decayed || growth < (c > 0 ? -MEASURABLY : -4 * noise_at(&s, h));
         turning[1] = turning[0];
         turning[0] = now.turning;
     }
