@@ -85,10 +85,11 @@ static sb_status confirm(const subject *tested, ladder *result)
     const sb_status status = full ? sb_climb_ladder(tested, full) : SB_NO_MEMORY;
     if (status == SB_OK && result->fit.verdict == SB_EXACT && full->fit.verdict != SB_EXACT)
         result->fit.verdict = SB_INCONCLUSIVE;
-    if (status == SB_OK && result->count == 2) {
-        const double slope = sb_slope_between(&result->rungs[0], &result->rungs[1]);
-        if (fabs(slope - full->fit.order) <= 0.2)
-            result->fit = (order_fit){.verdict = SB_CONVERGES, .order = slope, .last = 1};
+    for (size_t i = result->count - 1; i > 0 && status == SB_OK && result->fit.verdict == SB_INCONCLUSIVE; i--) {
+        const measurement *fine = &result->rungs[i];
+        const double slope = sb_slope_between(fine - 1, fine);
+        if (fabs(slope - full->fit.order) <= 0.2 && fine->error < fine->extent && fine->error > 3 * sb_noise_floor(fine, tested->how.precision))
+            result->fit = (order_fit){.verdict = SB_CONVERGES, .order = slope, .first = i - 1, .last = i};
     }
     free(full);
     return status;
@@ -100,7 +101,7 @@ sb_status sb_run_ladder(const subject *tested, const double *dts, size_t count, 
     result->count = 0;
     for (size_t i = 0; i < count && status == SB_OK; i++)
         status = add_rung(tested, dts[i], result);
-    const bool doubtful = result->fit.verdict == SB_EXACT || (count == 2 && result->fit.verdict == SB_INCONCLUSIVE);
+    const bool doubtful = result->fit.verdict == SB_EXACT || (count >= 2 && result->fit.verdict == SB_INCONCLUSIVE);
     return status == SB_OK && doubtful ? confirm(tested, result) : status;
 }
 

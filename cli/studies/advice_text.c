@@ -104,7 +104,7 @@ void write_advice(FILE *out, table_format format, const request *asked, const ad
         {"steps", WHOLE},
         {"error", 3},
         {"cost_ns", 3, COLUMN_DATA_ONLY},
-        {"cost", 3, COLUMN_PEOPLE_ONLY, "cost a particle"},
+        {"cost", 3, per_tick == COLUMN_OFF ? COLUMN_PEOPLE_ONLY : COLUMN_OFF, "cost a particle"},
         {"ns_per_particle_step", 3, .heading = "ns/step"},
         {"tick_ns", 3, per_tick | COLUMN_DATA_ONLY},
         {"tick", 3, per_tick | COLUMN_PEOPLE_ONLY, "cost a tick"},

@@ -4,6 +4,10 @@ import typescript from "typescript-eslint";
 
 export default [
     js.configs.recommended,
+    {
+        files: ["examples/**/*.js"],
+        languageOptions: { sourceType: "commonjs", globals: { console: "readonly", process: "readonly" } },
+    },
     ...typescript.configs.strictTypeChecked.map((config) => ({ ...config, files: ["**/*.ts"] })),
     {
         files: ["**/*.ts"],
