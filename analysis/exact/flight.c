@@ -78,6 +78,14 @@ typedef struct corridor {
     double min, max, restitution, rest_speed;
 } corridor;
 
+/* A ball that bounces back to the height of its ceiling touches it with no speed. If round-off made that an impact, its
+ * square root would shift all that follows. */
+static bool only_grazes(drag_law law, double v0, double way)
+{
+    const double turn = turning_time(law, v0);
+    return isfinite(turn) && fabs(fly(law, v0, turn).moved - way) < 256 * DBL_EPSILON * fabs(way);
+}
+
 /* Finds the leg's first impact within `horizon`. */
 static bool find_impact(const flight_leg *leg, drag_law law, const corridor *walls, double horizon, double *s,
                         double *wall)
@@ -89,6 +97,8 @@ static bool find_impact(const flight_leg *leg, drag_law law, const corridor *wal
         *wall = direction > 0 ? walls->max : walls->min;
         const double way = *wall - leg->x;
         if (!isfinite(way) || direction * (fly(law, leg->v, ends[part + 1]).moved - way) < 0)
+            continue;
+        if (part == 0 && only_grazes(law, leg->v, way))
             continue;
         *s = part == 0 && way == 0 ? 0 : time_to_cover(law, leg->v, way, direction, ends[part], ends[part + 1]);
         return true;

@@ -5,7 +5,7 @@
 
 #include "motion_support.h"
 
-TestSuite(reference_walls, .timeout = 120);
+TestSuite(reference_walls, .timeout = 60);
 
 typedef struct known_height {
     const char *description;
@@ -42,6 +42,13 @@ Test(reference_walls, flights_match_the_arithmetic)
     };
     expect_heights(cases, COUNT_OF(cases), REFERENCE_ANALYTIC);
     expect_heights(cases, COUNT_OF(cases), REFERENCE_GSL);
+}
+
+Test(reference_walls, a_ceiling_that_is_only_touched_changes_nothing)
+{
+    const double fall = sqrt(2 / 9.81);
+    const known_height touching = {"bounce restitution=1 ymax=1", 40.5 * fall, 0.75, -9.81 * fall / 2};
+    expect_heights(&touching, 1, REFERENCE_ANALYTIC);
 }
 
 Test(reference_walls, other_forces_bounce_rest_and_let_go)
