@@ -13,7 +13,7 @@ typedef struct appraiser {
     size_t rows;
     sb_state *path;   /* to compare runs with, for each of those rows */
     double log_error; /* over those rows */
-    double size;      /* of the true positions */
+    double size;      /* of the positions on `path` */
 } appraiser;
 
 static double round_off(const appraiser *a, size_t rows)
@@ -21,24 +21,29 @@ static double round_off(const appraiser *a, size_t rows)
     return (16 + (double)rows) * DBL_EPSILON * a->size;
 }
 
+static double blur_of_row(const evidence *seen, size_t row)
+{
+    double rounding[3];
+    for (int axis = 0; axis < 3; axis++)
+        rounding[axis] = logged(seen, axis) ? sb_evidence_rounding(seen, axis, row) : 0;
+    return length_of(rounding);
+}
+
 static sb_status measure_log(appraiser *a, const timeline *times, reference *truth, appraisal *result)
 {
     const evidence *seen = a->seen;
     const sb_state start = start_of(seen->posed->particles);
     double extent = 0;
-    double blur = 0;
+    double beyond_digits = 0;
     for (size_t row = 0; row < seen->finite_rows; row++) {
         const sb_status status = sb_reference_seek(truth, elapsed_at_row(times, row));
         if (status != SB_OK)
             return status;
-        result->error = fmax(result->error, sb_distance_to_row(seen, truth->states, row));
+        const double error = sb_distance_to_row(seen, truth->states, row);
+        result->error = fmax(result->error, error);
         extent = fmax(extent, distance(truth->states->x, start.x));
-        if (row >= a->rows && row % 64 != 0)
-            continue;
-        double rounding[3];
-        for (int axis = 0; axis < 3; axis++)
-            rounding[axis] = logged(seen, axis) ? sb_evidence_rounding(seen, axis, row) : 0;
-        blur = fmax(blur, length_of(rounding));
+        if (error > beyond_digits)
+            beyond_digits = fmax(beyond_digits, error - blur_of_row(seen, row) - blur_of_row(seen, 0));
         if (row < a->rows) {
             a->path[row] = *truth->states;
             a->log_error = result->error;
@@ -48,8 +53,7 @@ static sb_status measure_log(appraiser *a, const timeline *times, reference *tru
     if (seen->finite_rows < seen->log->rows)
         result->error = HUGE_VAL;
     result->blows_up = result->error > RUNAWAY_FACTOR * a->size && a->size > 0;
-    result->is_true =
-        !result->blows_up && result->error <= 1.5 * blur + round_off(a, seen->log->rows) + truth->uncertainty;
+    result->is_true = !result->blows_up && beyond_digits <= round_off(a, seen->log->rows) + truth->uncertainty;
     return SB_OK;
 }
 
@@ -97,15 +101,14 @@ static sb_status compare_matches(appraiser *a, const lineup *suspects, const ide
         tried.how.precision = SB_F64;
     double apart;
     sb_status status = compare_run(a, &tried, true, &apart);
+    for (size_t row = 0; row < a->rows; row++)
+        a->size = fmax(a->size, length_of(a->path[row].x));
     for (size_t i = 0; i < suspects->count && status == SB_OK && !result->matches_differ; i++) {
         tried.how.method = suspects->methods[i];
         if (!found->matches[i] || !has_precision(tried.how.method->precisions, tried.how.precision))
             continue;
         status = compare_run(a, &tried, false, &apart);
-        double size = a->size;
-        for (size_t row = 0; row < a->rows && result->blows_up; row++)
-            size = fmax(size, length_of(a->path[row].x));
-        result->matches_differ = apart > 8 * round_off(a, a->rows) * (size / a->size);
+        result->matches_differ = apart > 8 * round_off(a, a->rows);
     }
     return status;
 }

@@ -1,6 +1,5 @@
 #include "analysis/diagnosis/follow.h"
 
-#include "analysis/diagnosis/leeway.h"
 #include "analysis/vectors.h"
 #include "integrators/arrays.h"
 
@@ -25,6 +24,9 @@ typedef struct follower {
     replay run;
     replay longer; /* with the longest dt, where dt is fitted */
     leeway room;
+    shared_leeway *shared;
+    const double *allowed; /* from either, and good up to `allowed_row` */
+    size_t allowed_row;
     sb_state before;
     double size[2];         /* the largest position and velocity so far */
     double acceleration[3]; /* over the step before */
@@ -85,7 +87,7 @@ static bool meets_row(const follower *f, const slant *by, interval *range)
     double position_tolerance[3];
     *range = by->range;
     for (int k = 0; k < COMPONENTS; k++) {
-        double tolerance = f->room.allowed[k] + step_error * f->size[k / 3] + by->doubt[k];
+        double tolerance = f->allowed[k] + step_error * f->size[k / 3] + by->doubt[k];
         if (k < 3)
             position_tolerance[k] = tolerance + reach * fabs(by->rate[k]);
         if (!logged(seen, k))
@@ -117,6 +119,20 @@ static void note_size(follower *f)
             f->size[k / 3] = fabs(value_of(&f->run.state, k));
 }
 
+static void widen_leeway(follower *f)
+{
+    f->allowed_row = smaller(f->run.row, 2 * f->allowed_row + 1);
+    if (f->run.row <= LONG_LOG) {
+        sb_leeway_reach(&f->room, f->allowed_row);
+        return;
+    }
+    if (!f->shared->room.seen) {
+        f->shared->room = f->room;
+        f->room = (leeway){0};
+    }
+    f->allowed = sb_shared_leeway_at(f->shared, &f->allowed_row);
+}
+
 static bool follow_row(follower *f)
 {
     const timeline *times = &f->run.tried.times;
@@ -130,9 +146,10 @@ static bool follow_row(follower *f)
 
     /* The leeway takes a dozen runs, so it is brought up to date only when the old one will not do. */
     interval range;
-    bool meets = !fits_dt && meets_row(f, &by, &range);
-    while (!meets && f->room.plain.row < f->run.row) {
-        sb_leeway_reach(&f->room, smaller(f->run.row, 2 * f->room.plain.row + 1));
+    const bool needs_latest = fits_dt && f->allowed_row < f->run.row;
+    bool meets = !needs_latest && meets_row(f, &by, &range);
+    while (!meets && f->allowed_row < f->run.row) {
+        widen_leeway(f);
         meets = meets_row(f, &by, &range);
     }
     if (fits_dt && meets)
@@ -184,7 +201,7 @@ static bool follow_rows(follower *f, pursuit *result)
     return false;
 }
 
-static sb_status follow_once(const evidence *seen, bool drifts, pursuit *result, bool *zooms)
+static sb_status follow_once(const evidence *seen, bool drifts, shared_leeway *shared, pursuit *result, bool *zooms)
 {
     timeline *times = &result->tried.times;
     const bool fits_dt = times->kind == TIMING_FITTED;
@@ -193,7 +210,8 @@ static sb_status follow_once(const evidence *seen, bool drifts, pursuit *result,
     theory longest = result->tried;
     longest.times.dt = times->dt_high;
 
-    follower f = {.seen = seen, .stretch = {-1, 1}};
+    follower f = {.seen = seen, .shared = shared, .stretch = {-1, 1}};
+    f.allowed = f.room.allowed;
     result->bookmark_count = 0;
     sb_status status = sb_replay_create(seen, &result->tried, &f.run);
     if (status == SB_OK && fits_dt)
@@ -212,7 +230,7 @@ static sb_status follow_once(const evidence *seen, bool drifts, pursuit *result,
     return status;
 }
 
-sb_status sb_follow(const evidence *seen, const theory *tried, bool drifts, pursuit *result)
+sb_status sb_follow(const evidence *seen, const theory *tried, bool drifts, shared_leeway *shared, pursuit *result)
 {
     result->tried = *tried;
     if (tried->times.kind == TIMING_FITTED) {
@@ -223,6 +241,6 @@ sb_status sb_follow(const evidence *seen, const theory *tried, bool drifts, purs
     sb_status status = SB_OK;
     bool zooms = true;
     for (int pass = 0; pass < MOST_ZOOMS && zooms && status == SB_OK; pass++)
-        status = follow_once(seen, drifts, result, &zooms);
+        status = follow_once(seen, drifts, shared, result, &zooms);
     return status;
 }

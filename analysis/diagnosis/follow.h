@@ -1,7 +1,7 @@
 /* Whether one theory reproduces a log, and if not, where it departs. */
 #pragma once
 
-#include "analysis/diagnosis/replay.h"
+#include "analysis/diagnosis/leeway.h"
 
 enum {
     LONG_LOG = 20000, /* rows, beyond which work is shared or left out */
@@ -22,8 +22,9 @@ typedef struct pursuit {
     size_t bookmark_count;
 } pursuit;
 
-/* `drifts` allows for round-off that builds up. Fails only as sb_simulation_create does. */
-sb_status sb_follow(const evidence *seen, const theory *tried, bool drifts, pursuit *result);
+/* `drifts` allows for round-off that builds up. `shared` serves past LONG_LOG rows, for theories that differ only in
+ * their method; its room is the caller's to destroy. Fails only as sb_simulation_create does. */
+sb_status sb_follow(const evidence *seen, const theory *tried, bool drifts, shared_leeway *shared, pursuit *result);
 
 /* Whether a method takes the same steps as the one pursued, as far as the log could show. Tries only the bookmarks. */
 sb_status sb_is_twin(const evidence *seen, const pursuit *leader, const sb_method *method, bool *is_twin);

@@ -19,7 +19,15 @@ typedef struct search {
     identity *found;
     pursuit leaders[MOST_LEADERS + 1]; /* that went far under the present timing and precision, and the latest */
     size_t leader_count;
+    shared_leeway shared;
 } search;
+
+static void forget_pursuits(search *s)
+{
+    s->leader_count = 0;
+    sb_leeway_destroy(&s->shared.room);
+    s->shared.stages = 0;
+}
 
 static sb_status pursue(search *s, const theory *tried, bool drifts, const pursuit **result)
 {
@@ -29,7 +37,7 @@ static sb_status pursue(search *s, const theory *tried, bool drifts, const pursu
         if (status != SB_OK || is_twin)
             return status;
     }
-    const sb_status status = sb_follow(s->seen, tried, drifts, &s->leaders[s->leader_count]);
+    const sb_status status = sb_follow(s->seen, tried, drifts, &s->shared, &s->leaders[s->leader_count]);
     s->leader_count += status == SB_OK && (*result)->rows > LONG_LOG && s->leader_count < MOST_LEADERS;
     return status;
 }
@@ -46,7 +54,7 @@ static sb_status try_methods(search *s, theory tried)
     identity *found = s->found;
     /* If a run in f64 matches, no round-off has built up that the digits would show. */
     const bool drifts = tried.how.precision == SB_F64 || !found->match_count || found->best.how.precision == SB_F32;
-    s->leader_count = 0;
+    forget_pursuits(s);
     for (size_t i = 0; i < s->suspects->count; i++) {
         tried.how.method = s->suspects->methods[i];
         if (found->matches[i] || !can_run(s, tried.how.method, tried.how.precision))
@@ -98,14 +106,25 @@ static bool time_rounding_shows(const evidence *seen, const theory *matched)
 }
 
 /* Under times that are slightly off, a wrong method may match by chance where the right one does not. */
-static bool is_settled(const search *s)
+static bool is_settled(const search *s, timing next)
 {
     const identity *found = s->found;
     if (found->match_count == 0)
         return false;
+    if (found->rows > LONG_LOG)
+        return true;
     const timeline *times = &found->best.times;
-    return found->rows > LONG_LOG ||
-           (times->kind == TIMING_PRINTED ? time_rounding_shows(s->seen, &found->best) : times->is_round);
+    if (times->kind == TIMING_PRINTED)
+        return time_rounding_shows(s->seen, &found->best);
+    return times->is_round && next > TIMING_SUMMED_F32;
+}
+
+/* A run in f32 does not keep to one in f64 for long. */
+static bool may_be_f32(const search *s)
+{
+    if (s->found->match_count > 0 && s->found->rows > LONG_LOG)
+        return false;
+    return s->seen->may_be_f32 || s->suspects->precisions == SB_HAS_F32;
 }
 
 /* From the strictest reading of the times to the loosest, so that a loose one never blurs what a strict one shows. */
@@ -113,14 +132,14 @@ static sb_status try_timings(search *s, theory tried)
 {
     const timeline times = tried.times;
     sb_status status = SB_OK;
-    for (timing kind = TIMING_GRID; kind <= TIMING_ROUNDED && !is_settled(s) && status == SB_OK; kind++) {
+    for (timing kind = TIMING_GRID; kind <= TIMING_ROUNDED && !is_settled(s, kind) && status == SB_OK; kind++) {
         if (!is_worth_trying(s, &times, kind))
             continue;
         tried.times.kind = kind;
         tried.how.precision = SB_F64;
         status = try_methods(s, tried);
         tried.how.precision = SB_F32;
-        if (status == SB_OK && (s->seen->may_be_f32 || s->suspects->precisions == SB_HAS_F32))
+        if (status == SB_OK && may_be_f32(s))
             status = try_methods(s, tried);
     }
     return status;
@@ -157,7 +176,8 @@ static sb_status find_nearest(search *s, theory tried)
             nearest = tried;
         }
     }
-    const sb_status status = sb_follow(s->seen, &nearest, true, s->leaders);
+    forget_pursuits(s);
+    const sb_status status = sb_follow(s->seen, &nearest, true, &s->shared, s->leaders);
     s->found->best = nearest;
     s->found->rows = s->leaders->rows;
     return status;
@@ -212,6 +232,7 @@ sb_status sb_identify(const evidence *seen, const timeline *times, const lineup 
         status = SB_UNSUPPORTED;
     if (status == SB_OK && found->match_count == 0)
         status = explain_failure(s, &asked);
+    forget_pursuits(s);
     free(s);
     return status;
 }

@@ -82,6 +82,7 @@ void sb_leeway_destroy(leeway *room)
     for (int i = 0; i < room->doubt_count; i++)
         for (int side = 0; side < room->doubts[i].run_count; side++)
             sb_replay_destroy(&room->doubts[i].runs[side]);
+    *room = (leeway){0};
 }
 
 /* No restart follows, since that would change what a method carries by far more. */
@@ -161,4 +162,17 @@ void sb_leeway_reach(leeway *room, size_t row)
         for (const doubt *own = room->doubts; own < room->doubts + room->doubt_count; own++)
             room->allowed[k] += MARGIN[own->kind] * own->largest[k];
     }
+}
+
+const double *sb_shared_leeway_at(shared_leeway *shared, size_t *row)
+{
+    const size_t rows = shared->room.seen->finite_rows;
+    const size_t length = rows / LEEWAY_STAGES + 1;
+    const size_t stage = *row / length;
+    for (; shared->stages <= stage; shared->stages++) {
+        sb_leeway_reach(&shared->room, smaller((shared->stages + 1) * length, rows) - 1);
+        memcpy(shared->allowed[shared->stages], shared->room.allowed, sizeof shared->room.allowed);
+    }
+    *row = (stage + 1) * length - 1;
+    return shared->allowed[stage];
 }

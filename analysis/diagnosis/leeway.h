@@ -34,13 +34,26 @@ typedef struct leeway {
     double allowed[COMPONENTS]; /* up to the row reached; it never shrinks */
 } leeway;
 
+enum { LEEWAY_STAGES = 512 };
+
+/* Methods that have kept to a log for long amplify errors alike, and so can use one leeway. Start from zero. */
+typedef struct shared_leeway {
+    leeway room;
+    size_t stages; /* reached so far; each covers an equal part of the log */
+    double allowed[LEEWAY_STAGES][COMPONENTS];
+} shared_leeway;
+
 /* How far another order of operations may push the state at every step, as a share of its size. */
 double sb_drift_per_step(const stepping *how);
 
 /* `drifts` allows for round-off that builds up. Holds nothing after a failure. */
 sb_status sb_leeway_create(const evidence *seen, const theory *tried, bool drifts, leeway *made);
 
+/* Leaves it zero, and accepts one that is. */
 void sb_leeway_destroy(leeway *room);
 
 /* Brings `allowed` up to a row. */
 void sb_leeway_reach(leeway *room, size_t row);
+
+/* What is allowed up to `*row`, which moves on to the end of its stage. `room` must have been created. */
+const double *sb_shared_leeway_at(shared_leeway *shared, size_t *row);

@@ -48,7 +48,7 @@ static size_t fit_grid(const sb_log *log, bool rounded, double epsilon, interval
 
 static double to_digits(double value, int digits)
 {
-    const int decimals = digits - 1 - (int)floor(log10(value));
+    const double decimals = digits - 1 - floor(log10(value));
     return decimals >= 0 ? round(value * pow(10, decimals)) / pow(10, decimals)
                          : round(value / pow(10, -decimals)) * pow(10, -decimals);
 }

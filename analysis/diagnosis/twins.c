@@ -1,6 +1,5 @@
 /* A short step makes many methods one, as far as a log can show. Only the first of them need run all the way. */
 #include "analysis/diagnosis/follow.h"
-#include "analysis/diagnosis/leeway.h"
 #include "analysis/vectors.h"
 
 enum { TRIAL_STEPS = 4 };

@@ -40,8 +40,8 @@ static timeline read_times(const sb_log *log, const char *file)
     const timeline times = sb_read_timeline(log);
     if (log->repeat_line && !sb_timeline_explains_repeats(&times))
         refuse_log(file, log->repeat_line, "the time does not increase from the row before");
-    if (!isfinite(elapsed_at_row(&times, log->rows - 1)))
-        refuse_log(file, 0, "the times are too far apart to compute with");
+    if (!(times.dt >= 1e-100 && times.dt <= 1e100))
+        refuse_log(file, 0, "the mean step is past the limits of 1e-100 and 1e100");
     return times;
 }
 
@@ -82,8 +82,11 @@ static void judge(diagnosis *known, const lineup *suspects, late_scene *late)
         status = sb_appraise(&known->seen, suspects, &known->found, &asked->truth, &known->judged);
     if (status == SB_NO_REFERENCE || status == SB_ENDLESS_IMPACTS) {
         known->judged = (appraisal){.error = (double)NAN};
-        note("no trustworthy reference for %s from the first row of %s, so the error is unknown: %s. Try fewer rows.",
-             asked->label, known->file, sb_status_text(status));
+        note("no trustworthy reference, so the error is unknown: from the first row of %s, the true motion of %s %s. "
+             "Try fewer rows.",
+             known->file, asked->label,
+             status == SB_ENDLESS_IMPACTS ? "has impacts without end"
+                                          : "meets a singularity, or is too chaotic or stiff to follow");
         return;
     }
     require_run(asked, NULL, status);

@@ -99,11 +99,12 @@ static const char *departure_text(const diagnosis *known)
                        choice_name(OPT_IMPACT, (int)known->asked->how.impact), theory_name(other),
                        choice_name(OPT_IMPACT, (int)other->how.impact));
 
+    const double t = known->seen.log->value[LOG_T][found->rows];
     sb_state miss;
     require(sb_miss_at_row(&known->seen, &found->best, found->rows, &miss));
     const bool in_velocity = length_of(miss.v) * found->best.times.dt > 10 * length_of(miss.x);
-    return text_of("No method matches. The nearest is %s, which departs at row %zu (t = %.6g), by %.2g in %s.%s",
-                   theory_name(&found->best), found->rows + 1, known->seen.log->value[LOG_T][found->rows],
+    return text_of("No method matches. The nearest is %s, which departs at row %zu (t = %.*g), by %.2g in %s.%s",
+                   theory_name(&found->best), found->rows + 1, fabs(t) < 1e3 ? 6 : 15, t,
                    length_of(in_velocity ? miss.v : miss.x), in_velocity ? "velocity" : "position",
                    known->judged.is_true ? "" : start_hint(known, &miss));
 }

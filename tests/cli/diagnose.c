@@ -267,6 +267,7 @@ Test(diagnose, refuses_what_it_cannot_use)
         {"t,x\n0,0\n1,1x\n", "--problem drag", "log.csv:3"},
         {"t,x\n0,0\n1,inf\n", "--problem drag", "log.csv:3"},
         {"t,x\n0.00,0\n0.02,1\n0.04,2\n0.04,2\n0.06,3\n", "--problem drag", "log.csv:5: the time does not increase"},
+        {"t,x\n-1e308,0\n1e308,1\n", "--problem drag", "past the limits"},
         {"t,y\n0,-1.00\n1,1.00\n", "--problem bounce", "log.csv:2: the first row is beyond the wall ymin=0"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
