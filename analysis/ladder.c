@@ -88,7 +88,8 @@ static sb_status confirm(const subject *tested, ladder *result)
     for (size_t i = result->count - 1; i > 0 && status == SB_OK && result->fit.verdict == SB_INCONCLUSIVE; i--) {
         const measurement *fine = &result->rungs[i];
         const double slope = sb_slope_between(fine - 1, fine);
-        if (fabs(slope - full->fit.order) <= 0.2 && fine->error < fine->extent && fine->error > 3 * sb_noise_floor(fine, tested->how.precision))
+        if (fabs(slope - full->fit.order) <= 0.2 && fine->error < fine->extent &&
+            fine->error > 3 * sb_noise_floor(fine, tested->how.precision))
             result->fit = (order_fit){.verdict = SB_CONVERGES, .order = slope, .first = i - 1, .last = i};
     }
     free(full);

@@ -12,6 +12,7 @@ enum { MAX_SIZE = 2 + SB_MAX_CARRIED };
 struct stability_probe {
     double k, c;
     size_t size;
+    bool remembers;
     sb_particles particle;
     sb_stepper *stepper;
     gsl_eigen_nonsymm_workspace *eigen;
@@ -24,6 +25,7 @@ sb_status sb_probe_create(const sb_method *method, double k, double c, stability
     if (!made)
         return SB_NO_MEMORY;
     *made = (stability_probe){.k = k, .c = c, .size = 2 + (size_t)method->carried};
+    made->remembers = method->carried > 0 && !(method->flags & SB_METHOD_CARRIES_FOR_ANY_H);
     sb_stepper_def def = sb_default_stepper_def();
     def.method = method;
     def.force = (sb_force){.kind = SB_FORCE_SPRING, .value = {[SB_K] = k, [SB_C] = c}};
@@ -50,6 +52,11 @@ void sb_probe_destroy(stability_probe *probe)
     sb_stepper_destroy(probe->stepper);
     sb_particles_free(&probe->particle);
     free(probe);
+}
+
+bool sb_probe_remembers(const stability_probe *probe)
+{
+    return probe->remembers;
 }
 
 static double *entry(stability_probe *probe, size_t i)

@@ -19,6 +19,7 @@ typedef struct search {
     stability_probe *probe;
     double rate; /* the spring's fastest, per time unit */
     double c;
+    bool remembers, is_free;
 } search;
 
 static double growth_at(const search *s, double h)
@@ -29,7 +30,10 @@ static double growth_at(const search *s, double h)
 static double noise_at(const search *s, double h)
 {
     const double reach = 1 + h * s->rate;
-    return fmin(1e-6, 32 * DBL_EPSILON * reach * reach);
+    /* With a previous position in the state, the two eigenvectors are as close as the step is short, and round-off
+     * moves the eigenvalues that much further. With no force they coincide. */
+    const double closeness = !s->remembers ? 0 : s->is_free ? HUGE_VAL : 1 / (h * s->rate);
+    return fmin(1e-6, 32 * DBL_EPSILON * (reach * reach + closeness));
 }
 
 static double bisect(const search *s, double stable, double unstable, double threshold)
@@ -105,13 +109,13 @@ double sb_max_stable_dt(stability_probe *probe, double k, double c)
     /* The true motion grows, and so does any method's at small steps, even where that is too slow to measure. */
     if (k < 0 || c < 0)
         return 0;
-    const search s = {probe, k != 0 || c != 0 ? fmax(sqrt(k), c) : 1, c};
+    const search s = {probe, k != 0 || c != 0 ? fmax(sqrt(k), c) : 1, c, sb_probe_remembers(probe), k == 0 && c == 0};
     const double slowest_time = fmax(1 / s.rate, k > 0 ? c / k : 0);
     const double last = fmin(1e4 * slowest_time, 1e15 / s.rate);
     double turning[2] = {0, 0}; /* at the last two steps, the latest first */
     bool has_decayed = false;
 
-    double h = 1e-9 / s.rate;
+    double h = (s.remembers ? 1e-4 : 1e-9) / s.rate;
     if (growth_at(&s, h) > noise_at(&s, h))
         return 0;
     while (h < last) {

@@ -28,7 +28,7 @@ foreach(bits 64 32)
             foreach(force IN LISTS SB_FORCES)
                 sb_add_variant(${target} bench/aos_kernels.c aos_${force}_${variant} ${isa} ${bits} ${math}
                     DEFINES "AOS_ISA SB_ISA_${upper_isa}" "FORCE_FILE \"integrators/forces/${force}.h\""
-                    OPTIONS ${aos_options} ${SB_ALIGNED_LOOPS} ${STEPBENCH_KERNEL_FLAGS})
+                    OPTIONS ${aos_options} ${SB_KERNEL_FLAGS})
                 list(APPEND aos_sets aos_${force}_${variant})
             endforeach()
         endforeach()

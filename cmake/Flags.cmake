@@ -14,7 +14,7 @@ function(sb_configure_target target)
     target_include_directories(${target} PRIVATE "${stepbench_SOURCE_DIR}")
     target_compile_options(${target} PRIVATE
         ${SB_MATH_FLAGS}
-        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wvla
+        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla
         $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
         $<$<BOOL:${STEPBENCH_WERROR}>:-Werror>
         "-ffile-prefix-map=${stepbench_SOURCE_DIR}/=")

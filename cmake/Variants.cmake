@@ -22,13 +22,21 @@ set(SB_FLAGS_avx512 -mavx512f -mavx2 -mfma -mprefer-vector-width=512)
 set(SB_FAST_ISAS avx2 avx512 neon)
 # Kernels are vectorised by hand, and `scalar` must stay scalar.
 set(SB_NO_VECTORISER -fno-tree-vectorize -fno-tree-slp-vectorize)
-# Identical loops are then equally fast, wherever the linker puts them.
-set(SB_ALIGNED_LOOPS -falign-functions=64 -falign-loops=32)
+# For the files that hold a kernel of every method. Aligned, identical loops are equally fast wherever they are linked.
+set(SB_KERNEL_FLAGS -falign-functions=64 -falign-loops=32)
+if(SB_SANITIZED)
+    # Their loads and stores are still checked. Checking every temporary too takes eight times as long to compile.
+    list(APPEND SB_KERNEL_FLAGS -O1 -g0 -fno-sanitize=undefined)
+    if(CMAKE_C_FLAGS MATCHES "-fsanitize=[a-z,]*address")
+        list(APPEND SB_KERNEL_FLAGS -fno-sanitize-address-use-after-scope)
+    endif()
+endif()
+list(APPEND SB_KERNEL_FLAGS ${STEPBENCH_KERNEL_FLAGS})
 
 # sb_add_variant(TARGET SOURCE SYMBOL ISA BITS MATH [DEFINES "NAME VALUE"...] [OPTIONS flag...])
 function(sb_add_variant target source symbol isa bits math)
     cmake_parse_arguments(PARSE_ARGV 6 arg "" "" "DEFINES;OPTIONS")
-    set(options ${SB_FLAGS_${isa}} ${arg_OPTIONS})
+    set(options ${SB_FLAGS_${isa}} ${arg_OPTIONS} -Wdouble-promotion) # f32 must stay f32
     if(math STREQUAL "fast")
         set(fast 1)
         list(APPEND options -ffp-contract=fast)

@@ -43,7 +43,7 @@ foreach(bits 64 32)
                 set(symbol sb_kernels_${force}_${isa}_f${bits}_${kind})
                 sb_add_variant(${objects} integrators/kernels/fused.c ${symbol} ${isa} ${bits} ${CMAKE_MATCH_1}
                     DEFINES "VARYING ${CMAKE_MATCH_2}" "SANITIZED ${SB_SANITIZED}" "FORCE_FILE \"integrators/forces/${force}.h\""
-                    OPTIONS ${SB_NO_VECTORISER} ${SB_ALIGNED_LOOPS} ${tuning_${isa}_${force}} ${STEPBENCH_KERNEL_FLAGS})
+                    OPTIONS ${SB_NO_VECTORISER} ${tuning_${isa}_${force}} ${SB_KERNEL_FLAGS})
                 list(APPEND kernel_sets ${symbol})
             endforeach()
         endforeach()

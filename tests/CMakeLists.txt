@@ -15,8 +15,8 @@ function(sb_add_suite folder)
     sb_configure_target(${target})
     # Criterion's macros need the extensions, and optimising them would only slow the build.
     set_target_properties(${target} PROPERTIES C_EXTENSIONS ON)
-    target_compile_options(${target} PRIVATE -O0 -Wno-pedantic -Wno-conversion -Wno-double-promotion
-        -Wno-missing-field-initializers)
+    target_compile_options(${target} PRIVATE -O0 -Wno-pedantic -Wno-conversion -Wno-missing-field-initializers
+        $<$<C_COMPILER_ID:Clang>:-Wno-string-concatenation>)
     target_link_libraries(${target} PRIVATE ${ARGN} PkgConfig::CRITERION m)
     add_test(NAME ${folder} COMMAND ${target})
     set_tests_properties(${folder} PROPERTIES TIMEOUT 900 ENVIRONMENT "${sanitizer_options}")

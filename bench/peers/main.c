@@ -1,11 +1,9 @@
-/* Times our RK4 beside the peers', and prints the ratios as Markdown, or with --csv as CSV.
+/* Times our RK4 beside the peers', and prints the ratios as Markdown.
  * Exits with 1 if the end states disagree, or a floor is missed by a kernel that is not near its hardware limit. */
-#include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "bench/machine.h"
-#include "bench/peers/race.h"
+#include "bench/peers/own.h"
 
 static const double NEAR_LIMIT_PCT = 80;
 
@@ -23,8 +21,6 @@ static const floor_rule small_floors[] = {
 };
 static const floor_rule large_floor = {SB_MATH_FAST, PEER_PACKED_ODEINT, {1.3, 1.3}};
 
-static bool csv;
-
 static bool print_row(const char *problem, const candidate *ours, const char *label, const char *peer_name,
                       const timing *theirs, double at_least)
 {
@@ -32,10 +28,9 @@ static bool print_row(const char *problem, const candidate *ours, const char *la
     const bool holds = ratio.value >= at_least;
     const bool near_limit = ours->roof.share_pct >= NEAR_LIMIT_PCT;
     const char *verdict = at_least == 0 ? "no floor" : holds ? "holds" : near_limit ? "near the limit" : "MISSED";
-    printf(csv ? "%s,%zu,%s,%.3f,\"%s\",%.3f,%.3f,%.3f,%.3f,%g,%s,%.0f,%s\n"
-               : "| %s | %zu | %s | %.2f | %s | %.2f | %.2f | %.2f to %.2f | %g | %s | %.0f | %s |\n",
-           problem, ours->particles, label, ours->timing.ns, peer_name, theirs->ns, ratio.value, ratio.low, ratio.high,
-           at_least, limit_name(ours->roof.binding), ours->roof.share_pct, verdict);
+    printf("| %s | %zu | %s | %.2f | %s | %.2f | %.2f | %.2f to %.2f | %g | %s | %.0f | %s |\n", problem,
+           ours->particles, label, ours->timing.ns, peer_name, theirs->ns, ratio.value, ratio.low, ratio.high, at_least,
+           limit_name(ours->roof.binding), ours->roof.share_pct, verdict);
     return holds || near_limit;
 }
 
@@ -56,48 +51,25 @@ static bool compare(const race_problem *problem, size_t particles, const floor_r
     return passed;
 }
 
-static bool compare_modes(const race_problem *problem)
-{
-    const population crowd = population_of(problem);
-    candidate modes[2];
-    for (sb_mode mode = SB_MODE_FRAME; mode <= SB_MODE_BATCH; mode++)
-        modes[mode] = (candidate){.method = sb_method_find("semi-implicit-euler"),
-                                  .particles = 1000000,
-                                  .mode = mode,
-                                  .threads = 1,
-                                  .dt = RACE_DT,
-                                  .steps = RACE_STEPS};
-    return time_candidates(&crowd, modes, 2, &(bench_def){{.seconds = 3}, true}) == SB_OK &&
-           print_row(problem->name, &modes[SB_MODE_BATCH], "semi-implicit-euler in batch mode", "our frame mode",
-                     &modes[SB_MODE_FRAME].timing, 3);
-}
-
-int main(int argc, char **argv)
+int main(void)
 {
     static const race_problem problems[] = {
         {"drag", {.kind = SB_FORCE_LINEAR_DRAG, .value = {[SB_GY] = -9.81, [SB_C] = 0.5}}, {{0}, {20, 20, 0}}},
         {"golf", {.kind = SB_FORCE_QUADRATIC_DRAG, .value = {[SB_GY] = -9.81, [SB_C] = 0.005}}, {{0}, {60, 25, 0}}},
         {"orbit", {.kind = SB_FORCE_CENTRAL, .value = {[SB_MU] = 1}}, {{0.4, 0, 0}, {0, 2, 0}}},
     };
-    csv = argc == 2 && strcmp(argv[1], "--csv") == 0;
-    if (argc > 1 && !csv) {
-        (void)fputs("usage: stepbench-peers [--csv]\n", stderr);
-        return 2;
-    }
     const machine here = describe_machine();
-    if (csv)
-        puts("problem,particles,ours,our_ns,peer,peer_ns,ratio,ratio_low,ratio_high,floor,limit,limit_pct,verdict");
-    else
-        printf("%s, %s. Times are ns per particle-step, and a ratio is the peer's time over ours.\n\n"
-               "| problem | particles | ours | ns | fastest peer of its kind | ns | ratio | 95%% interval | floor | "
-               "our limit "
-               "| %% of it | floor |\n|---|--:|---|--:|---|--:|--:|---|--:|---|--:|---|\n",
-               here.cpu, here.compiler);
+    printf("%s, %s. Times are ns per particle-step, and a ratio is the peer's time over ours.\n\n"
+           "| problem | particles | ours | ns | fastest peer of its kind | ns | ratio | 95%% interval | floor | "
+           "our limit "
+           "| %% of it | |\n|---|--:|---|--:|---|--:|--:|---|--:|---|--:|---|\n",
+           here.cpu, here.compiler);
 
     bool passed = true;
     for (size_t i = 0; i < 3; i++) {
         passed &= compare(&problems[i], 4000, small_floors, sizeof small_floors / sizeof *small_floors);
         passed &= compare(&problems[i], 1000000, &large_floor, 1);
     }
-    return compare_modes(&problems[0]) && passed ? 0 : 1;
+    putchar('\n');
+    return race_own_variants(&problems[0], &problems[1], &problems[2]) && passed ? 0 : 1;
 }

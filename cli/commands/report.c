@@ -105,7 +105,7 @@ static void write_page(FILE *page, dossier *facts)
     request *asked = facts->asked;
     const numbers dt = {&facts->dt, 1};
     begin_page(page, text_of("%s: accuracy against speed", asked->label),
-               text_of("For an error below %g: %s", facts->plan.goal.tolerance, advice_sentence(&facts->plan)));
+               text_of("The aim is an error below %g. %s", facts->plan.goal.tolerance, advice_sentence(&facts->plan)));
     write_setting(page, facts);
     write_figure(page, "Trajectories", motion_figure(asked, dt, VIEW_TRAJECTORY), trajectory_caption(facts),
                  FILE_MOTION);

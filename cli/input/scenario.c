@@ -41,9 +41,10 @@ static char *as_utf8(const char *path, buffer content)
         iconv_t converter = iconv_open("UTF-8", "UTF-16");
         if ((intptr_t)converter == -1)
             fail(EXIT_CANNOT_RUN, "%s: cannot convert UTF-16; save it as UTF-8", path);
-        if (iconv(converter, &content.data, &content.size, &next, &room) == (size_t)-1)
-            fail(EXIT_BAD_INPUT, "%s: this UTF-16 text is damaged", path);
+        const bool converted = iconv(converter, &content.data, &content.size, &next, &room) != (size_t)-1;
         iconv_close(converter);
+        if (!converted)
+            fail(EXIT_BAD_INPUT, "%s: this UTF-16 text is damaged", path);
         content = (buffer){text, (size_t)(next - text)};
     }
     if (strlen(content.data) != content.size)

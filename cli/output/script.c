@@ -48,7 +48,7 @@ static const char *colour_of(int style)
 
 static page lay_out(const figure *plot, medium on)
 {
-    page sheet = {on, on == MEDIUM_PAGE ? 640 : 900, on == MEDIUM_PAGE ? 420 : 540, 1, 0};
+    page sheet = {on, on == MEDIUM_PAGE ? 640 : 900, on == MEDIUM_PAGE ? 500 : 540, 1, 0};
     size_t titles = 0;
     size_t widest = 1;
     for (size_t i = 0; i < plot->series_count; i++) {

@@ -133,8 +133,8 @@ const char *work_caption(const dossier *facts)
     const advice *plan = &facts->plan;
     const char *how = "Each line is one method at ever shorter steps; lower and further left is better.";
     if (plan->ranked == 0)
-        return text_of("%s None reaches the dashed tolerance of %g.", how, plan->goal.tolerance);
-    return text_of("%s %s crosses the dashed tolerance of %g first, after %llu step%s.", how, plan->items->method->name,
+        return text_of("%s None reaches the tolerance of %g.", how, plan->goal.tolerance);
+    return text_of("%s %s crosses the tolerance of %g first, after %llu step%s.", how, plan->items->method->name,
                    plan->goal.tolerance, (unsigned long long)plan->items->found.run.steps,
                    plan->items->found.run.steps == 1 ? "" : "s");
 }

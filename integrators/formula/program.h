@@ -44,7 +44,7 @@ struct sb_formula {
     int count;
     int result[3];
     bool uses_velocity;
-    bool jumps; /* has a sign */
+    bool jumps;               /* has a sign */
     uint32_t parameters_used; /* a bit for each */
 };
 

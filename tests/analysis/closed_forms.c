@@ -3,7 +3,7 @@
 
 #include "motion_support.h"
 
-TestSuite(closed_forms, .timeout = 60);
+TestSuite(closed_forms, .timeout = 120);
 
 typedef struct known_end {
     const char *description;

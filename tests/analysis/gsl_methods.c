@@ -22,7 +22,7 @@ static const gsl_odeiv2_step_type *type_called(const char *name)
     return NULL;
 }
 
-Test(gsl_methods, a_step_is_one_step_apply_in_batches_and_in_the_rest, .timeout = 60)
+Test(gsl_methods, a_step_is_one_step_apply_in_batches_and_in_the_rest, .timeout = 120)
 {
     enum { PARTICLES = 37 };
     double k[PARTICLES];

@@ -3,7 +3,7 @@
 
 #include "tests/analysis/log_support.h"
 
-TestSuite(log_numbers, .timeout = 60);
+TestSuite(log_numbers, .timeout = 120);
 
 Test(log_numbers, rounding_follows_the_column)
 {

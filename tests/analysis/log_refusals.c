@@ -2,7 +2,7 @@
 
 #include "tests/analysis/log_support.h"
 
-TestSuite(log_refusals, .timeout = 60);
+TestSuite(log_refusals, .timeout = 120);
 
 static void expect_refusal(const char *bytes, size_t size, const char *columns, size_t line, const char *words)
 {

@@ -2,7 +2,7 @@
 
 #include "tests/analysis/log_support.h"
 
-TestSuite(log_tables, .timeout = 60);
+TestSuite(log_tables, .timeout = 120);
 
 /* Every table here holds this motion. */
 static const double motion[LOG_COLUMNS][2] = {

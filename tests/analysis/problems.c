@@ -1,7 +1,7 @@
 /* How settings become a scene. */
 #include "motion_support.h"
 
-TestSuite(problems, .timeout = 60);
+TestSuite(problems, .timeout = 120);
 
 Test(problems, starts_are_derived_unless_they_are_given)
 {

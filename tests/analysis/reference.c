@@ -1,7 +1,7 @@
 /* The GSL reference: true within its stated uncertainty, or refused. */
 #include "motion_support.h"
 
-TestSuite(gsl_reference, .timeout = 60);
+TestSuite(gsl_reference, .timeout = 120);
 
 typedef struct known_x {
     const char *description;

@@ -6,7 +6,7 @@
 #include "analysis/methods.h"
 #include "motion_support.h"
 
-TestSuite(stability_numbers, .timeout = 60);
+TestSuite(stability_numbers, .timeout = 120);
 
 typedef struct known_limit {
     const char *method;

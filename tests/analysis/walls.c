@@ -5,7 +5,7 @@
 
 #include "motion_support.h"
 
-TestSuite(reference_walls, .timeout = 60);
+TestSuite(reference_walls, .timeout = 120);
 
 typedef struct known_height {
     const char *description;

@@ -64,6 +64,12 @@ Test(scenario, a_fault_gets_its_file_and_line)
     }
 }
 
+Test(scenario, what_is_no_text_is_refused)
+{
+    expect_refusal(shell("printf '\\xff\\xfe[\\x00s' >a.ini && stepbench run a.ini"), 2, "damaged");
+    expect_refusal(shell("printf '[scenario]\\x00' >a.ini && stepbench run a.ini"), 2, "not a text file");
+}
+
 Test(scenario, the_template_runs)
 {
     cr_expect_str_eq(cell(SUCCEED("stepbench new scenario >a.ini && stepbench run a.ini --format csv"), "last", "t"),
