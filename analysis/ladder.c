@@ -63,7 +63,7 @@ sb_status sb_climb_ladder(const subject *tested, ladder *result)
 {
     const double t_end = tested->truth->t_end;
     sb_status status = SB_OK;
-    result->count = 0;
+    *result = (ladder){.fit = {.order = NAN}};
     for (uint64_t steps = FIRST_STEPS; steps <= tested->most_steps; steps *= 2) {
         status = add_rung(tested, t_end / (double)steps, result);
         if (status != SB_OK || has_climbed_enough(&result->fit, steps))
@@ -74,6 +74,11 @@ sb_status sb_climb_ladder(const subject *tested, ladder *result)
             break;
         status = add_rung(tested, t_end / (double)steps, result);
     }
+    /* At a high order, one halving can leap from too coarse to round-off. A rung in between may still show the slope.
+     */
+    const size_t usable = result->fit.usable;
+    if (status == SB_OK && result->fit.verdict == SB_INCONCLUSIVE && result->fit.at_floor && usable >= 2)
+        status = add_rung(tested, result->rungs[usable - 1].dt / 1.5, result);
     return status;
 }
 
@@ -99,7 +104,7 @@ static sb_status confirm(const subject *tested, ladder *result)
 sb_status sb_run_ladder(const subject *tested, const double *dts, size_t count, ladder *result)
 {
     sb_status status = SB_OK;
-    result->count = 0;
+    *result = (ladder){.fit = {.order = NAN}};
     for (size_t i = 0; i < count && status == SB_OK; i++)
         status = add_rung(tested, dts[i], result);
     const bool doubtful = result->fit.verdict == SB_EXACT || (count >= 2 && result->fit.verdict == SB_INCONCLUSIVE);

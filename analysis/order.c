@@ -192,6 +192,7 @@ order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision prec
         !fit_scattered(rungs, usable, &fit))
         fit = (order_fit){.verdict = SB_INCONCLUSIVE, .order = NAN};
     fit.at_floor = at_floor;
+    fit.usable = usable;
     return fit;
 }
 

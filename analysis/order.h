@@ -13,6 +13,7 @@ typedef struct order_fit {
     size_t first, last; /* the rungs that the order was fitted to */
     bool settled;       /* finer steps would not change the answer */
     bool scattered;     /* the errors only scatter about the line */
+    size_t usable;      /* the rungs that come before round-off takes over */
     bool at_floor;      /* the finest rungs show only round-off */
 } order_fit;
 

@@ -17,9 +17,14 @@ file(CONFIGURE OUTPUT "${SB_GENERATED_DIR}/explicit_methods.h" CONTENT "${includ
 
 # With AVX2's sixteen registers, GCC orders the interleaved chains well only when it schedules before it allocates.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    set(tuning_avx2_quadratic_drag -fschedule-insns -fsched-pressure)
-    set(tuning_avx2_central ${tuning_avx2_quadratic_drag} --param=sched-pressure-algorithm=2)
-    set(tuning_avx2_linear_drag ${tuning_avx2_central})
+    set(early -fschedule-insns -fsched-pressure)
+    set(thrifty ${early} --param=sched-pressure-algorithm=2)
+    set(tuning_avx2_linear_drag_strict_0 ${thrifty})
+    set(tuning_avx2_linear_drag_fast_0 ${thrifty})
+    set(tuning_avx2_quadratic_drag_strict_0 ${early})
+    set(tuning_avx2_quadratic_drag_fast_0 ${early})
+    set(tuning_avx2_central_strict_0 ${thrifty})
+    set(tuning_avx2_central_fast_0 ${early})
 endif()
 foreach(bits 64 32)
     sb_add_variant(${objects} integrators/implicit/newton.c sb_implicit_step_f${bits} scalar ${bits} strict)
@@ -43,7 +48,7 @@ foreach(bits 64 32)
                 set(symbol sb_kernels_${force}_${isa}_f${bits}_${kind})
                 sb_add_variant(${objects} integrators/kernels/fused.c ${symbol} ${isa} ${bits} ${CMAKE_MATCH_1}
                     DEFINES "VARYING ${CMAKE_MATCH_2}" "SANITIZED ${SB_SANITIZED}" "FORCE_FILE \"integrators/forces/${force}.h\""
-                    OPTIONS ${SB_NO_VECTORISER} ${tuning_${isa}_${force}} ${SB_KERNEL_FLAGS})
+                    OPTIONS ${SB_NO_VECTORISER} ${tuning_${isa}_${force}_${kind}} ${SB_KERNEL_FLAGS})
                 list(APPEND kernel_sets ${symbol})
             endforeach()
         endforeach()

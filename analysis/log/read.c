@@ -211,7 +211,7 @@ static bool read_row(reader *r)
     t->in.idle_lines = t->in.idle_bytes = 0;
     if (!check_shape(r))
         return false;
-    number n[LOG_COLUMNS];
+    number n[LOG_COLUMNS] = {0};
     bool has_velocity = false, has_position = false;
     for (int c = 0; c < LOG_COLUMNS; c++) {
         if (!t->source[c].present)

@@ -17,4 +17,4 @@ static inline const force_callbacks *callbacks_for(const sb_force_batch *batch)
 }
 
 #define CALLBACK_FORCE(function) \
-    .kind = SB_FORCE_CALLBACK, .accelerate = function, .precisions = SB_HAS_F64 | SB_HAS_F32
+    .kind = SB_FORCE_CALLBACK, .accelerate = (function), .precisions = SB_HAS_F64 | SB_HAS_F32

@@ -20,4 +20,4 @@ void sb_friction_free(dry_friction *friction);
 bool sb_friction_catch(dry_friction *friction, double t, double *state, double slow, double least_jump);
 
 /* A gsl_system's `amend`, for a dry_friction: gives the coordinates at rest their true acceleration. */
-void sb_friction_hold(void *friction, double t, const double *state, double *a);
+void sb_friction_hold(void *self, double t, const double *state, double *a);

@@ -5,7 +5,7 @@
 
 #include <stepbench/base.h>
 
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, position + 1)))
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
 typedef enum exit_status { EXIT_DONE, EXIT_CHECK_FAILED, EXIT_BAD_INPUT, EXIT_CANNOT_RUN } exit_status;
 

@@ -102,7 +102,7 @@ static void read_complaints(process *child)
     static const char gap[] = "\n[...]\n";
     const size_t size = sizeof child->complaints - 1;
     if (child->complaint_size == size) {
-        memcpy(child->complaints + size / 2 - strlen(gap), gap, strlen(gap));
+        memcpy(child->complaints + size / 2 - (sizeof gap - 1), gap, sizeof gap - 1);
         memmove(child->complaints + size / 2, child->complaints + size - size / 4, size / 4);
         child->complaint_size = size / 2 + size / 4;
     }

@@ -49,7 +49,7 @@ void record_new_runs(request *asked, const contestant *each, record *now)
     /* An error as large as the motion is chaotic, and would not repeat on another machine. */
     double steps = COARSE_STEPS;
     measurement run = run_at(asked, each, asked->t_end / steps);
-    while (steps < MOST_STEPS / FINER && !(run.error <= run.extent) &&
+    while (steps * FINER < MOST_STEPS && !(run.error <= run.extent) &&
            (now->verdict == SB_CONVERGES || !isfinite(run.error)))
         run = run_at(asked, each, asked->t_end / (steps *= 2));
     add_run(asked, &run, now);

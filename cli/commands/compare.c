@@ -107,11 +107,12 @@ static exit_status compare(const options *command_line)
     if (runs * all.counts > MAX_CANDIDATES)
         fail(EXIT_BAD_INPUT, "the lists make %zu rows, which is past the limit of %d", runs * all.counts,
              MAX_CANDIDATES);
+    all.timed.items = keep(runs * all.counts, sizeof(candidate));
     for (size_t i = 0; i < runs * all.counts; i++) {
         const double dt = schedule_for(asked, asked->dts.items[i / all.counts % all.dts]).dt;
         candidate entry = candidate_for(asked, asked->methods.items[i / all.counts / all.dts], dt);
         entry.particles = (size_t)counts.items[i % all.counts];
-        APPEND(all.timed.items, all.timed.count, entry);
+        all.timed.items[all.timed.count++] = entry;
     }
     check_memory(asked, all.timed);
     const bool plots = wants_plot(&asked->options);

@@ -74,10 +74,12 @@ void put_figure(FILE *page, figure *plot, const char *caption, const char *data)
 void put_grid(FILE *page, words cells, size_t columns)
 {
     fputs("<div class=\"scrolls\"><table>\n", page);
-    for (size_t i = 0; i < cells.count; i++) {
-        const char *tag = i < columns ? "th" : "td";
-        fprintf(page, "%s<%s>%s</%s>%s", i % columns == 0 ? "<tr>" : "", tag, markup_escaped(cells.items[i]), tag,
-                (i + 1) % columns == 0 ? "</tr>\n" : "");
+    for (size_t first = 0; first < cells.count; first += columns) {
+        const char *tag = first == 0 ? "th" : "td";
+        fputs("<tr>", page);
+        for (size_t i = first; i < first + columns; i++)
+            fprintf(page, "<%s>%s</%s>", tag, markup_escaped(cells.items[i]), tag);
+        fputs("</tr>\n", page);
     }
     fputs("</table></div>\n", page);
 }

@@ -83,6 +83,7 @@ static int compare_items(const void *left, const void *right, void *by_error)
 advice give_advice(request *asked, search_def goal, double budget_ns, numbers precisions)
 {
     advice plan = {.goal = goal, .budget_ns = budget_ns};
+    plan.items = keep(asked->methods.count * precisions.count + 1, sizeof *plan.items);
     const sb_method *euler = find_method("euler");
     const sb_force *force = &asked->posed.problem->force;
     size_t euler_place = SIZE_MAX;
@@ -93,12 +94,12 @@ advice give_advice(request *asked, search_def goal, double budget_ns, numbers pr
             euler_place = plan.count;
         if (has_precision(item.method->precisions, item.precision) &&
             (force->kind != SB_FORCE_CALLBACK || has_precision(force->precisions, item.precision)))
-            APPEND(plan.items, plan.count, item);
+            plan.items[plan.count++] = item;
     }
     size_t weighed = plan.count;
     if (euler_place == SIZE_MAX) {
         euler_place = weighed;
-        APPEND(plan.items, weighed, ((option_weighed){.method = euler}));
+        plan.items[weighed++] = (option_weighed){.method = euler};
     }
     candidate sample = candidate_for(asked, euler, asked->t_end);
     plan.particles = sample.particles;
@@ -121,7 +122,7 @@ static void draw_curve(request *asked, figure *plot, const option_weighed *item)
     enum { MOST_STEPS = 1 << 18 };
     const stepping how = stepping_of(asked, item);
     const bool met = item->found.outcome == SEARCH_MET;
-    const double steps = met ? asked->t_end / item->found.run.dt : fmin(item->found.estimated_steps, MOST_STEPS / 4);
+    const double steps = met ? asked->t_end / item->found.run.dt : fmin(item->found.estimated_steps, MOST_STEPS / 4.0);
     series *line =
         add_series(plot, text_of("%s, %s", item->method->name, choice_name(OPT_PRECISION, (int)item->precision)),
                    (int)method_index(item->method), STROKE_MARKED_LINE);
@@ -137,26 +138,25 @@ static void draw_curve(request *asked, figure *plot, const option_weighed *item)
     }
 }
 
-figure advice_figure(request *asked, const advice *given_advice)
+figure advice_figure(request *asked, const advice *plan)
 {
     enum { LEADERS = 7 };
     figure plot = {.title = text_of("%s: work against precision", asked->label),
                    .x = {"cost of the whole run, ns per particle", true},
                    .y = {"largest error", true}};
     bool *drawn = keep(known_methods().count, sizeof *drawn);
-    for (size_t i = 0; i <= given_advice->count; i++) {
-        const option_weighed *item = i < given_advice->count ? &given_advice->items[i] : &given_advice->euler;
+    for (size_t i = 0; i <= plan->count; i++) {
+        const option_weighed *item = i < plan->count ? &plan->items[i] : &plan->euler;
         if (isfinite(item->cost_ns) && !drawn[method_index(item->method)] &&
-            (plot.series_count < LEADERS || i == given_advice->count)) {
+            (plot.series_count < LEADERS || i == plan->count)) {
             drawn[method_index(item->method)] = true;
             draw_curve(asked, &plot, item);
         }
     }
-    if (given_advice->budget_ns > 0)
+    if (plan->budget_ns > 0)
         add_landmark(&plot, (landmark){"budget", false,
-                                       given_advice->budget_ns / (double)given_advice->particles * asked->t_end /
-                                           given_advice->goal.tick});
+                                       plan->budget_ns / (double)plan->particles * asked->t_end / plan->goal.tick});
     else
-        add_landmark(&plot, (landmark){"tolerance", true, given_advice->goal.tolerance});
+        add_landmark(&plot, (landmark){"tolerance", true, plan->goal.tolerance});
     return plot;
 }

@@ -26,12 +26,12 @@ typedef struct advice {
 /* The request's reference must be open. */
 advice give_advice(request *asked, search_def goal, double budget_ns, numbers precisions);
 
-const char *advice_sentence(const advice *given_advice);
+const char *advice_sentence(const advice *plan);
 
 /* A sentence for each reason why methods are left out of the ranking. */
-words advice_exclusions(const advice *given_advice);
+words advice_exclusions(const advice *plan);
 
-void write_advice(FILE *out, table_format format, const request *asked, const advice *given_advice);
+void write_advice(FILE *out, table_format format, const request *asked, const advice *plan);
 
 /* The work-precision diagram of the leaders, and of Euler. */
-figure advice_figure(request *asked, const advice *given_advice);
+figure advice_figure(request *asked, const advice *plan);

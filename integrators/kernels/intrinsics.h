@@ -119,12 +119,11 @@ INLINE simd root(simd s)
     return simd_sqrt(s);
 }
 
-/* a / s^(3/2). Forming s^(3/2) would overflow f32 within the solar system, in metres. In this form the root and the
- * division do not wait for each other either. */
+/* a / s^(3/2), without forming s^(3/2), which would overflow f32 within the solar system, in metres. */
 INLINE simd over_root_cubed(simd a, simd s)
 {
     const simd inverse = 1 / s;
-    return a * inverse * (simd_sqrt(simd_min(s, simd_splat(REAL_MAX))) * inverse); /* s = inf must not give inf * 0 */
+    return a * inverse * simd_sqrt(inverse);
 }
 
 #endif

@@ -22,34 +22,74 @@ INLINE unsigned may_touch(const walled_axis *axis, real h, simd x0, simd v0, sim
            simd_at_most(simd_splat(axis->max), simd_max(simd_max(ahead, behind), x1));
 }
 
+INLINE simd simd_abs(simd a)
+{
+#ifdef SIMD_BYTES
+    typedef __typeof__(a < 0) bits;
+    return (simd)((bits)a & ~(bits)simd_splat(-(real)0));
+#else
+    return LIBM(fabs)(a);
+#endif
+}
+
+enum { WORD = 64, ALL_LANES = (1 << LANES) - 1 };
+
+/* Whether a word's worth of particles are all too far from the walls for `may_touch` to pick one. It takes half the
+ * work, since only the extremes matter: no path reaches further from x1 than |x1 - x0| + h (|v0| + |v1|). */
+INLINE bool all_clear(const walled_axis *axis, real h, size_t first)
+{
+    simd low = simd_splat(REAL_MAX);
+    simd high = -low;
+    simd moved = {0};
+    simd speed = {0};
+    UNROLLED
+    for (size_t i = first; i < first + WORD; i += LANES) {
+        const simd x1 = simd_load(axis->x1 + i);
+        low = simd_min(x1, low);
+        high = simd_max(x1, high);
+        moved = simd_max(simd_abs(x1 - simd_load(axis->x0 + i)), moved);
+        speed = simd_max(simd_abs(simd_load(axis->v0 + i)) + simd_abs(simd_load(axis->v1 + i)), speed);
+    }
+    const simd reach = (moved + h * speed) * (real)1.01;
+    return simd_at_most(low - reach, high + reach) == ALL_LANES && /* no NaN */
+           !simd_at_most(low - reach, simd_splat(axis->min)) && !simd_at_most(simd_splat(axis->max), high + reach);
+}
+
+/* A bit for each of the particles from `first` to `end - 1`, which are at most a word's worth. */
+INLINE uint64_t touching(const walled_axis *axis, real h, size_t first, size_t end)
+{
+    uint64_t bits = 0;
+    size_t i = first;
+    if (end - first == WORD && all_clear(axis, h, first))
+        return 0;
+    for (; i + LANES <= end; i += LANES)
+        bits |= (uint64_t)may_touch(axis, h, simd_load(axis->x0 + i), simd_load(axis->v0 + i), simd_load(axis->x1 + i),
+                                    simd_load(axis->v1 + i))
+                << (i - first);
+    for (; i < end; i++)
+        bits |= (uint64_t)(may_touch(axis, h, simd_splat(axis->x0[i]), simd_splat(axis->v0[i]), simd_splat(axis->x1[i]),
+                                     simd_splat(axis->v1[i])) &
+                           1)
+                << (i - first);
+    return bits;
+}
+
 static size_t screen(const sb_walls *walls, const sb_particles *before, const sb_particles *after, double step,
                      uint16_t *suspects)
 {
-    const real h = (real)step;
-    const size_t count = after->count;
-    const size_t whole = count / LANES;
-    uint64_t touched[WALL_TILE / 64] = {0}; /* a bit for each particle */
-
+    uint64_t touched[WALL_TILE / WORD] = {0};
     for (int k = 0; k < 3; k++) {
         if (isinf(walls->min[k]) && isinf(walls->max[k]))
             continue;
         const walled_axis axis = {before->x[k], before->v[k],        after->x[k],
                                   after->v[k],  (real)walls->min[k], (real)walls->max[k]};
-        for (size_t i = 0; i < whole * LANES; i += LANES) {
-            const unsigned lanes = may_touch(&axis, h, simd_load(axis.x0 + i), simd_load(axis.v0 + i),
-                                             simd_load(axis.x1 + i), simd_load(axis.v1 + i));
-            if (lanes)
-                touched[i / 64] |= (uint64_t)lanes << i % 64;
-        }
-        for (size_t i = whole * LANES; i < count; i++)
-            if (may_touch(&axis, h, simd_splat(axis.x0[i]), simd_splat(axis.v0[i]), simd_splat(axis.x1[i]),
-                          simd_splat(axis.v1[i])))
-                touched[i / 64] |= (uint64_t)1 << i % 64;
+        for (size_t first = 0; first < after->count; first += WORD)
+            touched[first / WORD] |= touching(&axis, (real)step, first, smaller(first + WORD, after->count));
     }
 
     size_t found = 0;
     for (size_t word = 0; word < COUNT_OF(touched); word++)
         for (uint64_t bits = touched[word]; bits; bits &= bits - 1)
-            suspects[found++] = (uint16_t)(word * 64 + (size_t)__builtin_ctzll(bits));
+            suspects[found++] = (uint16_t)(word * WORD + (size_t)__builtin_ctzll(bits));
     return found;
 }

@@ -104,7 +104,7 @@ Test(closed_forms, a_pendulum_keeps_its_period_up_to_the_top)
 {
     const char *starts[] = {"pendulum x=1e-9", "pendulum x=1", "pendulum x=-3.1", "pendulum x=3.14159265"};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        const double x = atof(strchr(starts[i], '=') + 1);
+        const double x = strtod(strchr(starts[i], '=') + 1, NULL);
         const double quarter = gsl_sf_ellint_RF(0, pow(cos(x / 2), 2), 1, GSL_PREC_DOUBLE);
         const sb_state bottom = end_of_motion(starts[i], REFERENCE_ANALYTIC, 5 * quarter);
         expect_near(bottom.x[0], 0, 2e-14 * quarter * fabs(x), starts[i]);

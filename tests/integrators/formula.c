@@ -162,7 +162,7 @@ Test(formula, limits)
     cr_expect_not_null(strstr(error.message, "200 levels"));
 
     for (size_t i = 0; i < SB_MAX_FORMULA_LENGTH; i += 2)
-        memcpy(text + i, "+x", 2);
+        memcpy(text + i, (const char[]){'+', 'x'}, 2);
     cr_expect_eq(value_of(text, SB_F64), SB_MAX_FORMULA_LENGTH);
     text[SB_MAX_FORMULA_LENGTH] = ' ';
     cr_assert_eq(compile(text, &error), SB_INVALID);
@@ -220,7 +220,7 @@ Test(formula, random_text_runs_or_is_refused_at_a_place_within_it)
     for (int trial = 0; trial < 20000; trial++) {
         char text[80] = "";
         for (int count = random_between(&seed, 1, 10); count > 0; count--)
-            strcat(text, words[(size_t)random_between(&seed, 0, COUNT_OF(words))]);
+            strcat(text, words[(size_t)random_between(&seed, 0, (double)(size_t)COUNT_OF(words))]);
         sb_formula_error error = {0};
         if (compile(text, &error) == SB_OK) {
             char bracketed[sizeof text + 2];

@@ -152,7 +152,7 @@ Test(same_bits, threads)
                     [SB_FORCE_LINEAR_DRAG] = p[SB_GX + k] + p[SB_C] * p[SB_WX + k] - p[SB_C] * v[k], \
                     [SB_FORCE_QUADRATIC_DRAG] = p[SB_GX + k] - rate * air[k],                        \
                     [SB_FORCE_SPRING] = drive[k] - p[SB_K] * x[k] - p[SB_C] * v[k],                  \
-                    [SB_FORCE_CENTRAL] = -p[SB_MU] * (1 / r2) * (sqrt(r2) * (1 / r2)) * x[k],        \
+                    [SB_FORCE_CENTRAL] = -p[SB_MU] * (1 / r2) * sqrt(1 / r2) * x[k],                 \
                 };                                                                                   \
                 ((real *)batch->a[k])[i] = by_kind[*(const sb_force_kind *)batch->force->user];      \
             }                                                                                        \

@@ -10,7 +10,7 @@
 #include <stepbench/stepper.h>
 
 /* Reordering any strict arithmetic changes this. If that was meant, pin the value that the failure prints. */
-static const uint64_t pinned_hash = 0xD52E4DBA506092AA;
+static const uint64_t pinned_hash = 0xBD81BCFC2AA50F45;
 
 /* Lengths that leave no tail, a tail for the scalar kernel, and a padded one. */
 static const size_t counts[] = {1, 64, 66, 77};

@@ -41,14 +41,14 @@ void *malloc(size_t size)
     return fails() ? NULL : real_malloc(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
-    return fails() ? NULL : real_calloc(count, size);
+    return fails() ? NULL : real_calloc(nmemb, size);
 }
 
-void *realloc(void *block, size_t size)
+void *realloc(void *ptr, size_t size)
 {
-    return fails() ? NULL : real_realloc(block, size);
+    return fails() ? NULL : real_realloc(ptr, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
