@@ -21,14 +21,10 @@ static sb_status run_method(const subject *self, double dt, measurement *result)
 subject sb_method_subject(reference *truth, const stepping *how)
 {
     const uint64_t affordable = (uint64_t)MOST_STEPS * 4 / truth->posed->count;
-    return (subject){run_method,
-                     truth,
-                     *how,
-                     NULL,
+    return (subject){run_method, truth, *how, NULL,
                      affordable > MOST_STEPS      ? MOST_STEPS
                      : affordable < TRUSTED_STEPS ? TRUSTED_STEPS
-                                                  : affordable,
-                     false};
+                                                  : affordable};
 }
 
 static sb_status add_rung(const subject *tested, double dt, ladder *result)
@@ -44,8 +40,8 @@ static sb_status add_rung(const subject *tested, double dt, ladder *result)
     result->rungs[place] = run;
     result->count++;
     result->fit = sb_fit_order(result->rungs, result->count, tested->how.precision);
-    if (tested->may_be_f32 && (result->fit.verdict == SB_INCONCLUSIVE || result->fit.verdict == SB_DIVERGES) &&
-        !result->fit.at_floor) {
+    if (result->rungs[result->count - 1].may_be_f32 &&
+        (result->fit.verdict == SB_INCONCLUSIVE || result->fit.verdict == SB_DIVERGES) && !result->fit.at_floor) {
         const order_fit single = sb_fit_order(result->rungs, result->count, SB_F32);
         if (single.verdict != SB_INCONCLUSIVE || single.at_floor)
             result->fit = single;

@@ -10,7 +10,6 @@ typedef struct subject {
     stepping how;
     void *context;
     uint64_t most_steps; /* that the ladder may ask for */
-    bool may_be_f32;     /* a foreign program does not say in which precision it works */
 } subject;
 
 typedef struct ladder {

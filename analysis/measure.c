@@ -109,6 +109,7 @@ sb_status sb_measure(reference *truth, const stepping *how, double dt, double gi
     status = states ? follow(&running, &plan, give_up_at, &meter, states) : SB_NO_MEMORY;
     *result = sb_gauge_end(&meter);
     result->steps = plan.steps;
+    result->remembers = method_remembers(how->method);
     result->force_evals = sb_simulation_evaluations(&running);
     if (status == SB_SOLVE_FAILED || status == SB_ENDLESS_IMPACTS) {
         result->status = status;
@@ -128,5 +129,6 @@ double sb_noise_floor(const measurement *run, sb_precision precision)
 
 double sb_noise_ceiling(const measurement *run, sb_precision precision)
 {
-    return real_epsilon(precision) * run->size * (8 + (double)run->steps) + 2 * run->blur;
+    const double steps = (double)run->steps;
+    return real_epsilon(precision) * run->size * (8 + steps + (run->remembers ? steps * steps / 8 : 0)) + 2 * run->blur;
 }

@@ -24,7 +24,9 @@ typedef struct measurement {
     /* The mean time, as a share of the run, that the error takes to reach its largest. An error that has merely
      * saturated comes later as dt shrinks, and one that belongs to a wrong limit does not. */
     double lag;
-    bool has_jumps; /* in the force, or at walls */
+    bool has_jumps;  /* in the force, or at walls */
+    bool remembers;  /* the method may work from its previous position, so that a rounding becomes a velocity */
+    bool may_be_f32; /* a foreign program printed nothing that a float could not hold */
 } measurement;
 
 /* Gathers a measurement from states at increasing times. */

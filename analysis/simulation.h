@@ -16,6 +16,12 @@ typedef struct stepping {
     double snap;
 } stepping;
 
+/* Whether the method carries values that belong to one length of step, such as the previous position. */
+static inline bool method_remembers(const sb_method *method)
+{
+    return method->carried > 0 && !(method->flags & SB_METHOD_CARRIES_FOR_ANY_H);
+}
+
 typedef struct simulation {
     sb_particles particles;
     void *parameters; /* an array for each parameter that varies */

@@ -2,7 +2,7 @@
 
 #include <gsl/gsl_eigen.h>
 
-#include "analysis/setup.h"
+#include "analysis/simulation.h"
 #include "analysis/stability.h"
 #include "integrators/arrays.h"
 
@@ -25,7 +25,7 @@ sb_status sb_probe_create(const sb_method *method, double k, double c, stability
     if (!made)
         return SB_NO_MEMORY;
     *made = (stability_probe){.k = k, .c = c, .size = 2 + (size_t)method->carried};
-    made->remembers = method->carried > 0 && !(method->flags & SB_METHOD_CARRIES_FOR_ANY_H);
+    made->remembers = method_remembers(method);
     sb_stepper_def def = sb_default_stepper_def();
     def.method = method;
     def.force = (sb_force){.kind = SB_FORCE_SPRING, .value = {[SB_K] = k, [SB_C] = c}};

@@ -18,7 +18,6 @@ typedef struct spectrum {
 sb_status sb_probe_create(const sb_method *method, double k, double c, stability_probe **probe);
 void sb_probe_destroy(stability_probe *probe);
 
-/* Whether the method carries values that belong to one length of step, such as the previous position. */
 bool sb_probe_remembers(const stability_probe *probe);
 
 /* A step that fails or overflows has an infinite radius. */

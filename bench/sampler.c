@@ -59,7 +59,8 @@ static double calibrate(timed_job *job)
         const double start = seconds_now();
         const double seconds = time_sample(job, NULL);
         const bool can_grow = plan->steps < job->max_steps || plan->bursts < MAX_BURSTS;
-        if (seconds < SAMPLE_SECONDS && can_grow && job->status == SB_OK) {
+        const double wanted = plan->steps < job->max_steps ? fmax(SAMPLE_SECONDS, job->patience / 2) : SAMPLE_SECONDS;
+        if (seconds < wanted && can_grow && job->status == SB_OK) {
             long_enough = 0;
             if (plan->steps < job->max_steps)
                 plan->steps = plan->steps > job->max_steps / 2 ? job->max_steps : 2 * plan->steps;

@@ -30,6 +30,8 @@ typedef struct timed_job {
     double items;                  /* that a step moves */
     uint64_t min_steps, max_steps; /* in a burst, which has min_steps times a power of two, or max_steps */
 
+    double patience; /* seconds that a burst may take, to cover more of a run whose steps differ; may be 0 */
+
     sb_status status; /* a job that fails leaves the race, and the others go on */
     timing timing;
 } timed_job;

@@ -5,9 +5,11 @@
 #include "bench/spread.h"
 #include "integrators/arrays.h"
 
-/* Particle-steps that a burst covers at least, where its first steps would not stand for the run: in batch mode they
- * wait for memory, and between walls they may come before any impact. */
-static const double BATCH_WORK = 64e6, WALLS_WORK = 2e6;
+/* Evaluations that a burst covers at least in batch mode, where a tile's first step waits for memory. */
+static const double BATCH_WORK = 64e6;
+
+/* Between walls, a run's first steps may come before any impact. */
+static const double WALLS_PATIENCE = 0.04;
 
 double block_bytes(const population *crowd, const candidate *entry)
 {
@@ -146,8 +148,6 @@ timed_job describe_stepping(stepping_job *job)
     double least = 1;
     if (entry->mode == SB_MODE_BATCH)
         least = fmin(256, fmax(16, BATCH_WORK / particles / weight));
-    if (has_walls(&job->crowd->walls))
-        least = fmax(least, fmin(1000, WALLS_WORK / particles / (entry->method->evaluations ? 1 : weight)));
     const bool soa = entry->layout == LAYOUT_SOA;
     return (timed_job){
         .self = job,
@@ -158,5 +158,6 @@ timed_job describe_stepping(stepping_job *job)
         .items = particles,
         .min_steps = (uint64_t)least,
         .max_steps = entry->steps > 0 ? entry->steps : 1,
+        .patience = has_walls(&job->crowd->walls) ? WALLS_PATIENCE : 0,
     };
 }

@@ -107,6 +107,17 @@ static double read_state(const exec_run *run, size_t row, const sb_state *truth,
     return blur;
 }
 
+static bool could_be_floats(const sb_log *log)
+{
+    for (log_column position = LOG_X; position <= LOG_Z; position++) {
+        const double *x = log->value[position];
+        for (size_t row = 0; x && row < log->rows; row++)
+            if (fabs(x[row] - (double)(float)x[row]) > 1.01 * sb_log_rounding(log, position, row))
+                return false;
+    }
+    return true;
+}
+
 static sb_status measure_log(const exec_run *run, reference *truth, measurement *result)
 {
     const schedule *plan = &run->plan;
@@ -139,6 +150,8 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
     *result = sb_gauge_end(&meter);
     result->steps = plan->steps;
     result->blur += blur;
+    result->remembers = true;
+    result->may_be_f32 = could_be_floats(&run->log);
     return SB_OK;
 }
 
@@ -161,5 +174,5 @@ subject exec_subject(request *asked)
     if (asked->posed.count > 1)
         refuse_option(use, "a program prints one particle's trajectory, but %s has %zu", asked->label,
                       asked->posed.count);
-    return (subject){run_once, &asked->truth, asked->how, asked, MOST_STEPS, true};
+    return (subject){run_once, &asked->truth, asked->how, asked, MOST_STEPS};
 }

@@ -203,7 +203,8 @@ void require_run(const request *asked, const sb_method *method, sb_status status
     const char *name = method ? method->name : asked->label;
     if (status == SB_NO_REFERENCE)
         fail(EXIT_CANNOT_RUN,
-             "no trustworthy reference for %s up to t = %g: the true motion blows up, meets a singularity, or is too "
+             "no trustworthy reference for %s up to t = %g: the true motion blows up, is not a number, meets a "
+             "singularity, or is too "
              "chaotic or stiff to follow. Try a shorter --t-end.",
              asked->label, asked->t_end);
     if (status == SB_UNSUPPORTED && asked->posed.problem->force.coupled)

@@ -49,6 +49,8 @@ static char *as_utf8(const char *path, buffer content)
     }
     if (strlen(content.data) != content.size)
         fail(EXIT_BAD_INPUT, "%s: this is not a text file, so it is no scenario", path);
+    for (char *space = content.data; (space = strstr(space, "\xc2\xa0"));) /* no-break, as pasted from a page */
+        memset(space, ' ', 2);
     return content.data + (strncmp(content.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
 }
 

@@ -27,11 +27,29 @@ Test(exec, few_digits_are_a_floor_and_not_a_wrong_order)
     EXPECT_NEAR(number(expect_status(try_program("converge spring", "-v form=%.5g"), 0), "first", "order"), 2, 0.2);
 }
 
+Test(exec, single_precision_and_a_remembered_position_are_only_round_off)
+{
+    write_text("fall.py", "import struct, sys\n"
+                          "dt, steps, kind = float(sys.argv[1]), int(sys.argv[2]), sys.argv[3]\n"
+                          "held = lambda value: struct.unpack(kind, struct.pack(kind, value))[0]\n"
+                          "y, before = 100.0, held(100 - 9.81 * dt * dt / 2)\n"
+                          "print('t y')\n"
+                          "for i in range(steps + 1):\n"
+                          "    print(i * dt, y)\n"
+                          "    y, before = held(2 * y - before - 9.81 * dt * dt), y\n");
+    for (const char *kind = "df"; *kind; kind++)
+        cr_expect_str_eq(
+            cell(SUCCEED("stepbench converge drop --format csv --exec 'python3 fall.py {dt} {steps} %c'", *kind),
+                 "first", "verdict"),
+            "exact");
+}
+
 Test(exec, mistakes_get_their_verdicts)
 {
     cr_expect_str_eq(cell(try_program("converge spring", "-v push=0.01"), "first", "verdict"), "wrong-limit");
     cr_expect_str_eq(cell(try_program("converge spring", "-v kick=0.1"), "first", "verdict"), "diverges");
     expect_refusal(try_program("check spring --expect-order 2", "-v push=0.01"), 1, "wrong-limit");
+    expect_refusal(try_program("check spring --expect-order 2", "-v kick=1e-7"), 1, "order 2 is expected");
     expect_refusal(try_program("check spring --expect-order 3", ""), 1, "has order 2.0");
 }
 

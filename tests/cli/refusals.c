@@ -74,17 +74,17 @@ Test(refusals, a_motion_that_cannot_be_followed_is_status_3)
 }
 
 /* Either the program does without the block, and prints what it always does, or it says so and exits with 3. */
-static void fail_each_allocation(const char *command, int stride)
+static void fail_each_allocation(const char *command)
 {
     if (SANITIZED)
         cr_skip_test("the sanitizer replaces malloc itself");
-    SUCCEED("%s >expected", command);
+    SUCCEED("cp '%s' failing.so && %s >expected", FAILING_MALLOC, command);
     const outcome run = SUCCEED(
-        "for ((n = 1; ; n += %d)); do rm -f failed; FAIL_ALLOCATION=$n LD_PRELOAD='%s' %s >got 2>said; status=$?;"
+        "for ((n = 1; ; n++)); do rm -f failed; FAIL_ALLOCATION=$n LD_PRELOAD=./failing.so %s >got 2>said; status=$?;"
         "test -e failed || break; if ((status == 0)); then cmp got expected; else ((status == 3)) && test -s said; fi "
         "||"
         "{ echo \"allocation $n gave status $status\"; cat said; exit 1; } >&2; done; ((n > 50))",
-        stride, FAILING_MALLOC, command);
+        command);
     cr_expect_str_eq(run.err, "");
 }
 
@@ -92,17 +92,17 @@ Test(refusals, a_run_survives_every_failed_allocation)
 {
     write_text("a.ini",
                "[scenario]\nproblem = custom\nax = -k*x\nsteps = 2\n[set]\nxmin = 0\n[vary]\nk = 1, 2\nx = 1, 2\n");
-    fail_each_allocation("stepbench run a.ini --method verlet,gsl-rk4,backward-euler", 1);
+    fail_each_allocation("stepbench run a.ini --method verlet,gsl-rk4,backward-euler");
 }
 
 Test(refusals, a_check_survives_every_failed_allocation)
 {
     SUCCEED("stepbench check drop --method rk4 --baseline b.json --update");
-    fail_each_allocation("stepbench check drop --method rk4 --baseline b.json --junit j.xml", 1);
+    fail_each_allocation("stepbench check drop --method rk4 --baseline b.json --junit j.xml");
 }
 
 Test(refusals, a_diagnosis_survives_failed_allocations)
 {
     SUCCEED("stepbench run --steps 9 --format csv >a.csv");
-    fail_each_allocation("stepbench diagnose a.csv --problem drag --method euler,rk4", 1);
+    fail_each_allocation("stepbench diagnose a.csv --problem drag --method euler,rk4");
 }

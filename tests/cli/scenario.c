@@ -17,6 +17,7 @@ Test(scenario, the_way_that_it_is_saved_changes_nothing)
         "iconv -t UTF-16",
         "sed '1s/^/\\xef\\xbb\\xbf/'",
         "head -c -1",
+        "sed 's/= /=\\xc2\\xa0/'",
         "sed 's/^/  /; s/$/ ; why\\n\\n# note/'",
         "sed 's/ = /=/; s/t_end/t-end/'",
         "sed 's/= \\(.*\\)/= \"\\1\"/'",
