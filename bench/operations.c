@@ -96,8 +96,7 @@ static operations count_undamped(sb_force_kind force, instruction_set machine)
     if (force == SB_FORCE_CENTRAL)
         count = (operations){.adds = machine.fuses ? 0 : 2, .multiplies = 8, .roots = 1, .divisions = 1};
     if (count.roots > 0 && machine.estimate_terms > 0) /* the estimate, its residual (two), and the series */
-        count = (operations){.adds = count.adds,
-                             .multiplies = count.multiplies + count.divisions + 4 + machine.estimate_terms};
+        count = (operations){.adds = count.adds, .multiplies = count.multiplies + 4 + machine.estimate_terms};
     return count;
 }
 

@@ -104,12 +104,18 @@ INLINE simd root(simd s)
     return refined(estimate, 1 - estimate * y);
 }
 
+/* Likewise a y^3 (1 - e)^(-3/2). Cubing a refined y would treble its rounding. */
 INLINE simd over_root_cubed(simd a, simd s)
 {
-    s = simd_min(simd_splat(REAL_MAX), s); /* nor must s = inf */
-    const simd estimate = X86(rsqrt14)(s);
-    const simd y = refined(estimate, 1 - s * estimate * estimate);
-    return a * y * (y * y);
+    s = simd_min(simd_splat(REAL_MAX), s); /* s = inf must not give inf * 0 */
+    const simd y = X86(rsqrt14)(s);
+    const simd e = 1 - s * (y * y);
+    const simd value = a * y * (y * y);
+#if REAL_BITS == 32
+    return value + value * (e * (real)1.5);
+#else
+    return value + value * (e * (1.5 + e * (1.875 + e * (2.1875 + e * 2.4609375))));
+#endif
 }
 
 #else
