@@ -27,6 +27,23 @@ subject sb_method_subject(reference *truth, const stepping *how)
                                                   : affordable};
 }
 
+/* A foreign program does not say in which precision it works. On a guess, it is not also granted the far larger noise
+ * of a remembered position, unless that is all that there is at every dt. */
+static void refit_as_f32(ladder *result)
+{
+    order_fit single = sb_fit_order(result->rungs, result->count, SB_F32);
+    if (single.verdict != SB_EXACT) {
+        measurement plain[MAX_RUNGS];
+        for (size_t i = 0; i < result->count; i++) {
+            plain[i] = result->rungs[i];
+            plain[i].remembers = false;
+        }
+        single = sb_fit_order(plain, result->count, SB_F32);
+    }
+    if (single.verdict != SB_INCONCLUSIVE || single.at_floor)
+        result->fit = single;
+}
+
 static sb_status add_rung(const subject *tested, double dt, ladder *result)
 {
     measurement run;
@@ -42,16 +59,14 @@ static sb_status add_rung(const subject *tested, double dt, ladder *result)
     result->fit = sb_fit_order(result->rungs, result->count, tested->how.precision);
     if (result->rungs[result->count - 1].may_be_f32 &&
         (result->fit.verdict == SB_INCONCLUSIVE || result->fit.verdict == SB_DIVERGES) && !result->fit.at_floor) {
-        const order_fit single = sb_fit_order(result->rungs, result->count, SB_F32);
-        if (single.verdict != SB_INCONCLUSIVE || single.at_floor)
-            result->fit = single;
+        refit_as_f32(result);
     }
     return SB_OK;
 }
 
 static bool has_climbed_enough(const order_fit *fit, uint64_t steps)
 {
-    return (fit->at_floor && steps >= FLOOR_STEPS && fit->verdict != SB_WRONG_LIMIT) ||
+    return ((fit->at_floor || fit->verdict == SB_EXACT) && steps >= FLOOR_STEPS && fit->verdict != SB_WRONG_LIMIT) ||
            (fit->settled && steps >= TRUSTED_STEPS) || (fit->scattered && steps >= PATIENT_STEPS);
 }
 
@@ -66,7 +81,7 @@ sb_status sb_climb_ladder(const subject *tested, ladder *result)
             break;
     }
     for (uint64_t steps = FIRST_STEPS / 2; steps > 0 && status == SB_OK; steps /= 2) {
-        if (!result->fit.at_floor || (result->fit.verdict != SB_EXACT && result->fit.verdict != SB_INCONCLUSIVE))
+        if (result->fit.verdict != SB_EXACT && !(result->fit.at_floor && result->fit.verdict == SB_INCONCLUSIVE))
             break;
         status = add_rung(tested, t_end / (double)steps, result);
     }

@@ -29,6 +29,11 @@ typedef struct measurement {
     bool may_be_f32; /* a foreign program printed nothing that a float could not hold */
 } measurement;
 
+static inline bool has_blown_up(const measurement *run)
+{
+    return run->error > 100 * (run->extent + run->size);
+}
+
 /* Gathers a measurement from states at increasing times. */
 typedef struct gauge {
     reference *truth;

@@ -21,11 +21,6 @@ static double slope_into(const measurement *rungs, size_t i)
     return sb_slope_between(&rungs[i - 1], &rungs[i]);
 }
 
-static bool has_blown_up(const measurement *run)
-{
-    return run->error > 100 * (run->extent + run->size);
-}
-
 /* Smaller than the motion itself, and so not merely saturated. */
 static bool is_small(const measurement *run)
 {
@@ -55,6 +50,14 @@ static order_fit fit_line(const measurement *rungs, size_t first, size_t last, d
     return fit;
 }
 
+/* In f32 the ceiling is high enough to hide a wrong constant, so only a modest multiple of the floor counts there. */
+static bool could_be_round_off(const measurement *run, sb_precision precision)
+{
+    const double multiple = 40 * (run->remembers ? fmax(1, (double)run->steps / 8) : 1);
+    return run->error <= 4 * sb_noise_ceiling(run, precision) &&
+           (precision == SB_F64 || run->error <= multiple * sb_noise_floor(run, precision));
+}
+
 /* The number of rungs before those that round-off has taken over: the ones that are near the floor, and the ones that
  * rounding could explain and that have stopped falling. */
 static size_t count_above_noise(const measurement *rungs, size_t count, sb_precision precision, double margin)
@@ -63,7 +66,7 @@ static size_t count_above_noise(const measurement *rungs, size_t count, sb_preci
     for (size_t i = count; i-- > 0;) {
         const measurement *run = &rungs[i];
         const bool near_floor = run->error <= margin * sb_noise_floor(run, precision);
-        if (!near_floor && !(run->error <= 4 * sb_noise_ceiling(run, precision)))
+        if (!near_floor && !could_be_round_off(run, precision))
             break;
         if (near_floor || (i > 0 && slope_into(rungs, i) < 2 * LEAST_SLOPE))
             above = i;
@@ -137,6 +140,18 @@ static bool near(double a, double b, double share)
     return fabs(a - b) <= share * fmax(a, b);
 }
 
+/* Whether the errors close in on a limit as a + b dt^p does, with a as most of the last one (Aitken's extrapolation).
+ */
+static bool nears_a_limit(const measurement *finest)
+{
+    double change[3];
+    for (int i = 0; i < 3; i++)
+        change[i] = finest[i - 2].error - finest[i - 3].error;
+    const double ratio = change[2] / change[1];
+    return ratio > 0 && ratio < 0.6 && fabs(ratio - change[1] / change[0]) < 0.1 &&
+           fabs(change[2] / (1 - ratio)) < 0.2 * finest->error && finest->error < finest->extent / 8;
+}
+
 static bool has_wrong_limit(const measurement *rungs, size_t count, sb_precision precision)
 {
     if (count < 3)
@@ -145,6 +160,9 @@ static bool has_wrong_limit(const measurement *rungs, size_t count, sb_precision
     /* A jump stays equally far from the nearest step's start through several halvings, and so does its error. */
     if (finest->has_jumps && finest->error < 2 * finest->stride)
         return false;
+    if (count > 3 && finest->stride <= finest->extent / 4 && !could_be_round_off(finest, precision) &&
+        nears_a_limit(finest))
+        return true;
     for (const measurement *run = finest - 2; run <= finest; run++)
         if (!(run->stride <= run->extent / 4 && run->error > 5 * sb_noise_floor(run, precision) &&
               isfinite(run->error) && near(run->error, finest->error, 0.02) &&
@@ -170,7 +188,9 @@ order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision prec
     bool exact = count > 0;
     bool unstable = count > 0;
     for (size_t i = 0; i < count; i++) {
-        exact = exact && rungs[i].error <= sb_noise_ceiling(&rungs[i], precision);
+        /* Noise that swallows the motion itself shows nothing. */
+        exact = exact && rungs[i].error <= sb_noise_ceiling(&rungs[i], precision) &&
+                (rungs[i].error <= rungs[i].extent / 50 || rungs[i].extent == 0);
         unstable = unstable && has_blown_up(&rungs[i]);
     }
     const size_t usable = count_above_noise(rungs, count, precision, USABLE_MARGIN);

@@ -55,6 +55,22 @@ static measurement narrow(search *s, double failing, double passing, measurement
     return best;
 }
 
+/* With few steps the error does not yet fall steadily, so a longer step may pass beyond one that fails. */
+static measurement look_beyond(search *s, measurement best)
+{
+    enum { FEW_STEPS = 100, TRIES = 12 };
+    double n = s->unit / best.dt;
+    for (int tries = 0; s->def->tick == 0 && best.steps <= FEW_STEPS && tries < TRIES && n > 1; tries++) {
+        n = fmax(1, n / CLOSE);
+        const measurement run = run_at(s, n);
+        if (passes(s, &run)) {
+            best = run;
+            tries = 0;
+        }
+    }
+    return best;
+}
+
 /* The n at which the line through two runs meets the tolerance. */
 static double predict(const search *s, const measurement *coarse, const measurement *fine)
 {
@@ -122,7 +138,7 @@ sb_status sb_find_step(reference *truth, const stepping *how, const search_def *
         }
     }
     if (passes(&s, &last))
-        *result = (search_result){SEARCH_MET, narrow(&s, failing, n, last, guess), NAN};
+        *result = (search_result){SEARCH_MET, look_beyond(&s, narrow(&s, failing, n, last, guess)), NAN};
     else
         explain_failure(&s, rungs, count, fit.at_floor, guess, result);
     return s.status;

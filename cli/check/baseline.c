@@ -27,9 +27,9 @@ baseline empty_baseline(void)
 
 const record *find_record(const baseline *recorded, const char *problem_name, const char *method)
 {
-    for (const record *each = recorded->records; each < recorded->records + recorded->count; each++)
-        if (strcmp(each->problem, problem_name) == 0 && strcmp(each->method, method) == 0)
-            return each;
+    for (size_t i = 0; i < recorded->count; i++)
+        if (strcmp(recorded->records[i].problem, problem_name) == 0 && strcmp(recorded->records[i].method, method) == 0)
+            return &recorded->records[i];
     return NULL;
 }
 

@@ -47,7 +47,10 @@ static bool reaches(const record *now, double order)
 void judge_order(findings *all, const record *now, double expected, const char *source, const char *command)
 {
     add_finding(all, order_finding(now, expected, command), reaches(now, expected),
-                text_of("%s, but order %g is %s", state_of(now), expected, source));
+                text_of("%s, but order %g is %s%s", state_of(now), expected, source,
+                        now->verdict == SB_INCONCLUSIVE
+                            ? ". No slope settles above the noise; a program may need to print more digits."
+                            : ""));
 }
 
 static void judge_recorded_order(findings *all, const record *now, const record *before, const char *command)

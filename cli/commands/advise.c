@@ -7,8 +7,9 @@ static exit_status advise(const options *command_line)
     request *asked = open_sole_request(command_line, "drag");
     const options *all = &asked->options;
     if (!all->of[OPT_TOLERANCE] == !all->of[OPT_BUDGET])
-        fail(EXIT_BAD_INPUT, "advise needs either --tolerance E, the largest error allowed, or --budget TIME, the most "
-                             "that a tick may take");
+        fail(EXIT_BAD_INPUT,
+             "advise needs one, and only one, of --tolerance E, the largest error allowed, and --budget TIME, the most "
+             "that a tick may take");
     const double budget_ns = 1e9 * one_option(all, OPT_BUDGET, 0);
     const search_def goal = {one_option(all, OPT_TOLERANCE, 0), one_option(all, OPT_DT, budget_ns > 0 ? 1.0 / 60 : 0),
                              (uint64_t)one_option(all, OPT_MAX_STEPS, 1e6)};

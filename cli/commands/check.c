@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <sys/stat.h>
 
 #include "cli/base/files.h"
 #include "cli/check/findings.h"
@@ -36,7 +37,8 @@ static const char *converge_line(const request *asked, const contestant *each)
                                          OPT_IMPACT, OPT_SNAP, OPT_REFERENCE, OPT_PRECISION, OPT_MATH};
     const options *all = &asked->options;
     const bool timed = all->of[OPT_T_END] || all->of[OPT_STEPS];
-    return text_of("stepbench converge %s%s%s%s", shell_quoted(asked->word),
+    return text_of("stepbench converge %s%s%s%s%s", shell_quoted(asked->word),
+                   all->of[OPT_DT] && all->of[OPT_DT]->file ? " --dt auto" : "",
                    retype_options(all, settings, COUNT_OF(settings)),
                    timed ? text_of(" --t-end %.15g", asked->t_end) : "",
                    each->method ? text_of(" --method %s", shell_quoted(each->name))
@@ -90,7 +92,8 @@ static void note_settings(inspection *job, const request *asked)
 
 static void find_entries_not_run(inspection *job)
 {
-    for (const record *entry = job->before.records; entry < job->before.records + job->before.count; entry++) {
+    for (size_t i = 0; i < job->before.count; i++) {
+        const record *entry = &job->before.records[i];
         if (find_record(&job->now, entry->problem, entry->method))
             continue;
         if (job->updates)
@@ -99,6 +102,22 @@ static void find_entries_not_run(inspection *job)
             judge_missing(&job->found, &(record){entry->problem, entry->method, .order = NAN},
                           text_of("is in %s, but was not run", job->path));
     }
+}
+
+/* An earlier run's report must not stand for a run that does not finish. */
+static void clear_junit(const given *use, const char *baseline_path)
+{
+    struct stat files[2];
+    const bool exists = stat(use->text, &files[0]) == 0;
+    if (baseline_path && (strcmp(use->text, baseline_path) == 0 ||
+                          (exists && stat(baseline_path, &files[1]) == 0 && files[0].st_dev == files[1].st_dev &&
+                           files[0].st_ino == files[1].st_ino)))
+        refuse_option(use, "'%s' is the baseline", use->text);
+    check_writable(use->text);
+    buffer old;
+    if (exists && S_ISREG(files[0].st_mode) && read_file(use->text, MAX_BASELINE_BYTES, &old) == 0 &&
+        strstr(old.data, "name=\"stepbench check\""))
+        remove(use->text);
 }
 
 static words problems_to_check(const options *command_line)
@@ -128,7 +147,7 @@ static exit_status check(const options *command_line)
     if (job.path)
         job.before = load_baseline(job.path, job.updates);
     if (junit)
-        check_writable(junit);
+        clear_junit(command_line->of[OPT_JUNIT], job.path);
     for (size_t i = 0; i < names.count; i++)
         note_settings(&job, requests[i]);
 

@@ -59,6 +59,13 @@ static void write_comparison(const request *asked, const comparison *all)
         put_text(&rows, reference_name(asked));
     }
     close_table(&rows);
+    words blown = {0};
+    for (size_t i = 0; i < all->methods.count * all->dts; i++)
+        if (has_blown_up(&all->runs[i]))
+            APPEND(blown.items, blown.count,
+                   text_of("%s at dt = %.4g", all->methods.items[i / all->dts].name, all->runs[i].dt));
+    if (blown.count > 0)
+        put_paragraph(&rows, "These blow up, and have their order only at shorter steps: %s.", join(blown, ", "));
     put_paragraph(&rows,
                   "error is the largest distance from the true path; halving dt divides it by 2^order. ns/step is for "
                   "one particle, on %s.",
@@ -90,8 +97,9 @@ static figure comparison_figure(const request *asked, const comparison *all)
         series *line = add_series(&plot, each->name, each->style, all->dts > 1 ? STROKE_MARKED_LINE : STROKE_MARKS);
         for (size_t i = m * all->dts; i < (m + 1) * all->dts; i++) {
             const measurement *run = &all->runs[i];
-            add_point(line, all->timed.items[i * all->counts].timing.ns * (double)run->steps, run->error);
-            if (run->error == 0 || isinf(run->error))
+            add_point(line, all->timed.items[i * all->counts].timing.ns * (double)run->steps,
+                      has_blown_up(run) ? HUGE_VAL : run->error);
+            if (run->error == 0 || has_blown_up(run))
                 line->title = text_of("%s (%s)", each->name, run->error == 0 ? "no error" : "blows up");
         }
     }

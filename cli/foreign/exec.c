@@ -66,16 +66,18 @@ static void run_program(exec_run *run)
                                 fault.message));
 }
 
-/* Which step a row belongs to. With a row for every step, its place says so even if the printed time is coarse, or is
- * a sum that has drifted in single precision. */
+/* Which step a row belongs to. With a row for every step, or every few, its place says so even if the printed time is
+ * coarse, or is a sum that has drifted in single precision. */
 static double step_of(const exec_run *run, size_t row)
 {
     const schedule *plan = &run->plan;
     const double t = run->log.value[LOG_T][row];
     const double rounding = sb_log_rounding(&run->log, LOG_T, row);
     const bool from_zero = run->log.value[LOG_T][0] < plan->dt / 2 || run->log.rows > plan->steps;
-    const double place = (double)row + !from_zero;
-    if (run->log.rows >= plan->steps &&
+    const double stride = fmax(1, round((double)plan->steps / fmax(1, (double)run->log.rows - from_zero)));
+    const double place =
+        stride > 1 ? fmin(((double)row + !from_zero) * stride, (double)plan->steps) : (double)row + !from_zero;
+    if ((run->log.rows >= plan->steps || (stride > 1 && rounding > plan->dt / 2)) &&
         fabs(t - place * plan->dt) <= rounding + place * t * (double)FLT_EPSILON / 2 + 1e-6 * t)
         return place;
     if (fabs(t - plan->t_end) <= fmin(rounding, plan->last_dt / 2) + 1e-9 * t)

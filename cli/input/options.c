@@ -34,7 +34,7 @@ const option option_table[OPTIONS] = {
 
     [OPT_METHOD] = {"method", "A,B", POSED | IN_STABILITY, LIST,
                     "names or aliases, or all; see 'stepbench list methods'"},
-    [OPT_DT] = {"dt", "LIST", STEPPED | IN_STABILITY, LIST, "the step: 0.01, 1/60, 16ms or 60hz"},
+    [OPT_DT] = {"dt", "LIST", STEPPED | IN_STABILITY, LIST, "the step: 0.01, 1/60, 16ms or 60hz; auto for the default"},
     [OPT_T_END] = {"t-end", "T", STEPPED, 0, "how long to run (default: the problem's own)"},
     [OPT_STEPS] = {"steps", "N", STEPPED, 0, "instead: run for N steps of dt"},
     [OPT_EVERY] = {"every", "K", IN_RUN, 0, "print every K-th step, and the first and the last"},

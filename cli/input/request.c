@@ -39,7 +39,9 @@ static const problem *open_scenario(request *asked, const options *command_line)
 
 static void read_times(request *asked)
 {
-    const options *all = &asked->options;
+    options *all = &asked->options;
+    while (all->of[OPT_DT] && strcasecmp(all->of[OPT_DT]->text, "auto") == 0) /* sets aside a scenario's */
+        all->of[OPT_DT] = all->of[OPT_DT]->next;
     asked->dts = list_option(all, OPT_DT, 1.0 / 60);
     asked->t_end = one_option(all, OPT_T_END, asked->posed.problem->t_end);
     if (all->of[OPT_STEPS]) {

@@ -110,7 +110,8 @@ static void set_axis(FILE *out, char name, const plot_axis *along)
 
 static void draw_landmarks(FILE *out, const figure *plot)
 {
-    for (const landmark *line = plot->landmarks; line < plot->landmarks + plot->landmark_count; line++) {
+    for (size_t i = 0; i < plot->landmark_count; i++) {
+        const landmark *line = &plot->landmarks[i];
         const plot_axis *across = line->horizontal ? &plot->y : &plot->x;
         if (!(line->at >= across->min && line->at <= across->max))
             continue;
@@ -192,7 +193,8 @@ static void draw_series(FILE *out, figure *plot, page sheet)
         size_t shown = 0;
         fprintf(out, "$s%zu << END\n", i);
         bool gone = false;
-        for (const point *p = line->points; p < line->points + line->count && !gone; p++) {
+        for (size_t k = 0; k < line->count && !gone; k++) {
+            const point *p = &line->points[k];
             gone = line->stroke == STROKE_LINE && line->style >= 0 &&
                    (is_far_out(&plot->x, p->x) || is_far_out(&plot->y, p->y));
             if (can_show(plot, *p))

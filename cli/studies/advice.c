@@ -5,6 +5,8 @@
 #include "cli/studies/timing.h"
 #include "integrators/arrays.h"
 
+enum { FEW_PARTICLES = 64 };
+
 static stepping stepping_of(const request *asked, const option_weighed *item)
 {
     stepping how = stepping_with(asked, item->method);
@@ -32,7 +34,16 @@ static void time_items(const request *asked, option_weighed *items, size_t count
             continue;
         owners[all.count] = i;
         all.items[all.count] = candidate_for(asked, items[i].method, dt);
-        all.items[all.count++].precision = items[i].precision;
+        all.items[all.count].precision = items[i].precision;
+        /* Particles that are solved for, or meet a wall, go one at a time: a few cost the same each, and are timed
+         * sooner. */
+        const sb_method *method = items[i].method;
+        const double plain_evaluations = method->evaluations * ((double)found->run.steps + 1);
+        const bool one_by_one = method->flags & SB_METHOD_IMPLICIT ||
+                                (has_walls(asked->posed.particles) && found->run.force_evals > 1.2 * plain_evaluations);
+        if (one_by_one && !asked->options.of[OPT_PARTICLES])
+            all.items[all.count].particles = smaller(all.items[all.count].particles, FEW_PARTICLES);
+        all.count++;
     }
     time_all(asked, all, (bench_def){.sampler = {.seconds = 2.5}});
     for (size_t i = 0; i < all.count; i++)

@@ -102,7 +102,7 @@ bool write_convergence(FILE *out, table_format format, const request *asked, con
         whole &= write_rungs(&rows, asked, &all.items[i]);
     close_table(&rows);
     if (all.items->steps.count < 3 && all.items->steps.fit.verdict == SB_INCONCLUSIVE)
-        put_paragraph(&rows, "An order takes several values of dt. Without --dt, converge chooses them.");
+        put_paragraph(&rows, "An order takes several values of dt. With --dt auto, converge chooses them.");
     for (size_t i = 0; i < all.count; i++)
         for (size_t k = 0; k < all.items[i].steps.count; k++)
             report_unfinished(all.items[i].name, &all.items[i].steps.rungs[k]);

@@ -25,7 +25,7 @@ INLINE phase dopri5_step(phase s, real t, real h, field f)
         vec mean_a = scaled((real)weight[i][0], a[0]);
         UNROLLED
         for (int j = 1; j < STAGES; j++) {
-            if (weight[i][j] != 0) {
+            if (j <= i && weight[i][j] != 0) {
                 mean_v = add_scaled(mean_v, (real)weight[i][j], v[j]);
                 mean_a = add_scaled(mean_a, (real)weight[i][j], a[j]);
             }

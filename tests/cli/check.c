@@ -75,6 +75,10 @@ Test(check, it_never_passes_falsely)
     expect_refusal(shell("stepbench check drag spring --method euler,rk4 --dt 0.1 --baseline b.json"), 2,
                    "other settings");
     expect_refusal(shell("stepbench check --method ''"), 2, "method");
+    expect_refusal(shell("stepbench check drag spring --method euler,rk4 --baseline b.json --junit ./b.json"), 2,
+                   "is the baseline");
+    SUCCEED("stepbench check drop --junit j.xml && ! stepbench check drop --expect-order 1 --exec false --junit j.xml "
+            "&& test ! -e j.xml");
     expect_refusal(shell("stepbench check --baseline missing.json"), 3, "missing.json");
     expect_refusal(shell("stepbench check spring --method euler --set k=1e30 --dt 0.1 --baseline n.json --update"), 1,
                    "not written");

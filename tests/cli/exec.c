@@ -53,6 +53,15 @@ Test(exec, mistakes_get_their_verdicts)
     expect_refusal(try_program("check spring --expect-order 3", ""), 1, "has order 2.0");
 }
 
+Test(exec, few_digits_do_not_hide_wrong_physics)
+{
+    const char *const fall = "awk -v dt={dt} -v n={steps} 'BEGIN { print \"t y\"; y = 100; for (i = 0; i <= n; i++) "
+                             "{ print i * dt, y; v -= 9.815 * dt; y += v * dt } }'";
+    write_text("command", fall);
+    expect_refusal(shell("LC_ALL=C stepbench check drop --expect-order 1 --exec \"$(cat command)\""), 1, "wrong-limit");
+    expect_status(shell("stepbench check spring --t-end 1 --expect-order 1 --exec 'echo t,x; echo 0,1; echo 1,1'"), 1);
+}
+
 Test(exec, a_trajectory_that_is_not_whole_never_passes)
 {
     expect_refusal(try_program("check spring --expect-order 1", "-v short=1"), 3, "stopped early");
@@ -69,10 +78,10 @@ Test(exec, a_time_out_or_an_interrupt_ends_the_children_too)
 {
     const char *const family = "--exec 'setsid sleep 200 & echo $! >>pids; sleep 200 & echo $! >>pids; touch up; wait'";
     expect_refusal(shell("stepbench converge spring --timeout 1 %s", family), 3, "timed out");
-    expect_status(
-        shell("rm -f up; stepbench converge spring %s & until test -e up; do sleep 0.05; done; kill $!; wait $!",
-              family),
-        143);
+    expect_status(shell("rm -f up; stepbench converge spring %s & until test -e up; do kill -0 $! || exit; sleep 0.05; "
+                        "done; kill $!; wait $!",
+                        family),
+                  143);
     SUCCEED("test -s pids && for pid in $(cat pids); do test ! -e /proc/$pid || exit; done");
 }
 

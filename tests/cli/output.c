@@ -107,7 +107,8 @@ Test(output, an_interrupt_leaves_no_file_and_no_process)
 {
     write_text("gnuplot", "#!/bin/sh\necho $$ >pid\nexec sleep 200\n");
     SUCCEED("chmod +x gnuplot && mkdir out && set -m; PATH=$PWD:$PATH stepbench run --plot out/a.png >/dev/null &"
-            "until test -s pid; do sleep 0.05; done; kill -INT $!; wait $!; test $? = 130 && rmdir out && test ! -e "
+            "until test -s pid; do kill -0 $! || exit; sleep 0.05; done; kill -INT $!; wait $!; test $? = 130 && rmdir "
+            "out && test ! -e "
             "/proc/$(cat pid)");
 }
 

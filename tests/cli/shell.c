@@ -1,5 +1,6 @@
 #include "tests/cli/shell.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -49,6 +50,7 @@ outcome shell(const char *format, ...)
     if (child == 0) {
         for (int i = 0; i < 3; i++)
             dup2(streams[i], i);
+        signal(SIGINT, SIG_DFL); /* a suite that runs in the background inherits it ignored */
         execlp("bash", "bash", "-o", "pipefail", "-c", command, (char *)NULL);
         _exit(127);
     }
