@@ -53,7 +53,8 @@ static order_fit fit_line(const measurement *rungs, size_t first, size_t last, d
 /* In f32 the ceiling is high enough to hide a wrong constant, so only a modest multiple of the floor counts there. */
 static bool could_be_round_off(const measurement *run, sb_precision precision)
 {
-    const double multiple = 40 * (run->remembers ? fmax(1, (double)run->steps / 8) : 1);
+    const double steps = (double)run->steps;
+    const double multiple = fmax(40, run->remembers ? 5 * steps : sqrt(steps) / 4);
     return run->error <= 4 * sb_noise_ceiling(run, precision) &&
            (precision == SB_F64 || run->error <= multiple * sb_noise_floor(run, precision));
 }
@@ -88,7 +89,7 @@ static bool fit_straight(const measurement *rungs, size_t last, order_fit *fit)
     if (!(slope > LEAST_SLOPE) || !slopes_agree(slope, slope_into(rungs, last - 1), 1))
         return false;
     size_t first = last - 2;
-    while (first > 0 && is_small(&rungs[first - 1]) && slopes_agree(slope, slope_into(rungs, first), 0.15))
+    while (first > 0 && is_small(&rungs[first - 1]) && slopes_agree(slope, slope_into(rungs, first), 0.25))
         first--;
     double scatter;
     *fit = fit_line(rungs, first, last, &scatter);

@@ -37,8 +37,24 @@ INLINE void save(const sb_kernel_job *job, size_t first_array, size_t at)
     store((void *[]){x, x + SAVED_STRIDE, x + SAVED_STRIDE + SAVED_STRIDE}, at, load(job->array + first_array, at));
 }
 
+/* An interleaved block is too long for the CPU to look ahead to the next one's loads. That only matters past the
+ * caches. */
+INLINE void prefetch(const sb_kernel_job *job, size_t at)
+{
+    enum { MANY = 1 << 16, AHEAD = 512 / sizeof(real), PER_LINE = 64 / sizeof(real) };
+    if (INTERLEAVE == 1 || job->count < MANY || at + AHEAD >= job->count)
+        return;
+    UNROLLED
+    for (int k = 0; k < 6; k++) {
+        UNROLLED
+        for (size_t i = 0; i < BLOCK; i += PER_LINE)
+            __builtin_prefetch((real *)job->array[k] + at + AHEAD + i, 1);
+    }
+}
+
 INLINE phase load_phase(const sb_kernel_job *job, size_t at, bool carries)
 {
+    prefetch(job, at);
     if (job->saved) {
         save(job, 0, at);
         save(job, 3, at);

@@ -14,13 +14,7 @@ typedef struct walled_axis {
     real min, max;
 } walled_axis;
 
-INLINE unsigned may_touch(const walled_axis *axis, real h, simd x0, simd v0, simd x1, simd v1)
-{
-    const simd ahead = x0 + h * v0;
-    const simd behind = x1 - h / 2 * v1;
-    return simd_at_most(simd_min(simd_min(ahead, behind), x1), simd_splat(axis->min)) |
-           simd_at_most(simd_splat(axis->max), simd_max(simd_max(ahead, behind), x1));
-}
+enum { WORD = 64, ALL_LANES = (1 << LANES) - 1 };
 
 INLINE simd simd_abs(simd a)
 {
@@ -32,27 +26,51 @@ INLINE simd simd_abs(simd a)
 #endif
 }
 
-enum { WORD = 64, ALL_LANES = (1 << LANES) - 1 };
+/* A step that resolves its motion has h v0 near 2 (x1 - x0) - h v1, so its path stays well within REACH strides of x1.
+ */
+#define REACH 4
 
-/* Whether a word's worth of particles are all too far from the walls for `may_touch` to pick one. It takes half the
- * work, since only the extremes matter: no path reaches further from x1 than |x1 - x0| + h (|v0| + |v1|). */
+INLINE simd stride_of(real h, simd x0, simd x1, simd v1)
+{
+    return simd_abs(x1 - x0) + h * simd_abs(v1);
+}
+
+/* A bit for each lane in which the span from `low` to `high` reaches a wall. */
+INLINE unsigned reaches_wall(const walled_axis *axis, simd low, simd high)
+{
+    return simd_at_most(low, simd_splat(axis->min)) | simd_at_most(simd_splat(axis->max), high);
+}
+
+INLINE unsigned may_touch(const walled_axis *axis, real h, simd x0, simd v0, simd x1, simd v1)
+{
+    const simd ahead = x0 + h * v0;
+    const simd behind = x1 - h / 2 * v1;
+    const unsigned lanes =
+        reaches_wall(axis, simd_min(simd_min(ahead, behind), x1), simd_max(simd_max(ahead, behind), x1));
+    if (!lanes)
+        return 0;
+    /* What `all_clear` would pass over is passed over here too, so that a particle's fate never depends on its
+     * neighbours. */
+    const simd reach = REACH * stride_of(h, x0, x1, v1);
+    return lanes & reaches_wall(axis, x1 - reach, x1 + reach);
+}
+
+/* Whether a word's worth of particles are all too far from the walls for `may_touch` to pick one. Only the extremes
+ * matter here, which takes half the work. */
 INLINE bool all_clear(const walled_axis *axis, real h, size_t first)
 {
     simd low = simd_splat(REAL_MAX);
     simd high = -low;
-    simd moved = {0};
-    simd speed = {0};
+    simd stride = {0};
     UNROLLED
     for (size_t i = first; i < first + WORD; i += LANES) {
         const simd x1 = simd_load(axis->x1 + i);
         low = simd_min(x1, low);
         high = simd_max(x1, high);
-        moved = simd_max(simd_abs(x1 - simd_load(axis->x0 + i)), moved);
-        speed = simd_max(simd_abs(simd_load(axis->v0 + i)) + simd_abs(simd_load(axis->v1 + i)), speed);
+        stride = simd_max(stride_of(h, simd_load(axis->x0 + i), x1, simd_load(axis->v1 + i)), stride);
     }
-    const simd reach = (moved + h * speed) * (real)1.01;
-    return simd_at_most(low - reach, high + reach) == ALL_LANES && /* no NaN */
-           !simd_at_most(low - reach, simd_splat(axis->min)) && !simd_at_most(simd_splat(axis->max), high + reach);
+    const simd room = simd_min(low - REACH * stride - axis->min, axis->max - (high + REACH * stride));
+    return simd_at_most(simd_splat((real)FLT_MIN), room) == ALL_LANES;
 }
 
 /* A bit for each of the particles from `first` to `end - 1`, which are at most a word's worth. */
