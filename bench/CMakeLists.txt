@@ -23,7 +23,9 @@ foreach(bits 64 32)
         endif()
         foreach(math IN LISTS maths)
             set(variant ${isa}_f${bits}_${math})
-            sb_add_variant(${target} bench/probes.c probes_${variant} ${isa} ${bits} ${math} OPTIONS ${SB_NO_VECTORISER})
+            # The probes measure the machine, so they are at their best in every type of build.
+            sb_add_variant(${target} bench/probes.c probes_${variant} ${isa} ${bits} ${math}
+                OPTIONS ${SB_NO_VECTORISER} -O3 -fno-sanitize=all)
             list(APPEND probe_codes probes_${variant})
             foreach(force IN LISTS SB_FORCES)
                 sb_add_variant(${target} bench/aos_kernels.c aos_${force}_${variant} ${isa} ${bits} ${math}
