@@ -7,6 +7,9 @@
 
 enum { MAX_SCENE_PARTICLES = 100000 };
 
+/* What a formula understands besides the time, the state and the user's parameters, separated by spaces. */
+#define FORMULA_WORDS "r speed pi sin cos tan atan2 exp log sqrt abs sign min max tanh"
+
 typedef struct assignment {
     const char *name;
     const double *values;

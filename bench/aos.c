@@ -1,7 +1,6 @@
 #include "bench/aos.h"
 
-#include <math.h>
-
+#include "bench/walls.h"
 #include "integrators/arrays.h"
 #include "integrators/explicit.h"
 #include "integrators/kernels/kernels.h"
@@ -29,11 +28,8 @@ sb_status aos_create(const sb_stepper_def *def, sb_precision precision, void *bo
     const sb_isa isa = def->isa == SB_ISA_AUTO ? sb_best_isa() : def->isa;
     const aos_kernel_set *set = find_set(isa, precision, def->math, def->force.kind);
     sb_explicit_tally tally;
-    if (!set || !sb_tally_explicit(def->method, &tally) || def->snap > 0)
+    if (!set || !sb_tally_explicit(def->method, &tally) || def->snap > 0 || any_wall(&def->walls))
         return SB_UNSUPPORTED;
-    for (int axis = 0; axis < 3; axis++)
-        if (isfinite(def->walls.min[axis]) || isfinite(def->walls.max[axis]))
-            return SB_UNSUPPORTED;
     *made = (aos_stepper){
         .force = def->force,
         .precision = precision,

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "bench/spread.h"
+#include "bench/walls.h"
 #include "integrators/arrays.h"
 
 /* Evaluations that a burst covers at least in batch mode, where a tile's first step waits for memory. */
@@ -134,12 +135,6 @@ static void close_aos(void *self)
     inspect(entry, job->block, job->aos.width * smaller(entry->particles, job->pattern->count));
 }
 
-static bool has_walls(const sb_walls *walls)
-{
-    return isfinite(walls->min[0]) || isfinite(walls->min[1]) || isfinite(walls->min[2]) || isfinite(walls->max[0]) ||
-           isfinite(walls->max[1]) || isfinite(walls->max[2]);
-}
-
 timed_job describe_stepping(stepping_job *job)
 {
     const candidate *entry = job->entry;
@@ -158,6 +153,6 @@ timed_job describe_stepping(stepping_job *job)
         .items = particles,
         .min_steps = (uint64_t)least,
         .max_steps = entry->steps > 0 ? entry->steps : 1,
-        .patience = has_walls(&job->crowd->walls) ? WALLS_PATIENCE : 0,
+        .patience = any_wall(&job->crowd->walls) ? WALLS_PATIENCE : 0,
     };
 }

@@ -78,7 +78,7 @@ static _Noreturn void refuse_formula(const scene *posed, const sb_formula_error 
     const size_t start = error->offset > CONTEXT ? error->offset - CONTEXT : 0;
     const char *before = printable(copy_text(use->text + start, error->offset - start));
     const char *word = copy_text(use->text + error->offset, smaller(error->length, CONTEXT));
-    words names = split("t x y z vx vy vz r speed pi sin cos tan atan2 exp log sqrt abs sign min max tanh", ' ');
+    words names = split("t x y z vx vy vz " FORMULA_WORDS, ' ');
     for (int slot = 0; slot < SB_MAX_PARAMETERS && posed->names.of[slot]; slot++)
         APPEND(names.items, names.count, posed->names.of[slot]);
     const char *hint = "";
