@@ -6,41 +6,37 @@
 #undef ISA_neon
 #define VARYING 0
 
-#include FORCE_FILE
-
-enum { INTERLEAVE = 1 };
-
 #include "bench/aos.h"
 #include "integrators/kernels/registers.h"
 
 #include "explicit_methods.h"
 
-INLINE vec load(const real *at)
+INLINE vec load(field f, const real *at)
 {
-    return (vec){{{at[0], at[1], at[2]}}};
+    return vec_of(f, (triple){at[0], at[1], at[2]});
 }
 
 INLINE void store(real *at, vec a)
 {
-    at[0] = a.part[0].x;
-    at[1] = a.part[0].y;
-    at[2] = a.part[0].z;
+    at[0] = a.value.x;
+    at[1] = a.value.y;
+    at[2] = a.value.z;
 }
 
-#define AOS_KERNEL(name)                                                                             \
-    static void name##_kernel(const sb_force *force, void *bodies, size_t count, double t, double h) \
-    {                                                                                                \
-        const parameters p = load_parameters(force, 0);                                              \
-        const bool carries = name##_method.carried > 0;                                              \
-        for (size_t i = 0; i < count; i++) {                                                         \
-            real *body = (real *)bodies + i * (carries ? 9 : 6);                                     \
-            const phase before = {load(body), load(body + 3), load(carries ? body + 6 : body)};      \
-            const phase after = name##_step(before, (real)t, (real)h, &p);                           \
-            store(body, after.x);                                                                    \
-            store(body + 3, after.v);                                                                \
-            if (carries)                                                                             \
-                store(body + 6, after.a);                                                            \
-        }                                                                                            \
+#define AOS_KERNEL(name)                                                                                    \
+    static void name##_kernel(const sb_force *force, void *bodies, size_t count, double t, double h)        \
+    {                                                                                                       \
+        const parameters p = load_parameters(force, 0);                                                     \
+        const bool carries = name##_method.carried > 0;                                                     \
+        for (size_t i = 0; i < count; i++) {                                                                \
+            real *body = (real *)bodies + i * (carries ? 9 : 6);                                            \
+            const phase before = {load(&p, body), load(&p, body + 3), load(&p, carries ? body + 6 : body)}; \
+            const phase after = name##_step(before, (real)t, (real)h, &p);                                  \
+            store(body, after.x);                                                                           \
+            store(body + 3, after.v);                                                                       \
+            if (carries)                                                                                    \
+                store(body + 6, after.a);                                                                   \
+        }                                                                                                   \
     }
 #define KERNEL_NAME(name) name##_kernel,
 
@@ -51,7 +47,7 @@ static void start(const sb_force *force, void *bodies, size_t count, double t, d
     (void)h;
     const parameters p = load_parameters(force, 0);
     for (real *body = bodies; count > 0; count--, body += 9)
-        store(body + 6, accel(&p, (real)t, load(body), load(body + 3)));
+        store(body + 6, accel(&p, (real)t, load(&p, body), load(&p, body + 3)));
 }
 
 static aos_kernel *const step_kernels[] = {EXPLICIT_METHODS(KERNEL_NAME)};

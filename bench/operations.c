@@ -2,6 +2,7 @@
 #include "bench/operations.h"
 
 #include "integrators/arrays.h"
+#include "integrators/kernels/kernels.h"
 
 enum { MAX_NODES = 256, NONE = 0 };
 
@@ -16,6 +17,7 @@ typedef struct graph_node {
 
 typedef struct graph {
     sb_force_kind force;
+    bool fuses;
     graph_node nodes[MAX_NODES];
     int count;
 } graph;
@@ -63,8 +65,38 @@ static bool is_linearly_damped(field f)
     return f->force == SB_FORCE_LINEAR_DRAG || f->force == SB_FORCE_SPRING;
 }
 
+/* Whether v is a + s b, and fast math may distribute the force's first operation over that sum. */
+static bool is_open_sum(vec v)
+{
+    const graph_node *n = &v.in->nodes[v.node];
+    return v.in->fuses && n->kind == NODE_ADD && v.in->nodes[n->b].kind == NODE_SCALE;
+}
+
+/* v - w, as pieces.h forms it. */
+static vec through_air(vec v)
+{
+    const graph_node n = v.in->nodes[v.node];
+    const vec wind = {v.in, NONE};
+    if (is_open_sum(v) && v.in->nodes[n.a].kind == NODE_INPUT)
+        return add(add((vec){v.in, n.a}, wind), (vec){v.in, n.b});
+    return add(v, wind);
+}
+
+/* The whole of linear drag, as registers.h forms it. */
+static vec drag_at(vec v)
+{
+    const double any_c = 0.61;
+    if (!is_open_sum(v))
+        return add_scaled((vec){v.in, NONE}, -any_c, v);
+    const graph_node sum = v.in->nodes[v.node];
+    const graph_node term = v.in->nodes[sum.b];
+    return add_scaled(drag_at((vec){v.in, sum.a}), -any_c * term.factor, (vec){v.in, term.a});
+}
+
 INLINE vec undamped_accel(field f, real t, vec x, vec v)
 {
+    if (f->force == SB_FORCE_QUADRATIC_DRAG)
+        v = through_air(v);
     const bool built_in = f->force < SB_FORCE_FORMULA;
     const bool reads_x = f->force == SB_FORCE_SPRING || f->force == SB_FORCE_CENTRAL || !built_in;
     const bool reads_v = f->force == SB_FORCE_QUADRATIC_DRAG || !built_in;
@@ -73,6 +105,8 @@ INLINE vec undamped_accel(field f, real t, vec x, vec v)
 
 INLINE vec accel(field f, real t, vec x, vec v)
 {
+    if (f->force == SB_FORCE_LINEAR_DRAG)
+        return drag_at(v);
     const vec undamped = undamped_accel(f, t, x, v);
     return is_linearly_damped(f) ? add_scaled(undamped, -1, v) : undamped;
 }
@@ -85,18 +119,31 @@ INLINE vec damped(field f, real t, real h, damping_rule *rule, vec v)
 
 #include "explicit_methods.h"
 
-/* Read off the files in integrators/forces, without the term -c v. */
+/* Read off the files in integrators/forces, without the term -c v or the subtraction of the wind. */
 static operations count_undamped(sb_force_kind force, instruction_set machine)
 {
     operations count = {0};
     if (force == SB_FORCE_SPRING)
         count = (operations){.adds = machine.fuses ? 0 : 1, .multiplies = 3};
     if (force == SB_FORCE_QUADRATIC_DRAG)
-        count = (operations){.adds = machine.fuses ? 3 : 8, .multiplies = 7, .roots = 1};
+        count = (operations){.adds = machine.fuses ? 0 : 5, .multiplies = 7, .roots = 1};
     if (force == SB_FORCE_CENTRAL)
         count = (operations){.adds = machine.fuses ? 0 : 2, .multiplies = 8, .roots = 1, .divisions = 1};
-    if (count.roots > 0 && machine.estimate_terms > 0) /* the estimate, its residual (two), and the series */
-        count = (operations){.adds = count.adds, .multiplies = count.multiplies + 4 + machine.estimate_terms};
+    return count;
+}
+
+/* An estimate takes an operation, its residual two, and the series one for each term. A plain root takes one more. */
+static operations with_estimates(operations count, sb_force_kind force, instruction_set machine)
+{
+    const int evaluations = machine.estimate_terms > 0 ? (int)count.roots : 0;
+    const bool divides = count.divisions > 0;
+    for (int i = 0; i < evaluations; i++) {
+        if (root_is_estimated(force, i)) {
+            count.roots--;
+            count.divisions -= divides;
+            count.multiplies += 3 + machine.estimate_terms + !divides;
+        }
+    }
     return count;
 }
 
@@ -107,7 +154,9 @@ operations count_force(sb_force_kind force, instruction_set machine)
         count.multiplies += 3;
         count.adds += machine.fuses ? 0 : 3;
     }
-    return count;
+    if (force == SB_FORCE_QUADRATIC_DRAG)
+        count.adds += 3;
+    return with_estimates(count, force, machine);
 }
 
 /* Nodes come after their operands, so one pass backward finds all that the results need. */
@@ -130,7 +179,7 @@ static operations count_needed(const graph *step, phase results, instruction_set
             total = (operations){total.adds + force.adds, total.multiplies + force.multiplies,
                                  total.roots + force.roots, total.divisions + force.divisions};
     }
-    return total;
+    return with_estimates(total, step->force, machine);
 }
 
 #define COUNT_IF_NAMED(method_name)                                                        \
@@ -142,7 +191,7 @@ static operations count_needed(const graph *step, phase results, instruction_set
 bool count_step(const sb_method *method, sb_force_kind force, instruction_set machine, operations *total)
 {
     const double any_h = 0.37;
-    graph step = {.force = force, .count = 1};
+    graph step = {.force = force, .fuses = machine.fuses, .count = 1};
     const phase start = {record(&step, (graph_node){.kind = NODE_INPUT, .factor = 1}),
                          record(&step, (graph_node){.kind = NODE_INPUT, .factor = 2}),
                          record(&step, (graph_node){.kind = NODE_INPUT, .factor = 3})};

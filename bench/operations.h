@@ -10,7 +10,7 @@ typedef struct operations {
 
 typedef struct instruction_set {
     bool fuses;
-    int estimate_terms; /* of the series that refines an estimated root; 0 where the divider is used instead */
+    int estimate_terms; /* of the series that refines an estimated root; 0 where the divider takes every root */
 } instruction_set;
 
 /* One evaluation; nothing for a force that is not built in. */

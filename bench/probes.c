@@ -53,6 +53,11 @@ INLINE void stream_arrays(real *block, size_t stride, size_t arrays, size_t begi
         UNROLLED
         for (size_t k = 0; k < arrays; k++)
             values[k] = simd_load(block + k * stride + i);
+        if (worth_prefetching(i - begin, end - begin)) {
+            UNROLLED
+            for (size_t k = 0; k < 6; k++)
+                prefetch_after(block + k * stride + i);
+        }
         UNROLLED
         for (size_t k = 0; k < arrays; k++) {
             OPAQUE(values[k]);

@@ -11,7 +11,14 @@
 #include <boost/numeric/odeint/stepper/runge_kutta4_classic.hpp>
 
 #if defined(__x86_64__)
+// GCC 12 warns, in C++ only, about the value that its own AVX-512 header leaves undefined on purpose.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 #else
 #include <arm_neon.h>
 #endif

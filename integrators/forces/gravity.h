@@ -4,7 +4,7 @@
 #include "integrators/kernels/lanes.h"
 
 #define FORCE_KIND SB_FORCE_GRAVITY
-enum { LINEARLY_DAMPED = false, CHAINS = 1 };
+enum { LINEARLY_DAMPED = false };
 
 INLINE triple undamped_force_at(const parameters *p, real t, triple x, triple v)
 {

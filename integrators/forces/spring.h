@@ -4,7 +4,7 @@
 #include "integrators/kernels/lanes.h"
 
 #define FORCE_KIND SB_FORCE_SPRING
-enum { LINEARLY_DAMPED = true, CHAINS = 1 };
+enum { LINEARLY_DAMPED = true };
 
 INLINE triple undamped_force_at(const parameters *p, real t, triple x, triple v)
 {

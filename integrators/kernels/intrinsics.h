@@ -81,8 +81,9 @@ INLINE simd simd_sqrt(simd a)
 }
 
 #if FAST_MATH && defined(ISA_avx512)
+#define HAS_ESTIMATES
 
-/* The divider is slower than refining the hardware's estimate y of 1/sqrt(s). With e = 1 - s y^2,
+/* The multipliers can take a root too, by refining the hardware's estimate y of 1/sqrt(s). With e = 1 - s y^2,
  *
  *     1/sqrt(s) = y (1 - e)^(-1/2) = y (1 + e/2 + 3 e^2/8 + 5 e^3/16 + ...).
  *
@@ -97,39 +98,50 @@ INLINE simd refined(simd value, simd e)
 #endif
 }
 
-INLINE simd root(simd s)
+INLINE simd estimated_root(simd s)
 {
     const simd y = X86(rsqrt14)(simd_max(s, simd_splat(REAL_TRUE_MIN))); /* s = 0 must not give 0 * inf */
     const simd estimate = s * y;
     return refined(estimate, 1 - estimate * y);
 }
 
-/* Likewise a y^3 (1 - e)^(-3/2). Cubing a refined y would treble its rounding. */
-INLINE simd over_root_cubed(simd a, simd s)
+/* Likewise a y^3 (1 - e)^(-3/2), since cubing a refined y would treble its rounding. The series is
+ * 1 + 3 e/2 + 15 e^2/8 + 35 e^3/16 + 315 e^4/128. For |e| <= E, e^4 is within E^4/5 of 0.83 E^2 e^2, so the last term
+ * moves into the third at a cost of under one ulp. */
+INLINE simd over_estimated_root_cubed(simd a, simd s)
 {
     s = simd_min(simd_splat(REAL_MAX), s); /* s = inf must not give inf * 0 */
     const simd y = X86(rsqrt14)(s);
     const simd e = 1 - s * (y * y);
-    const simd value = a * y * (y * y);
 #if REAL_BITS == 32
-    return value + value * (e * (real)1.5);
+    const simd series = a + e * (a * (real)1.5);
 #else
-    return value + value * (e * (1.5 + e * (1.875 + e * (2.1875 + e * 2.4609375))));
+    const double third = 1.875 + 2.4609375 * 0.83 * 0x1p-26;
+    const simd series = a + e * (a * 1.5 + e * (a * third + e * (a * 2.1875)));
 #endif
+    return series * y * (y * y);
 }
 
-#else
+#endif
 
-INLINE simd root(simd s)
+INLINE simd root(simd s, bool may_estimate)
 {
+    (void)may_estimate;
+#ifdef HAS_ESTIMATES
+    if (may_estimate)
+        return estimated_root(s);
+#endif
     return simd_sqrt(s);
 }
 
 /* a / s^(3/2), without forming s^(3/2), which would overflow f32 within the solar system, in metres. */
-INLINE simd over_root_cubed(simd a, simd s)
+INLINE simd over_root_cubed(simd a, simd s, bool may_estimate)
 {
+    (void)may_estimate;
+#ifdef HAS_ESTIMATES
+    if (may_estimate)
+        return over_estimated_root_cubed(a, s);
+#endif
     const simd inverse = 1 / s;
     return a * inverse * simd_sqrt(inverse);
 }
-
-#endif

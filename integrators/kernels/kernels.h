@@ -6,7 +6,7 @@
 enum {
     KERNEL_ARRAYS = 9, /* x, v and a carried acceleration */
     BUILT_IN_PARAMETERS = SB_MU + 1,
-    LARGEST_BLOCK = 64, /* particles */
+    LARGEST_BLOCK = 64, /* particles: a multiple of every register and of a cache line */
     STAGED_TILE = 64,   /* particles: a method's temporaries then stay in L1 */
     WALL_TILE = 256,    /* particles: the states before and after a step then stay in L1 */
     SAVED_STRIDE = WALL_TILE + 16
@@ -14,6 +14,13 @@ enum {
 
 /* What a tile's arrays may take in batch mode: with room to spare in a 32 KiB L1 cache. */
 enum { BATCH_BYTES = 24 * 1024 };
+
+/* With AVX-512, fast math can take a root on the multipliers, from an estimate, and leave the divider to others. This
+ * is the split that keeps both busy: the central force would need a division too, so all of its roots go that way. */
+static inline __attribute__((always_inline)) bool root_is_estimated(sb_force_kind force, int evaluation)
+{
+    return force == SB_FORCE_CENTRAL || evaluation % 4 == 0;
+}
 
 typedef struct sb_kernel_job {
     void *array[KERNEL_ARRAYS];

@@ -5,7 +5,14 @@
  *   FORCE_KIND          its sb_force_kind
  *   LINEARLY_DAMPED     whether it has a term -c v
  *   undamped_force_at   the rest of it
- *   CHAINS              how many registers of particles a kernel should work on at once, to hide the force's latency
+ *
+ * A force that takes a square root defines ROOT_OF too, and comes in three parts, so that a kernel can turn to other
+ * particles while the slow one is under way (pieces.h):
+ *
+ *   ROOT_OF             x or v: which of the two it reads
+ *   force_arm           the vector whose length it needs: ROOT_OF, less a constant if ARM_IS_OFFSET
+ *   force_strength      the slow function of that length
+ *   force_along         the acceleration, from those two
  *
  * The build sets VARYING where parameters may differ from particle to particle. */
 #pragma once
@@ -27,6 +34,16 @@ typedef real coef;
 typedef struct parameters {
     coef gx, gy, gz, wx, wy, wz, c, k, f, omega, mu;
 } parameters;
+
+INLINE triple plus(triple a, triple b)
+{
+    return (triple){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+INLINE triple times(coef s, triple a)
+{
+    return (triple){s * a.x, s * a.y, s * a.z};
+}
 
 INLINE simd length_squared(triple a)
 {

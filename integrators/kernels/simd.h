@@ -55,3 +55,17 @@ INLINE void simd_store(real *to, simd value)
     *to = value;
 #endif
 }
+
+/* Past the caches, the hardware's prefetcher falls behind on six streams. Narrow registers would ask for each line
+ * many times over. */
+enum { PREFETCH_DISTANCE = 512 / sizeof(real) };
+
+INLINE bool worth_prefetching(size_t at, size_t count)
+{
+    return sizeof(simd) >= 32 && count >= 1 << 16 && at + PREFETCH_DISTANCE < count;
+}
+
+INLINE void prefetch_after(const real *element)
+{
+    __builtin_prefetch(element + PREFETCH_DISTANCE, 1);
+}

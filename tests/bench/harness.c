@@ -126,10 +126,16 @@ Test(harness, operations_are_counted_as_a_compiler_leaves_them)
     /* x + h v, and v + (h g), whose product is the same for every particle. */
     cr_assert(count_step(sb_method_find("euler"), SB_FORCE_GRAVITY, (instruction_set){0}, &work));
     cr_expect(work.adds == 6 && work.multiplies == 3 && work.roots == 0);
-    /* Drag ignores the stages' positions. Fused, each axis has 4 forces, 3 stage velocities and 3 updates; and 4 sums.
-     */
+    /* Drag ignores the stages' positions. Each axis has 4 forces, 3 stage velocities and 3 updates; and 4 sums. */
+    cr_assert(count_step(sb_method_find("rk4"), SB_FORCE_LINEAR_DRAG, (instruction_set){0}, &work));
+    cr_expect(work.adds == 3 * 14 && work.multiplies == 3 * 10, "%g %g", work.adds, work.multiplies);
+    /* Fused, each force follows from the first, without a stage velocity. */
     cr_assert(count_step(sb_method_find("rk4"), SB_FORCE_LINEAR_DRAG, (instruction_set){.fuses = true}, &work));
-    cr_expect(work.adds == 12 && work.multiplies == 30, "%g %g", work.adds, work.multiplies);
+    cr_expect(work.adds == 3 * 4 && work.multiplies == 3 * 7, "%g %g", work.adds, work.multiplies);
+    /* The wind is subtracted once. 4 forces of 7 products, 3 stages and 3 updates an axis, and one estimate of 7. */
+    cr_assert(count_step(sb_method_find("rk4"), SB_FORCE_QUADRATIC_DRAG, (instruction_set){true, 3}, &work));
+    cr_expect(work.adds == 3 * 5 && work.multiplies == 28 + 18 + 7 && work.roots == 3, "%g %g %g", work.adds,
+              work.multiplies, work.roots);
     cr_assert(count_step(sb_method_find("yoshida6"), SB_FORCE_CENTRAL, (instruction_set){0}, &work));
     cr_expect(work.roots == 7 && work.divisions == 7);
     cr_expect_not(count_step(sb_method_find("backward-euler"), SB_FORCE_CENTRAL, (instruction_set){0}, &work));

@@ -119,3 +119,29 @@ Test(fast_math, distances_whose_square_overflows)
     expect_fast_near_strict(busy_force(SB_FORCE_CENTRAL), SB_F64, 1e200, 1);
     expect_fast_near_strict(busy_force(SB_FORCE_CENTRAL), SB_F32, 1e25, 1);
 }
+
+/* An estimated root is at its worst at scattered points, so this takes many. From rest and with h = 1, Euler's new
+ * velocity is the force itself. */
+Test(fast_math, the_inverse_square_law_at_many_distances)
+{
+    enum { MANY = 200000 };
+    sb_stepper_def def = def_of(sb_method_find("euler"), (sb_force){SB_FORCE_CENTRAL, .value[SB_MU] = 1.75});
+    def.math = SB_MATH_FAST;
+    FOR_EACH_PRECISION (precision) {
+        FOR_EACH_ISA (isa) {
+            def.isa = isa;
+            sb_particles particles = random_particles(MANY, precision, 1);
+            for (size_t i = 0; i < MANY; i++)
+                sb_particles_set(&particles, i, (sb_state){.x = {1 + (double)i / MANY}});
+            advance(&def, &particles, 1, 1);
+            long double worst = 0;
+            for (size_t i = 0; i < MANY; i++) {
+                const sb_state end = sb_particles_get(&particles, i);
+                worst = fmaxl(worst, fabsl((long double)end.v[0] * end.x[0] * end.x[0] / -1.75L - 1));
+            }
+            const double ulps = (double)worst / epsilon_of(precision);
+            cr_expect_leq(ulps, 4, "%s, %s: %g ulp", precision_name(precision), sb_isa_name(isa), ulps);
+            sb_particles_free(&particles);
+        }
+    }
+}
