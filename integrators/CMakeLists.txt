@@ -4,6 +4,9 @@ add_library(stepbench_integrators_objects OBJECT
     accelerate.c advance.c base.c explicit.c particles.c registry.c stepper.c
     formula/parse.c implicit/methods.c kernels/dispatch.c
     walls/contact.c walls/correct.c walls/events.c walls/locate.c walls/snap.c walls/walls.c)
+# These pass a few numbers along. Vectorised, they load two at once just after storing them apart, and the CPU stalls.
+set_source_files_properties(accelerate.c advance.c explicit.c walls/contact.c walls/events.c walls/walls.c
+    PROPERTIES COMPILE_OPTIONS "${SB_NO_VECTORISER}")
 set(objects stepbench_integrators_objects)
 sb_configure_target(${objects})
 set(SB_GENERATED_DIR "${CMAKE_CURRENT_BINARY_DIR}/generated")

@@ -57,21 +57,10 @@ static int constant(parser *p, double value)
     return emit(p, (operation){.code = OP_CONSTANT, .constant = value});
 }
 
-static int state(parser *p, int array)
+static int state(parser *p, opcode code, int array)
 {
     p->formula->uses_velocity |= array >= 3;
-    return combine(p, OP_STATE, array, 0);
-}
-
-static int magnitude(parser *p, int first_array)
-{
-    int sum = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const int component = state(p, first_array + axis);
-        const int square = combine(p, OP_MULTIPLY, component, component);
-        sum = axis == 0 ? square : combine(p, OP_ADD, sum, square);
-    }
-    return combine(p, OP_SQRT, sum, 0);
+    return combine(p, code, array, 0);
 }
 
 static bool is_digit(char c)
@@ -204,13 +193,13 @@ static int name(parser *p)
             return arguments(p, functions[i].code);
     for (int i = 0; i < STATE_ARRAYS; i++)
         if (spells(word, length, state_names[i]))
-            return state(p, i);
+            return state(p, OP_STATE, i);
     if (spells(word, length, "t"))
         return combine(p, OP_TIME, 0, 0);
     if (spells(word, length, "r"))
-        return magnitude(p, 0);
+        return state(p, OP_MAGNITUDE, 0);
     if (spells(word, length, "speed"))
-        return magnitude(p, 3);
+        return state(p, OP_MAGNITUDE, 3);
     if (spells(word, length, "pi"))
         return constant(p, 3.14159265358979323846);
     for (int i = 0; i < p->name_count; i++) {

@@ -13,6 +13,7 @@ typedef enum opcode {
     OP_TIME,
     OP_PARAMETER, /* number `a` */
     OP_STATE,     /* array `a` of x, y, z, vx, vy, vz */
+    OP_MAGNITUDE, /* of the vector in arrays `a` to `a + 2` */
     OP_NEGATE,    /* from here on, `a` is an operation */
     OP_SIN,
     OP_COS,

@@ -54,9 +54,8 @@ typedef struct sb_array_code {
     sb_precision precision;
     void (*staged_step)(const sb_step *step);
     void (*evaluate_formula)(const sb_force_batch *batch, void *slots);
-    /* Lists the particles that may have touched a wall on their way from `before` to `after`; returns how many. */
-    size_t (*screen)(const sb_walls *walls, const sb_particles *before, const sb_particles *after, double h,
-                     uint16_t *suspects);
+    /* Lists the particles that may have touched a wall on their way from `saved` to `after`; returns how many. */
+    size_t (*screen)(const sb_walls *walls, const void *saved, const sb_particles *after, double h, uint16_t *suspects);
 } sb_array_code;
 
 sb_isa sb_best_isa(void);

@@ -56,6 +56,16 @@ INLINE void simd_store(real *to, simd value)
 #endif
 }
 
+/* For arrays too short to repay a call to memcpy. They are the same, or do not overlap. */
+INLINE void copy_array(real *to, const real *from, size_t count)
+{
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        simd_store(to + i, simd_load(from + i));
+    for (; i < count; i++)
+        to[i] = from[i];
+}
+
 /* Past the caches, the hardware's prefetcher falls behind on six streams. Narrow registers would ask for each line
  * many times over. */
 enum { PREFETCH_DISTANCE = 512 / sizeof(real) };

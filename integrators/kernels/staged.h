@@ -3,7 +3,7 @@
 #pragma once
 
 #include "integrators/engine.h"
-#include "integrators/kernels/real.h"
+#include "integrators/kernels/simd.h"
 
 typedef struct staged_tile {
     const sb_step *step;
@@ -22,42 +22,37 @@ typedef staged_tile *field;
 
 #include "integrators/methods/language.h"
 
-static vec new_vec(staged_tile *on)
+INLINE vec new_vec(staged_tile *on)
 {
     real *const x = on->next;
     on->next += 3 * on->stride;
     return (vec){{x, x + on->stride, x + 2 * on->stride}, on};
 }
 
-static void add_scaled_array(real *restrict sum, const real *a, real s, const real *b, size_t count)
+/* The loops take bare arrays. A vec that goes through memory is read back wider than it was written, which makes the
+ * CPU wait for every store before it. */
+static __attribute__((noinline)) void add_scaled_array(real *restrict sum, const real *a, real s, const real *b,
+                                                       size_t count)
 {
+    if (count == STAGED_TILE) { /* a length that the compiler knows needs no loop */
+        for (size_t i = 0; i < STAGED_TILE; i++)
+            sum[i] = a[i] + s * b[i];
+        return;
+    }
     for (size_t i = 0; i < count; i++)
         sum[i] = a[i] + s * b[i];
 }
 
-static __attribute__((noinline)) vec add_scaled_arrays(const vec *a, real s, const vec *b)
+static __attribute__((noinline)) void scale_array(real *restrict product, real s, const real *a, size_t count)
 {
-    const vec sum = new_vec(a->tile);
-    for (int axis = 0; axis < 3; axis++)
-        add_scaled_array(sum.axis[axis], a->axis[axis], s, b->axis[axis], a->tile->count);
-    return sum;
+    for (size_t i = 0; i < count; i++)
+        product[i] = s * a[i];
 }
 
-static __attribute__((noinline)) vec scaled_arrays(real s, const vec *a)
-{
-    const vec product = new_vec(a->tile);
-    const size_t count = a->tile->count;
-    for (int axis = 0; axis < 3; axis++)
-        for (size_t i = 0; i < count; i++)
-            product.axis[axis][i] = s * a->axis[axis][i];
-    return product;
-}
-
-static __attribute__((noinline)) vec force_arrays(field f, real t, const vec *x, const vec *v, bool undamped)
+INLINE vec force_arrays(field f, real t, vec x, vec v, bool undamped)
 {
     const vec a = new_vec(f);
-    const sb_particles at = {
-        f->count, PRECISION, {x->axis[0], x->axis[1], x->axis[2]}, {v->axis[0], v->axis[1], v->axis[2]}};
+    const sb_particles at = {f->count, PRECISION, {x.axis[0], x.axis[1], x.axis[2]}, {v.axis[0], v.axis[1], v.axis[2]}};
     (undamped ? sb_accelerate_undamped : sb_accelerate)(f->step, (double)t, f->offset, &at,
                                                         (void *[]){a.axis[0], a.axis[1], a.axis[2]});
     return a;
@@ -82,27 +77,35 @@ static __attribute__((noinline)) vec damped_arrays(field f, real t, real h, damp
 
 INLINE vec add(vec a, vec b)
 {
-    return add_scaled_arrays(&a, 1, &b);
+    return add_scaled(a, 1, b);
 }
 
 INLINE vec scaled(real s, vec a)
 {
-    return scaled_arrays(s, &a);
+    const vec product = new_vec(a.tile);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        scale_array(product.axis[axis], s, a.axis[axis], a.tile->count);
+    return product;
 }
 
 INLINE vec add_scaled(vec a, real s, vec b)
 {
-    return add_scaled_arrays(&a, s, &b);
+    const vec sum = new_vec(a.tile);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        add_scaled_array(sum.axis[axis], a.axis[axis], s, b.axis[axis], a.tile->count);
+    return sum;
 }
 
 INLINE vec accel(field f, real t, vec x, vec v)
 {
-    return force_arrays(f, t, &x, &v, false);
+    return force_arrays(f, t, x, v, false);
 }
 
 INLINE vec undamped_accel(field f, real t, vec x, vec v)
 {
-    return force_arrays(f, t, &x, &v, true);
+    return force_arrays(f, t, x, v, true);
 }
 
 INLINE vec damped(field f, real t, real h, damping_rule *rule, vec v)
@@ -129,7 +132,7 @@ static vec view(void *const array[3], staged_tile *on)
 static void copy_vec(vec to, vec from)
 {
     for (int axis = 0; axis < 3; axis++)
-        memmove(to.axis[axis], from.axis[axis], to.tile->count * sizeof(real));
+        copy_array(to.axis[axis], from.axis[axis], to.tile->count);
 }
 
 static void staged_step(const sb_step *step)

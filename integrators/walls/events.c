@@ -143,12 +143,19 @@ static bool dips_beyond(const approach *to, double length, sample *beyond)
     return false;
 }
 
-static bool find_impact(const approach *to, double *length)
+/* Whether the Bezier points of the parabola and the cubic that fit the path are all inside (see screen.h). */
+static inline bool stays_clear(sample start, sample end)
+{
+    return start.gap != 0 && end.gap > 0 && !(start.gap + end.s * start.rate / 2 <= 0) &&
+           !(2.5 * end.gap - end.s * end.rate <= 0);
+}
+
+static __attribute__((noinline)) bool search_for_impact(const approach *to, double *length)
 {
     const sample start = look(to, to->group->from, 0);
     sample end = look(to, to->group->to, *length);
     if (!isfinite(end.gap))
-        return false; /* no wall here, or the method has blown up */
+        return false; /* the method has blown up */
 
     if (start.gap == 0) {
         if (end.gap > 0)
@@ -162,14 +169,18 @@ static bool find_impact(const approach *to, double *length)
         *length = hop(to, start, end);
         return true;
     }
-    if (end.gap > 0) {
-        /* The Bezier points of the parabola and the cubic that fit the path (see screen.h). */
-        const bool near = start.gap + *length * start.rate / 2 <= 0 || end.gap - *length * end.rate / 2.5 <= 0;
-        if (!near || !dips_beyond(to, *length, &end))
-            return false;
-    }
+    if (end.gap > 0 && !dips_beyond(to, *length, &end))
+        return false;
     *length = meet_wall(to, start, end, cubic_root(start, end));
     return true;
+}
+
+/* Most walls are far away, or absent. */
+static inline bool find_impact(contact *group, size_t coordinate, double wall, double inward, double *length)
+{
+    const approach to = {group, coordinate, wall, inward};
+    return !stays_clear(look(&to, group->from, 0), look(&to, group->to, *length)) &&
+           search_for_impact(&(approach){group, coordinate, wall, inward}, length);
 }
 
 static double pressure_at(contact *group, const double *state, double s, size_t coordinate)
@@ -201,11 +212,11 @@ bool sb_find_event(contact *group, double *length)
 {
     bool found = false;
     size_t released = SIZE_MAX;
-    for (size_t i = 0; i<group->coordinates && * length> 0; i++) {
+    for (size_t i = 0; *length > 0 && i < group->coordinates; i++) {
         const size_t axis = contact_axis(group, i);
         if (!group->pinned[i]) {
-            const bool low = find_impact(&(approach){group, i, group->walls->min[axis], 1}, length);
-            const bool high = *length > 0 && find_impact(&(approach){group, i, group->walls->max[axis], -1}, length);
+            const bool low = find_impact(group, i, group->walls->min[axis], 1, length);
+            const bool high = *length > 0 && find_impact(group, i, group->walls->max[axis], -1, length);
             if (low || high) {
                 found = true;
                 released = SIZE_MAX;

@@ -61,14 +61,17 @@ INLINE bool all_clear(const walled_axis *axis, real h, size_t first)
 {
     simd low = simd_splat(REAL_MAX);
     simd high = -low;
-    simd stride = {0};
+    simd moved = {0};
+    simd speed = {0};
     UNROLLED
     for (size_t i = first; i < first + WORD; i += LANES) {
         const simd x1 = simd_load(axis->x1 + i);
         low = simd_min(x1, low);
         high = simd_max(x1, high);
-        stride = simd_max(stride_of(h, simd_load(axis->x0 + i), x1, simd_load(axis->v1 + i)), stride);
+        moved = simd_max(simd_abs(x1 - simd_load(axis->x0 + i)), moved);
+        speed = simd_max(simd_abs(simd_load(axis->v1 + i)), speed);
     }
+    const simd stride = moved + h * speed;
     const simd room = simd_min(low - REACH * stride - axis->min, axis->max - (high + REACH * stride));
     return simd_at_most(simd_splat((real)FLT_MIN), room) == ALL_LANES;
 }
@@ -92,15 +95,16 @@ INLINE uint64_t touching(const walled_axis *axis, real h, size_t first, size_t e
     return bits;
 }
 
-static size_t screen(const sb_walls *walls, const sb_particles *before, const sb_particles *after, double step,
+static size_t screen(const sb_walls *walls, const void *saved, const sb_particles *after, double step,
                      uint16_t *suspects)
 {
     uint64_t touched[WALL_TILE / WORD] = {0};
     for (int k = 0; k < 3; k++) {
         if (isinf(walls->min[k]) && isinf(walls->max[k]))
             continue;
-        const walled_axis axis = {before->x[k], before->v[k],        after->x[k],
-                                  after->v[k],  (real)walls->min[k], (real)walls->max[k]};
+        const real *x0 = (const real *)saved + (size_t)k * SAVED_STRIDE;
+        const real *v0 = x0 + (size_t)3 * SAVED_STRIDE;
+        const walled_axis axis = {x0, v0, after->x[k], after->v[k], (real)walls->min[k], (real)walls->max[k]};
         for (size_t first = 0; first < after->count; first += WORD)
             touched[first / WORD] |= touching(&axis, (real)step, first, smaller(first + WORD, after->count));
     }

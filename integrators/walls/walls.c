@@ -101,10 +101,9 @@ sb_status sb_step_between_walls(const sb_step *step)
         return status == SB_OK ? resolve(step, 0) : status;
 
     const size_t count = step->particles.count;
-    const sb_particles before = particles_in_block(engine->saved, SAVED_STRIDE, count, plan->precision);
     uint16_t suspects[WALL_TILE];
     const size_t suspect_count = (count == 1 ? plan->scalar_arrays : plan->arrays)
-                                     ->screen(&plan->walls, &before, &step->particles, step->h, suspects);
+                                     ->screen(&plan->walls, engine->saved, &step->particles, step->h, suspects);
     for (size_t i = 0; i < suspect_count && status == SB_OK; i++)
         status = resolve(step, suspects[i]);
     return status;
