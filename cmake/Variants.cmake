@@ -17,7 +17,7 @@ endforeach()
 set(SB_ISAS scalar ${STEPBENCH_ISAS})
 set(SB_FORCES gravity linear_drag quadratic_drag spring central)
 set(SB_FLAGS_avx2 -mavx2 -mfma)
-set(SB_FLAGS_avx512 -mavx512f -mavx2 -mfma -mprefer-vector-width=512)
+set(SB_FLAGS_avx512 -mavx512f -mavx512dq -mavx2 -mfma -mprefer-vector-width=512)
 # Fast math is fused multiply-adds, and estimates refined with them. An ISA without them has only strict kernels.
 set(SB_FAST_ISAS avx2 avx512 neon)
 # Kernels are vectorised by hand, and `scalar` must stay scalar.

@@ -46,7 +46,7 @@ static bool cpu_runs(sb_isa isa)
     if (isa == SB_ISA_AVX2)
         return avx2;
     if (isa == SB_ISA_AVX512)
-        return avx2 && __builtin_cpu_supports("avx512f");
+        return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
 #endif
     (void)isa;
     return true;

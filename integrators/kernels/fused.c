@@ -26,18 +26,19 @@
 INLINE void store_phase(const sb_kernel_job *job, size_t at, bool carries, phase s)
 {
     prefetch(job, at);
-    if (job->saved)
-        save(job, at, carries);
     store(job, POSITION, at, s.x.value);
     store(job, VELOCITY, at, s.v.value);
     if (carries)
         store(job, ACCELERATION, at, s.a.value);
 }
 
-#define STEP_KERNEL(name)                                   \
-    KERNEL(name##_kernel,                                   \
-           store_phase(&job, at, name##_method.carried > 0, \
-                       name##_step(load_phase(&job, at, name##_method.carried > 0, &p), t, (real)job.h, &p)))
+#define STEP_KERNEL(name)                                                                                   \
+    KERNEL(name##_kernel, {                                                                                 \
+        const bool carries = name##_method.carried > 0;                                                     \
+        if (job.saved)                                                                                      \
+            save(&job, at, carries);                                                                        \
+        store_phase(&job, at, carries, name##_step(load_phase(&job, at, carries, &p), t, (real)job.h, &p)); \
+    })
 #endif
 
 INLINE phase load_phase(const sb_kernel_job *job, size_t at, bool carries, field f)

@@ -48,6 +48,27 @@ INLINE simd simd_max(simd a, simd b)
 #endif
 }
 
+INLINE simd simd_abs(simd a)
+{
+#ifdef SIMD_BYTES
+    typedef __typeof__(a < 0) bits;
+    return (simd)((bits)a & ~(bits)simd_splat(-(real)0));
+#else
+    return LIBM(fabs)(a);
+#endif
+}
+
+/* max(|a|, size), for a size that is not negative. */
+INLINE simd simd_max_abs(simd a, simd size)
+{
+#if defined(ISA_avx512)
+    enum { LARGER_MAGNITUDE = 3, CLEAR_SIGN = 8 };
+    return X86(range)(a, size, LARGER_MAGNITUDE | CLEAR_SIGN);
+#else
+    return simd_max(simd_abs(a), size);
+#endif
+}
+
 /* Bit i is set where a <= b in lane i. */
 INLINE unsigned simd_at_most(simd a, simd b)
 {

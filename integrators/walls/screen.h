@@ -16,16 +16,6 @@ typedef struct walled_axis {
 
 enum { WORD = 64, ALL_LANES = (1 << LANES) - 1 };
 
-INLINE simd simd_abs(simd a)
-{
-#ifdef SIMD_BYTES
-    typedef __typeof__(a < 0) bits;
-    return (simd)((bits)a & ~(bits)simd_splat(-(real)0));
-#else
-    return LIBM(fabs)(a);
-#endif
-}
-
 /* A step that resolves its motion has h v0 near 2 (x1 - x0) - h v1, so its path stays well within REACH strides of x1.
  */
 #define REACH 4
@@ -55,21 +45,21 @@ INLINE unsigned may_touch(const walled_axis *axis, real h, simd x0, simd v0, sim
     return lanes & reaches_wall(axis, x1 - reach, x1 + reach);
 }
 
-/* Whether a word's worth of particles are all too far from the walls for `may_touch` to pick one. Only the extremes
+/* Whether whole registers of particles are all too far from the walls for `may_touch` to pick one. Only the extremes
  * matter here, which takes half the work. */
-INLINE bool all_clear(const walled_axis *axis, real h, size_t first)
+INLINE bool all_clear(const walled_axis *axis, real h, size_t count)
 {
     simd low = simd_splat(REAL_MAX);
     simd high = -low;
     simd moved = {0};
     simd speed = {0};
-    UNROLLED
-    for (size_t i = first; i < first + WORD; i += LANES) {
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < count; i += LANES)
+    {
         const simd x1 = simd_load(axis->x1 + i);
         low = simd_min(x1, low);
         high = simd_max(x1, high);
-        moved = simd_max(simd_abs(x1 - simd_load(axis->x0 + i)), moved);
-        speed = simd_max(simd_abs(simd_load(axis->v1 + i)), speed);
+        moved = simd_max_abs(x1 - simd_load(axis->x0 + i), moved);
+        speed = simd_max_abs(simd_load(axis->v1 + i), speed);
     }
     const simd stride = moved + h * speed;
     const simd room = simd_min(low - REACH * stride - axis->min, axis->max - (high + REACH * stride));
@@ -81,8 +71,6 @@ INLINE uint64_t touching(const walled_axis *axis, real h, size_t first, size_t e
 {
     uint64_t bits = 0;
     size_t i = first;
-    if (end - first == WORD && all_clear(axis, h, first))
-        return 0;
     for (; i + LANES <= end; i += LANES)
         bits |= (uint64_t)may_touch(axis, h, simd_load(axis->x0 + i), simd_load(axis->v0 + i), simd_load(axis->x1 + i),
                                     simd_load(axis->v1 + i))
@@ -105,7 +93,9 @@ static size_t screen(const sb_walls *walls, const void *saved, const sb_particle
         const real *x0 = (const real *)saved + (size_t)k * SAVED_STRIDE;
         const real *v0 = x0 + (size_t)3 * SAVED_STRIDE;
         const walled_axis axis = {x0, v0, after->x[k], after->v[k], (real)walls->min[k], (real)walls->max[k]};
-        for (size_t first = 0; first < after->count; first += WORD)
+        const size_t words = after->count / WORD * WORD;
+        const size_t cleared = words > 0 && all_clear(&axis, (real)step, words) ? words : 0;
+        for (size_t first = cleared; first < after->count; first += WORD)
             touched[first / WORD] |= touching(&axis, (real)step, first, smaller(first + WORD, after->count));
     }
 
