@@ -41,12 +41,12 @@ INLINE void store_phase(const sb_kernel_job *job, size_t at, bool carries, phase
     })
 #endif
 
+/* A method that carries no acceleration never reads `a`. */
 INLINE phase load_phase(const sb_kernel_job *job, size_t at, bool carries, field f)
 {
-    phase s = {.x = vec_of(f, load(job, POSITION, at)), .v = vec_of(f, load(job, VELOCITY, at))};
-    if (carries)
-        s.a = vec_of(f, load(job, ACCELERATION, at));
-    return s;
+    return (phase){.x = vec_of(f, load(job, POSITION, at)),
+                   .v = vec_of(f, load(job, VELOCITY, at)),
+                   .a = vec_of(f, load(job, carries ? ACCELERATION : VELOCITY, at))};
 }
 
 #include "explicit_methods.h"

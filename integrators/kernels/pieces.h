@@ -18,12 +18,12 @@ typedef uint64_t value_set;
 typedef struct pass {
     const parameters *p;
     int piece;
-    bool cuts;          /* or else all is in piece 0 */
-    value_set crossing; /* from the survey */
-    triple *kept;       /* a row for each crossing value */
-    size_t columns;
-    size_t fetch_from, keep_in; /* where these differ, what is fetched is kept again */
-    int values, roots;          /* met so far */
+    bool cuts;                /* or else all is in piece 0 */
+    value_set crossing;       /* from the survey */
+    const triple *fetch_from; /* the crossing values, in order */
+    triple *keep_in;
+    bool moves_on;     /* what is fetched is kept again */
+    int values, roots; /* met so far */
 } pass;
 
 typedef struct origin {
@@ -59,14 +59,14 @@ INLINE origin hand_over(field in, origin made, triple *value, bool lone)
     made.self = (value_set)1 << in->values++ % MAX_VALUES;
     if (!(made.self & in->crossing) || made.piece > in->piece)
         return made;
-    triple *const row = in->kept + (size_t)__builtin_popcountll(in->crossing & (made.self - 1)) * in->columns;
+    const int i = __builtin_popcountll(in->crossing & (made.self - 1));
     if (made.piece < in->piece)
-        *value = (triple){row[in->fetch_from].x, row[in->fetch_from].y, row[in->fetch_from].z};
-    if (made.piece == in->piece || in->keep_in != in->fetch_from) {
-        row[in->keep_in].x = value->x;
+        *value = (triple){in->fetch_from[i].x, in->fetch_from[i].y, in->fetch_from[i].z};
+    if (made.piece == in->piece || in->moves_on) {
+        in->keep_in[i].x = value->x;
         if (!lone) {
-            row[in->keep_in].y = value->y;
-            row[in->keep_in].z = value->z;
+            in->keep_in[i].y = value->y;
+            in->keep_in[i].z = value->z;
         }
     }
     return made;

@@ -37,9 +37,15 @@ INLINE void start_line(line on, const sb_kernel_job *job, triple *kept)
     for (size_t at = 0; job->saved && at < job->count; at += LANES)
         save(job, at, on.carries);
     /* Ordinary numbers, for the pieces to work on until the first particles reach them. */
-    _Pragma("GCC unroll 320") for (int i = 0; IN_REGISTERS && i < __builtin_popcountll(on.crossing) * MAX_PIECES; i++)
-        kept[i]
-            .x = kept[i].y = kept[i].z = simd_splat(1);
+    const int height = IN_REGISTERS ? __builtin_popcountll(on.crossing) : 0;
+    UNROLLED
+    for (int column = 1; column < MAX_PIECES; column++) {
+        UNROLLED
+        for (int i = 0; i < height; i++) {
+            triple *const value = &kept[column * height + i];
+            value->x = value->y = value->z = simd_splat(1);
+        }
+    }
 }
 
 /* In particles. */
@@ -64,15 +70,16 @@ INLINE pass start_piece(line on, const parameters *p, triple *kept, int piece, s
     if (IN_REGISTERS && ARM_IS_OFFSET && on.last_piece > 0)
         __asm__ volatile("" : "+r"(p) : "m"(*p));
     const size_t columns = on.lag == 2 ? 2 * MAX_PIECES : MAX_PIECES;
-    const size_t column = IN_REGISTERS ? (size_t)piece : at / LANES % columns;
+    const size_t height = (size_t)__builtin_popcountll(on.crossing);
+    triple *const column = kept + (IN_REGISTERS ? (size_t)piece : at / LANES % columns) * height;
+    const bool moves_on = IN_REGISTERS && piece < on.last_piece;
     return (pass){.p = p,
                   .piece = piece,
                   .cuts = on.last_piece > 0,
                   .crossing = on.crossing,
-                  .kept = kept,
-                  .columns = columns,
                   .fetch_from = column,
-                  .keep_in = IN_REGISTERS && piece < on.last_piece ? column + 1 : column};
+                  .keep_in = moves_on ? column + height : column,
+                  .moves_on = moves_on};
 }
 
 /* Stops the compiler from sinking the arithmetic into the branch that stores it. */

@@ -7,7 +7,11 @@
 #include <stepbench/base.h>
 
 #define INLINE static inline __attribute__((always_inline, unused))
-#define UNROLLED _Pragma("GCC unroll 16")
+#ifdef __clang__ /* which, given a count, unrolls a loop by it before it knows the loop's length */
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 64")
+#endif
 
 #if REAL_BITS == 32
 typedef float real;
