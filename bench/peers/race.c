@@ -139,7 +139,9 @@ static bool run(race *all, race_result *result)
                                           .items = (double)all->start.count,
                                           .min_steps = 4,
                                           .max_steps = RACE_STEPS};
-    if (sample_jobs(all->jobs, OURS + all->peer_count + probes.count, &(sampler_def){.seconds = 6}) != SB_OK)
+    /* Past the caches a round is long, and the memory that other programs share is the noisiest limit. */
+    const sampler_def sampling = {.seconds = all->start.count > 100000 ? 20 : 6};
+    if (sample_jobs(all->jobs, OURS + all->peer_count + probes.count, &sampling) != SB_OK)
         return false;
 
     for (size_t i = 0; i < OURS; i++) {
