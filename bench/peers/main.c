@@ -5,8 +5,6 @@
 #include "bench/machine.h"
 #include "bench/peers/own.h"
 
-static const double NEAR_LIMIT_PCT = 80;
-
 typedef struct floor_rule {
     sb_math math;
     peer_kind against;
@@ -26,12 +24,11 @@ static bool print_row(const char *problem, const candidate *ours, const char *la
 {
     const time_ratio ratio = ratio_of(theirs, &ours->timing);
     const bool holds = ratio.value >= at_least;
-    const bool near_limit = ours->roof.share_pct >= NEAR_LIMIT_PCT;
-    const char *verdict = at_least == 0 ? "no floor" : holds ? "holds" : near_limit ? "near the limit" : "MISSED";
+    const char *verdict = at_least == 0 ? "no floor" : verdict_on(holds, &ours->roof);
     printf("| %s | %zu | %s | %.2f | %s | %.2f | %.2f | %.2f to %.2f | %g | %s | %.0f | %s |\n", problem,
            ours->particles, label, ours->timing.ns, peer_name, theirs->ns, ratio.value, ratio.low, ratio.high, at_least,
            limit_name(ours->roof.binding), ours->roof.share_pct, verdict);
-    return holds || near_limit;
+    return holds || near_limit(&ours->roof);
 }
 
 static bool compare(const race_problem *problem, size_t particles, const floor_rule *floors, size_t floor_count)
@@ -61,8 +58,7 @@ int main(void)
     const machine here = describe_machine();
     printf("%s, %s. Times are ns per particle-step, and a ratio is the peer's time over ours.\n\n"
            "| problem | particles | ours | ns | fastest peer of its kind | ns | ratio | 95%% interval | floor | "
-           "our limit "
-           "| %% of it | |\n|---|--:|---|--:|---|--:|--:|---|--:|---|--:|---|\n",
+           "our limit | %% of it | |\n|---|--:|---|--:|---|--:|--:|---|--:|---|--:|---|\n",
            here.cpu, here.compiler);
 
     bool passed = true;

@@ -29,15 +29,21 @@ static bool race_pair(const char *what, runner slow, runner fast, double bound)
     sb_particles pattern;
     bool raced = sb_particles_alloc(&pattern, pattern_length(&slow.crowd), SB_F64) == SB_OK && block;
     stepping_job steppers[2];
-    timed_job jobs[2];
+    probe probes[PROBE_KINDS];
+    timed_job jobs[2 + PROBE_KINDS];
+    probe_set limits = {probes, jobs + 2, 0};
     for (int i = 0; i < 2; i++) {
         steppers[i] =
             (stepping_job){.crowd = &pair[i]->crowd, .entry = &pair[i]->entry, .pattern = &pattern, .block = block};
         jobs[i] = describe_stepping(&steppers[i]);
     }
+    /* The others measure overheads, which no limit excuses. */
+    const bool has_limit = fast.entry.mode == SB_MODE_BATCH;
+    if (has_limit)
+        add_probes(&limits, &fast.entry, block);
     if (raced) {
         spread_starts(&slow.crowd, &pattern);
-        raced = sample_jobs(jobs, 2, &(sampler_def){.seconds = 3}) == SB_OK;
+        raced = sample_jobs(jobs, 2 + limits.count, &(sampler_def){.seconds = 3}) == SB_OK;
     }
     sb_particles_free(&pattern);
     free(block);
@@ -46,13 +52,17 @@ static bool race_pair(const char *what, runner slow, runner fast, double bound)
 
     const time_ratio ratio = ratio_of(&jobs[0].timing, &jobs[1].timing);
     const bool holds = bound > 0 ? ratio.value >= bound : ratio.value <= -bound;
+    fast.entry.timing = jobs[1].timing;
+    const roofline roof = has_limit ? find_roofline(&limits, &fast.entry, fast.crowd.force.kind) : (roofline){0};
     printf("| %s", what);
+    if (has_limit)
+        printf(" (batch at %.0f%% of its %s limit)", roof.share_pct, limit_name(roof.binding));
     if (slow.entry.contacts > 0)
         printf(" (%.2f%%)", 100 * slow.entry.contacts);
     printf(" | %.2f | %.2f | %.2f | %.2f to %.2f | at %s %g | %s |\n", jobs[0].timing.ns, jobs[1].timing.ns,
            ratio.value, ratio.low, ratio.high, bound > 0 ? "least" : "most", bound > 0 ? bound : -bound,
-           holds ? "holds" : "MISSED");
-    return holds;
+           verdict_on(holds, &roof));
+    return holds || near_limit(&roof);
 }
 
 static bool race_walls(const race_problem *drag)

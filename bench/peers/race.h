@@ -24,6 +24,17 @@ typedef struct race_result {
     rival best[PEER_KINDS]; /* the fastest form and flags of each kind that ran */
 } race_result;
 
+/* A kernel this close to what the hardware allows cannot be asked for more. */
+static inline bool near_limit(const roofline *roof)
+{
+    return roof->share_pct >= 80;
+}
+
+static inline const char *verdict_on(bool holds, const roofline *roof)
+{
+    return holds ? "holds" : near_limit(roof) ? "near the limit" : "MISSED";
+}
+
 population population_of(const race_problem *problem);
 
 /* `kinds` has a bit for each peer_kind to run. Returns false, with a message on standard error, if an end state differs
