@@ -129,7 +129,9 @@ roofline find_roofline(const probe_set *set, const candidate *entry, sb_force_ki
              (work.adds + work.multiplies) * ns_of(set, entry, PROBE_MIXED));
     roof.ns[LIMIT_DIVIDER] =
         work.roots * ns_of(set, entry, PROBE_ROOT) + work.divisions * ns_of(set, entry, PROBE_DIVIDE);
-    roof.ns[LIMIT_MEMORY] = ns_of(set, entry, PROBE_STREAM);
+    const bool pairs = counted && entry->mode == SB_MODE_BATCH && entry->layout == LAYOUT_SOA &&
+                       steps_in_pairs(force, entry->method->evaluations);
+    roof.ns[LIMIT_MEMORY] = ns_of(set, entry, PROBE_STREAM) / (pairs ? 2 : 1);
     for (limit other = LIMIT_DIVIDER; other < LIMITS; other++)
         if (roof.ns[other] > roof.ns[roof.binding])
             roof.binding = other;

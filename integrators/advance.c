@@ -1,6 +1,7 @@
 /* The driver around the methods: tiles, threads and the order of the loops. */
 #include <math.h>
 
+#include "integrators/explicit.h"
 #include "integrators/stepper_state.h"
 #include "integrators/walls/walls.h"
 
@@ -59,18 +60,34 @@ static sb_status step_tile(const sb_step *step, bool restart)
     return status;
 }
 
+static bool can_pair_steps(const sb_plan *plan)
+{
+    return plan->is_explicit && !plan->has_walls && plan->snap == 0 &&
+           steps_in_pairs(plan->force.kind, plan->method->evaluations);
+}
+
+static double start_of(const schedule *plan, uint64_t step)
+{
+    return plan->start + (double)(plan->first + step) * plan->h;
+}
+
 /* Takes steps `from` to `to - 1` of the schedule on each tile of the range in turn. */
 static void run_range(const sb_stepper *stepper, sb_engine *engine, range particles, const schedule *plan,
                       uint64_t from, uint64_t to)
 {
     const size_t tile = tile_size(stepper, stepper->mode == SB_MODE_BATCH);
+    const bool pairs = to - from > 1 && can_pair_steps(&stepper->plan);
     for (size_t first = particles.begin; first < particles.end && engine->status == SB_OK; first += tile) {
         sb_step step;
         describe_tile(&step, stepper, engine, first, smaller(tile, particles.end - first));
         step.h = plan->h;
         for (uint64_t i = from; i < to && engine->status == SB_OK; i++) {
-            step.t = plan->start + (double)(plan->first + i) * plan->h;
-            engine->status = step_tile(&step, plan->restart && i == 0);
+            step.t = start_of(plan, i);
+            const bool restart = plan->restart && i == 0;
+            if (pairs && !restart && i + 1 < to)
+                sb_explicit_step_pair(&step, start_of(plan, ++i));
+            else
+                engine->status = step_tile(&step, restart);
         }
     }
 }

@@ -12,8 +12,13 @@ static void *pad(void *block, const void *array, size_t count, const sb_plan *pl
     return block;
 }
 
+static sb_kernel *kernel_in(const sb_kernel_set *set, const sb_plan *plan, int steps)
+{
+    return (steps == 2 ? set->step_pair : set->step)[plan->explicit_index];
+}
+
 /* Steps a part of a block by running the kernel on a padded copy, so that the tail rounds as the body does. */
-static void run_padded(const sb_engine *engine, const sb_kernel_job *tail)
+static void run_padded(const sb_engine *engine, const sb_kernel_job *tail, int steps)
 {
     const sb_plan *plan = engine->plan;
     const size_t arrays = step_array_count(plan->method);
@@ -34,12 +39,12 @@ static void run_padded(const sb_engine *engine, const sb_kernel_job *tail)
                                     real_at(force.each[i], plan->precision, tail->first), tail->count, plan);
     }
 
-    plan->kernels->step[plan->explicit_index](&job);
+    kernel_in(plan->kernels, plan, steps)(&job);
     for (size_t i = 0; i < arrays; i++)
         memcpy(tail->array[i], job.array[i], tail->count * real_size(plan->precision));
 }
 
-static void run_fused(const sb_step *step)
+static void run_fused(const sb_step *step, int steps, double second_t)
 {
     sb_engine *engine = step->engine;
     const sb_plan *plan = engine->plan;
@@ -52,13 +57,14 @@ static void run_fused(const sb_step *step)
         .force = &plan->force,
         .t = step->t,
         .h = step->h,
+        .second_t = second_t,
         .saved = engine->save_to,
     };
-    engine->evaluations += particles->count * (uint64_t)plan->explicit_evaluations;
+    engine->evaluations += particles->count * (uint64_t)(steps * plan->explicit_evaluations);
 
     const size_t done = job.count;
     if (done > 0) {
-        plan->kernels->step[plan->explicit_index](&job);
+        kernel_in(plan->kernels, plan, steps)(&job);
         if (done == particles->count)
             return;
         for (size_t i = 0; i < step_array_count(plan->method); i++)
@@ -70,19 +76,24 @@ static void run_fused(const sb_step *step)
     /* For a particle or two the scalar kernel is quicker than padding, and in strict math it gives the same bits. */
     job.count = particles->count - done;
     if (engine->one_group || (job.count <= 2 && plan->kernels->math == SB_MATH_STRICT))
-        plan->scalar_kernels->step[plan->explicit_index](&job);
+        kernel_in(plan->scalar_kernels, plan, steps)(&job);
     else
-        run_padded(engine, &job);
+        run_padded(engine, &job, steps);
 }
 
 sb_status sb_explicit_step(const sb_step *step)
 {
     const sb_plan *plan = step->engine->plan;
     if (plan->kernels && !step->engine->pinned)
-        run_fused(step);
+        run_fused(step, 1, 0);
     else
         (step->particles.count == 1 ? plan->scalar_arrays : plan->arrays)->staged_step(step);
     return SB_OK;
+}
+
+void sb_explicit_step_pair(const sb_step *step, double second_t)
+{
+    run_fused(step, 2, second_t);
 }
 
 sb_status sb_carry_acceleration(const sb_step *step)

@@ -6,6 +6,9 @@
 /* Runs the stepper's method on a fused kernel where the force has one, and otherwise on the staged engine. */
 sb_status sb_explicit_step(const sb_step *step);
 
+/* That step and the next, where steps_in_pairs. */
+void sb_explicit_step_pair(const sb_step *step, double second_t);
+
 /* The `start` of a method that hands its last acceleration to its next step. */
 sb_status sb_carry_acceleration(const sb_step *step);
 

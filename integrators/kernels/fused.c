@@ -25,7 +25,6 @@
 
 INLINE void store_phase(const sb_kernel_job *job, size_t at, bool carries, phase s)
 {
-    prefetch(job, at);
     store(job, POSITION, at, s.x.value);
     store(job, VELOCITY, at, s.v.value);
     if (carries)
@@ -37,7 +36,23 @@ INLINE void store_phase(const sb_kernel_job *job, size_t at, bool carries, phase
         const bool carries = name##_method.carried > 0;                                                     \
         if (job.saved)                                                                                      \
             save(&job, at, carries);                                                                        \
+        prefetch(&job, at);                                                                                 \
         store_phase(&job, at, carries, name##_step(load_phase(&job, at, carries, &p), t, (real)job.h, &p)); \
+    })
+
+/* As if it had been stored and loaded again. */
+INLINE phase afresh(field f, phase s)
+{
+    return (phase){.x = vec_of(f, s.x.value), .v = vec_of(f, s.v.value), .a = vec_of(f, s.a.value)};
+}
+
+#define PAIR_KERNEL(name)                                                                                     \
+    KERNEL(name##_pair, {                                                                                     \
+        if (!steps_in_pairs(FORCE_KIND, name##_method.evaluations))                                           \
+            return;                                                                                           \
+        const bool carries = name##_method.carried > 0;                                                       \
+        const phase between = afresh(&p, name##_step(load_phase(&job, at, carries, &p), t, (real)job.h, &p)); \
+        store_phase(&job, at, carries, name##_step(between, (real)job.second_t, (real)job.h, &p));            \
     })
 #endif
 
@@ -61,6 +76,12 @@ FORCE_KERNEL(accelerate_undamped, undamped_force_at)
 
 static sb_kernel *const step_kernels[] = {EXPLICIT_METHODS(KERNEL_NAME)};
 
+#ifndef ROOT_OF
+#define PAIR_NAME(name) name##_pair,
+EXPLICIT_METHODS(PAIR_KERNEL)
+static sb_kernel *const pair_kernels[] = {EXPLICIT_METHODS(PAIR_NAME)};
+#endif
+
 const sb_kernel_set SYMBOL = {
     .isa = ISA,
     .precision = PRECISION,
@@ -69,6 +90,9 @@ const sb_kernel_set SYMBOL = {
     .varying = VARYING,
     .block = LANES,
     .step = step_kernels,
+#ifndef ROOT_OF
+    .step_pair = pair_kernels,
+#endif
     .accelerate = accelerate,
     .accelerate_undamped = accelerate_undamped,
 };

@@ -22,12 +22,19 @@ static inline __attribute__((always_inline)) bool root_is_estimated(sb_force_kin
     return force == SB_FORCE_CENTRAL || evaluation % 4 == 0;
 }
 
+/* A step this cheap waits for its stores even in L1, so batch mode takes two for each load and store. */
+static inline __attribute__((always_inline)) bool steps_in_pairs(sb_force_kind force, int evaluations)
+{
+    return evaluations == 1 && (force == SB_FORCE_GRAVITY || force == SB_FORCE_LINEAR_DRAG || force == SB_FORCE_SPRING);
+}
+
 typedef struct sb_kernel_job {
     void *array[KERNEL_ARRAYS];
     size_t count; /* a multiple of the set's block */
     size_t first; /* element 0's index in force->each */
     const sb_force *force;
     double t, h;
+    double second_t; /* when the second step of a pair starts */
     /* If not NULL, receives the arrays as they were, SAVED_STRIDE apart. Walls need them, and storing what the kernel
      * has loaded anyway costs a third as much as a pass that copies. */
     void *saved;
@@ -41,10 +48,11 @@ typedef struct sb_kernel_set {
     sb_precision precision;
     sb_math math;
     sb_force_kind force;
-    bool varying;           /* reads force->each */
-    size_t block;           /* particles per turn of the loop */
-    sb_kernel *const *step; /* in the registry's order */
-    sb_kernel *accelerate;  /* the force alone, into the last three arrays */
+    bool varying;                /* reads force->each */
+    size_t block;                /* particles per turn of the loop */
+    sb_kernel *const *step;      /* in the registry's order */
+    sb_kernel *const *step_pair; /* likewise, where steps_in_pairs */
+    sb_kernel *accelerate;       /* the force alone, into the last three arrays */
     sb_kernel *accelerate_undamped;
 } sb_kernel_set;
 

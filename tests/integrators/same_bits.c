@@ -105,6 +105,37 @@ Test(same_bits, batch_mode)
     }
 }
 
+static void expect_batch_equals_frames(sb_stepper_def def, size_t count, uint64_t steps)
+{
+    sb_particles frames = random_particles(count, SB_F64, SEED);
+    sb_particles batch = random_particles(count, SB_F64, SEED);
+    const uint64_t evaluations = advance(&def, &frames, dt, steps).evaluations;
+    def.mode = SB_MODE_BATCH;
+    cr_expect(advance(&def, &batch, dt, steps).evaluations == evaluations && same_bits(&batch, &frames),
+              "%s, force kind %d, %zu particles, %s", def.method->name, def.force.kind, count, sb_isa_name(def.isa));
+    sb_particles_free(&frames);
+    sb_particles_free(&batch);
+}
+
+/* Cheap steps go in pairs after the first. One case has a step left over, and they differ in how the tail is stepped.
+ */
+Test(same_bits, batch_mode_in_pairs_of_steps)
+{
+    sb_particles varied = random_particles(21, SB_F64, 4);
+    FOR_EACH_METHOD (method) {
+        FOR_EACH_BUILT_IN_FORCE (kind) {
+            FOR_EACH_ISA (isa) {
+                sb_stepper_def def = def_of(method, busy_force(kind));
+                def.isa = isa;
+                expect_batch_equals_frames(def, 17, 6);
+                def.force.each[SB_C] = varied.x[0];
+                expect_batch_equals_frames(def, 21, 5);
+            }
+        }
+    }
+    sb_particles_free(&varied);
+}
+
 Test(same_bits, threads)
 {
     const char *const names[] = {"rk4", "verlet", "implicit-midpoint"};
