@@ -15,7 +15,7 @@ typedef struct vec {
 
 /* Linear drag at v + s b is the drag at v, less c s b. That is one fused operation, where forming the velocity and
  * then the force is two. */
-enum { TRACKS_DRAG = FAST_MATH && FORCE_KIND == SB_FORCE_LINEAR_DRAG };
+enum { TRACKS_DRAG = FAST_MATH && FORCE_KIND == SB_FORCE_LINEAR_DRAG }; /* NOLINT(misc-redundant-expression) */
 
 INLINE vec vec_of(field f, triple value)
 {
