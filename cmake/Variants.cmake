@@ -24,6 +24,10 @@ set(SB_FAST_ISAS avx2 avx512 neon)
 set(SB_NO_VECTORISER -fno-tree-vectorize -fno-tree-slp-vectorize)
 # For the files that hold a kernel of every method. Aligned, identical loops are equally fast wherever they are linked.
 set(SB_KERNEL_FLAGS -falign-functions=64 -falign-loops=32)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # With -g, following their inlined variables would double the time to compile them.
+    list(APPEND SB_KERNEL_FLAGS -fno-var-tracking-assignments)
+endif()
 if(SB_SANITIZED)
     # Their loads and stores are still checked. Checking every temporary too takes eight times as long to compile.
     list(APPEND SB_KERNEL_FLAGS -O1 -g0 -fno-sanitize=undefined)

@@ -61,7 +61,7 @@ INLINE simd simd_abs(simd a)
 /* max(|a|, size), for a size that is not negative. */
 INLINE simd simd_max_abs(simd a, simd size)
 {
-#if defined(ISA_avx512)
+#if defined(ISA_avx512) && defined(__OPTIMIZE__) /* GCC's unoptimised form of this trips -Wconversion */
     enum { LARGER_MAGNITUDE = 3, CLEAR_SIGN = 8 };
     return X86(range)(a, size, LARGER_MAGNITUDE | CLEAR_SIGN);
 #else

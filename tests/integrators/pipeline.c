@@ -52,9 +52,8 @@ static void expect_scalar_bits_between_guards(const sb_stepper_def *def, sb_prec
         }
         advance(&scalar, &expected, dt, 2);
         advance(def, &guarded, dt, 2);
-        if (!same_bits(&guarded, &expected))
-            cr_expect_fail("%s, force %d, %zu particles, %s, %s", def->method->name, def->force.kind, counts[i],
-                           precision_name(precision), sb_isa_name(def->isa));
+        cr_expect(same_bits(&guarded, &expected), "%s, force %d, %zu particles, %s, %s", def->method->name,
+                  def->force.kind, counts[i], precision_name(precision), sb_isa_name(def->isa));
         sb_particles_free(&expected);
     }
     munmap(block, (2 * ARRAYS + 1) * page);
