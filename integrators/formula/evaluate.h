@@ -117,7 +117,7 @@ INLINE void evaluate_tile(const sb_force_batch *batch, void *memory, size_t offs
         copy_array((real *)batch->a[axis] + offset, spread(&slots[formula->result[axis]], count), count);
 }
 
-/* The loops are so short that a length known to the compiler halves their cost. */
+/* Full tiles get loops of a known length: they are so short that setting one up is much of its cost. */
 static void evaluate_formula(const sb_force_batch *batch, void *memory)
 {
     size_t offset = 0;

@@ -11,7 +11,7 @@
 
 #include "integrators/formula/program.h"
 
-/* Steps like `speed` emit a few operations for one letter, but only once. */
+/* The spare operations are for the components that have no text, and so are zero. */
 enum { SPARE_OPERATIONS = 32, LONGEST_NUMBER = 400, HUGE_EXPONENT = 9999 };
 
 typedef struct parser {
