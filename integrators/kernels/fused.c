@@ -3,6 +3,8 @@
 #include "integrators/kernels/force.h"
 #include "integrators/kernels/job_arrays.h"
 
+_Static_assert((int)LANES <= (int)LARGEST_BLOCK, "the padding for a tail must hold a block");
+
 /* The job and the parameters are copied, so that the compiler knows that the stores leave them alone. */
 #define KERNEL(name, body)                                      \
     static void name(const sb_kernel_job *shared)               \
@@ -25,10 +27,7 @@
 
 INLINE void store_phase(const sb_kernel_job *job, size_t at, bool carries, phase s)
 {
-    store(job, POSITION, at, s.x.value);
-    store(job, VELOCITY, at, s.v.value);
-    if (carries)
-        store(job, ACCELERATION, at, s.a.value);
+    store_state(job, at, carries, s.x.value, s.v.value, s.a.value);
 }
 
 #define STEP_KERNEL(name)                                                                                   \

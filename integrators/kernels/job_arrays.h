@@ -21,6 +21,14 @@ INLINE void store(const sb_kernel_job *job, quantity which, size_t at, triple a)
     simd_store((real *)array[2] + at, a.z);
 }
 
+INLINE void store_state(const sb_kernel_job *job, size_t at, bool carries, triple x, triple v, triple a)
+{
+    store(job, POSITION, at, x);
+    store(job, VELOCITY, at, v);
+    if (carries)
+        store(job, ACCELERATION, at, a);
+}
+
 INLINE void save_quantity(const sb_kernel_job *job, quantity which, size_t at)
 {
     real *const to = (real *)job->saved + (size_t)which * SAVED_STRIDE + at;

@@ -99,10 +99,7 @@ INLINE void end_piece(line on, const sb_kernel_job *job, size_t turn, int piece,
         return;
     const size_t at = turn - delay_of(on, piece);
     prefetch(job, at);
-    store(job, POSITION, at, end.x.value);
-    store(job, VELOCITY, at, end.v.value);
-    if (on.carries)
-        store(job, ACCELERATION, at, end.a.value);
+    store_state(job, at, on.carries, end.x.value, end.v.value, end.a.value);
 }
 
 #define RUN(name, at, in) name##_step(load_phase(&job, at, name##_method.carried > 0, in), (real)job.t, (real)job.h, in)

@@ -93,8 +93,8 @@ static size_t screen(const sb_walls *walls, const void *saved, const sb_particle
         const real *x0 = (const real *)saved + (size_t)k * SAVED_STRIDE;
         const real *v0 = x0 + (size_t)3 * SAVED_STRIDE;
         const walled_axis axis = {x0, v0, after->x[k], after->v[k], (real)walls->min[k], (real)walls->max[k]};
-        const size_t words = after->count / WORD * WORD;
-        const size_t cleared = words > 0 && all_clear(&axis, (real)step, words) ? words : 0;
+        const size_t in_words = after->count / WORD * WORD;
+        const size_t cleared = in_words > 0 && all_clear(&axis, (real)step, in_words) ? in_words : 0;
         for (size_t first = cleared; first < after->count; first += WORD)
             touched[first / WORD] |= touching(&axis, (real)step, first, smaller(first + WORD, after->count));
     }

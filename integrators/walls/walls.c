@@ -57,35 +57,23 @@ static sb_status step_freely_and_save(const sb_step *step)
     return status;
 }
 
-/* Copies the group that starts at the step's particle `offset` into the contact, or its result back. */
-static inline __attribute__((always_inline)) void exchange(const sb_step *step, size_t offset, bool back, size_t n,
-                                                           sb_precision precision)
-{
-    const sb_engine *engine = step->engine;
-    const size_t arrays = step_array_count(engine->plan->method);
-    const size_t stride = saved_stride(engine->plan);
-    const contact *group = engine->contact;
-    for (size_t k = 0; k < arrays; k++) {
-        for (size_t i = 0; i < n; i++) {
-            if (back) {
-                real_set(step_array(step, k), precision, offset + i, group->to[k * n + i]);
-            } else {
-                group->from[k * n + i] = real_get(engine->saved, precision, k * stride + offset + i);
-                group->to[k * n + i] = real_get(step_array(step, k), precision, offset + i);
-            }
-        }
-    }
-}
-
-/* Works out that group's step. Its size and precision are arguments so that the commonest case gets its own code. */
+/* Works out the step of the group that starts at the step's particle `offset`. Its size and precision are arguments so
+ * that the commonest case gets its own code. */
 static inline __attribute__((always_inline)) sb_status resolve_as(const sb_step *step, size_t offset, size_t n,
                                                                   sb_precision precision)
 {
     sb_engine *engine = step->engine;
     const sb_plan *plan = engine->plan;
+    const size_t arrays = step_array_count(plan->method);
+    const size_t stride = saved_stride(plan);
     contact *group = engine->contact;
 
-    exchange(step, offset, false, n, precision);
+    for (size_t k = 0; k < arrays; k++) {
+        for (size_t i = 0; i < n; i++) {
+            group->from[k * n + i] = real_get(engine->saved, precision, k * stride + offset + i);
+            group->to[k * n + i] = real_get(step_array(step, k), precision, offset + i);
+        }
+    }
     for (size_t i = 0; i < group->coordinates; i++)
         group->holds[i] = HOLD_WHILE_PRESSED;
     group->step.first = step->first + offset;
@@ -99,7 +87,9 @@ static inline __attribute__((always_inline)) sb_status resolve_as(const sb_step 
         sb_correct_after_step(group, step->h);
     engine->one_group = false;
 
-    exchange(step, offset, true, n, precision);
+    for (size_t k = 0; k < arrays; k++)
+        for (size_t i = 0; i < n; i++)
+            real_set(step_array(step, k), precision, offset + i, group->to[k * n + i]);
     return group->status;
 }
 
