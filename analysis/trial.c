@@ -15,13 +15,24 @@ sb_trial_def sb_default_trial_def(void)
     return (sb_trial_def){.method = sb_method_find("rk4"), .problem = "drag"};
 }
 
+static bool def_is_valid(const sb_trial_def *def)
+{
+    if (!def || !def->method)
+        return false;
+    for (size_t i = 0; i < sizeof def->reserved / sizeof *def->reserved; i++)
+        if (def->reserved[i])
+            return false;
+    return def->t_end >= 0 && isfinite(def->t_end) && (def->setting_count == 0 || def->settings);
+}
+
 /* Call close_trial whatever this returns. */
 static sb_status open_trial(const sb_trial_def *def, trial *opened)
 {
-    *opened = (trial){.how = {.method = def->method, .precision = def->precision, .impact = def->impact}};
-    const problem *kind = sb_problem_find(def->problem);
-    if (!kind || !(def->t_end >= 0 && isfinite(def->t_end)) || (def->setting_count > 0 && !def->settings))
+    *opened = (trial){0};
+    const problem *kind = def_is_valid(def) ? sb_problem_find(def->problem) : NULL;
+    if (!kind)
         return SB_INVALID;
+    opened->how = (stepping){.method = def->method, .precision = def->precision, .impact = def->impact};
     opened->assignments = calloc(def->setting_count + 1, sizeof(assignment));
     if (!opened->assignments)
         return SB_NO_MEMORY;

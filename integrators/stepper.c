@@ -18,14 +18,22 @@ sb_stepper_def sb_default_stepper_def(void)
     };
 }
 
+/* A later release can give a reserved field a meaning only if no working program has left junk in it. */
+static bool is_unused(void *const reserved[4])
+{
+    return !reserved[0] && !reserved[1] && !reserved[2] && !reserved[3];
+}
+
 static bool method_is_valid(const sb_method *method)
 {
     return method && method->step && method->carried >= 0 && method->carried <= SB_MAX_CARRIED &&
-           method->scratch >= 0 && method->scratch <= SB_MAX_SCRATCH;
+           method->scratch >= 0 && method->scratch <= SB_MAX_SCRATCH && is_unused(method->reserved);
 }
 
 static bool force_is_valid(const sb_force *force)
 {
+    if (!is_unused(force->reserved))
+        return false;
     if (force->kind == SB_FORCE_FORMULA)
         return force->formula != NULL;
     if (force->kind == SB_FORCE_CALLBACK)
@@ -33,20 +41,71 @@ static bool force_is_valid(const sb_force *force)
     return (unsigned)force->kind < SB_FORCE_FORMULA;
 }
 
+/* How many of the particles' six arrays share a byte with `array`, which is as long as they are. */
+static int count_overlaps(const sb_particles *particles, const void *array)
+{
+    const size_t bytes = particles->count * real_size(particles->precision);
+    const uintptr_t start = (uintptr_t)array;
+    int overlaps = 0;
+    for (int i = 0; i < STATE_ARRAYS; i++) {
+        const uintptr_t other = (uintptr_t)(i < 3 ? particles->x[i] : particles->v[i - 3]);
+        overlaps += (start < other ? other - start : start - other) < bytes;
+    }
+    return overlaps;
+}
+
 static bool particles_are_valid(const sb_particles *particles)
 {
-    for (int axis = 0; axis < 3; axis++)
-        if (particles->count > 0 && (!particles->x[axis] || !particles->v[axis]))
+    if ((unsigned)particles->precision > SB_F32 || particles->count > SIZE_MAX / 4096)
+        return false;
+    for (int i = 0; i < STATE_ARRAYS && particles->count > 0; i++) {
+        const void *array = i < 3 ? particles->x[i] : particles->v[i - 3];
+        if (!array || count_overlaps(particles, array) > 1) /* each overlaps itself */
             return false;
-    return (unsigned)particles->precision <= SB_F32 && particles->count <= SIZE_MAX / 4096;
+    }
+    return true;
+}
+
+/* Whether the force is known to read a parameter. Only a callback's author knows which it reads, and what for. */
+static bool reads_parameter(const sb_force *force, int index)
+{
+    enum { GRAVITY = 1 << SB_GX | 1 << SB_GY | 1 << SB_GZ, DRAG = 1 << SB_WX | 1 << SB_WY | 1 << SB_WZ | 1 << SB_C };
+    static const uint32_t read_by[] = {
+        [SB_FORCE_GRAVITY] = GRAVITY,
+        [SB_FORCE_LINEAR_DRAG] = GRAVITY | DRAG,
+        [SB_FORCE_QUADRATIC_DRAG] = GRAVITY | DRAG,
+        [SB_FORCE_SPRING] = 1 << SB_C | 1 << SB_K | 1 << SB_F | 1 << SB_OMEGA,
+        [SB_FORCE_CENTRAL] = 1 << SB_MU,
+        [SB_FORCE_CALLBACK] = 0,
+    };
+    const uint32_t read = force->kind == SB_FORCE_FORMULA ? force->formula->parameters_used : read_by[force->kind];
+    return (read >> index & 1U) != 0;
+}
+
+/* An array in `each` takes the place of the shared value, which is then never read. */
+static bool value_is_valid(const sb_force *force, int index, double value)
+{
+    return !isnan(value) || force->each[index] || !reads_parameter(force, index);
+}
+
+/* The contents of an array in `each` are not checked, because the caller may fill it later, or only in part. */
+static bool parameters_are_valid(const sb_force *force, const sb_particles *particles)
+{
+    for (int i = 0; i < SB_MAX_PARAMETERS; i++) {
+        if (!value_is_valid(force, i, force->value[i]))
+            return false;
+        if (force->each[i] && reads_parameter(force, i) && count_overlaps(particles, force->each[i]) > 0)
+            return false;
+    }
+    return true;
 }
 
 static sb_status check(const sb_stepper_def *def, const sb_particles *particles)
 {
     if (!def || !particles || !method_is_valid(def->method) || !force_is_valid(&def->force) ||
-        !particles_are_valid(particles) || !sb_isa_name(def->isa) || (unsigned)def->math > SB_MATH_FAST ||
-        (unsigned)def->mode > SB_MODE_BATCH || def->threads < 1 || def->threads > SB_MAX_THREADS ||
-        !(def->snap >= 0 && isfinite(def->snap)))
+        !particles_are_valid(particles) || !parameters_are_valid(&def->force, particles) || !is_unused(def->reserved) ||
+        !sb_isa_name(def->isa) || (unsigned)def->math > SB_MATH_FAST || (unsigned)def->mode > SB_MODE_BATCH ||
+        def->threads < 1 || def->threads > SB_MAX_THREADS || !(def->snap >= 0 && isfinite(def->snap)))
         return SB_INVALID;
     if (!sb_isa_available(def->isa) || !has_precision(def->method->precisions, particles->precision))
         return SB_UNSUPPORTED;
@@ -207,7 +266,7 @@ void sb_stepper_restart(sb_stepper *stepper)
 
 sb_status sb_stepper_set_parameter(sb_stepper *stepper, int index, double value)
 {
-    if (index < 0 || index >= SB_MAX_PARAMETERS)
+    if (index < 0 || index >= SB_MAX_PARAMETERS || !value_is_valid(&stepper->plan.force, index, value))
         return SB_INVALID;
     stepper->plan.force.value[index] = value;
     sb_stepper_restart(stepper);

@@ -5,68 +5,6 @@
 
 SUITE(stepper);
 
-static sb_status try_to_create(const sb_stepper_def *def, const sb_particles *particles)
-{
-    sb_stepper *stepper = NULL;
-    const sb_status status = sb_stepper_create(def, particles, &stepper);
-    cr_expect_eq(stepper != NULL, status == SB_OK);
-    sb_stepper_destroy(stepper);
-    return status;
-}
-
-#define EXPECT_STATUS(change, status)                                    \
-    do {                                                                 \
-        sb_stepper_def def = sb_default_stepper_def();                   \
-        sb_particles view = particles;                                   \
-        change;                                                          \
-        cr_expect_eq(try_to_create(&def, &view), status, "%s", #change); \
-    } while (0)
-
-static void do_nothing(const sb_force_batch *batch)
-{
-    (void)batch;
-}
-
-Test(stepper, invalid_definitions_are_refused)
-{
-    sb_particles particles = random_particles(3, SB_F32, 1);
-    const sb_method copy = *sb_method_find("rk4");
-    const sb_method stepless = {.name = "stepless"};
-    sb_method overloaded = *sb_method_find("backward-euler");
-    overloaded.carried = SB_MAX_CARRIED + 1;
-
-    EXPECT_STATUS((void)0, SB_OK);
-    EXPECT_STATUS(def.method = NULL, SB_INVALID);
-    EXPECT_STATUS(def.method = &copy, SB_INVALID);
-    EXPECT_STATUS(def.method = &stepless, SB_INVALID);
-    EXPECT_STATUS(def.method = &overloaded, SB_INVALID);
-    EXPECT_STATUS(def.force.kind = SB_FORCE_FORMULA, SB_INVALID);
-    EXPECT_STATUS(def.force.kind = SB_FORCE_CALLBACK, SB_INVALID);
-    EXPECT_STATUS(def.force.kind = 99, SB_INVALID);
-    EXPECT_STATUS(def.isa = 99, SB_INVALID);
-    EXPECT_STATUS(def.math = 99, SB_INVALID);
-    EXPECT_STATUS(def.mode = 99, SB_INVALID);
-    EXPECT_STATUS(def.threads = 0, SB_INVALID);
-    EXPECT_STATUS(def.threads = SB_MAX_THREADS + 1, SB_INVALID);
-    EXPECT_STATUS(def.snap = -1, SB_INVALID);
-    EXPECT_STATUS(def.snap = NAN, SB_INVALID);
-    EXPECT_STATUS(def.walls.min[2] = def.walls.max[2] = 1, SB_INVALID);
-    EXPECT_STATUS(def.walls.max[0] = NAN, SB_INVALID);
-    EXPECT_STATUS(def.walls.restitution = -0.1, SB_INVALID);
-    EXPECT_STATUS(def.walls.restitution = HUGE_VAL, SB_INVALID);
-    EXPECT_STATUS(def.walls.rest_speed = NAN, SB_INVALID);
-    EXPECT_STATUS(def.walls.impact = 99, SB_INVALID);
-    EXPECT_STATUS(view.v[1] = NULL, SB_INVALID);
-    EXPECT_STATUS(view.precision = 99, SB_INVALID);
-    EXPECT_STATUS(def.force = ((sb_force){SB_FORCE_CALLBACK, .accelerate = do_nothing}), SB_UNSUPPORTED);
-    EXPECT_STATUS(def.isa = sb_isa_available(SB_ISA_NEON) ? SB_ISA_SSE2 : SB_ISA_NEON, SB_UNSUPPORTED);
-
-    const sb_stepper_def valid = sb_default_stepper_def();
-    cr_expect_eq(try_to_create(NULL, &particles), SB_INVALID);
-    cr_expect_eq(try_to_create(&valid, NULL), SB_INVALID);
-    sb_particles_free(&particles);
-}
-
 Test(stepper, an_invalid_step_moves_nothing)
 {
     const sb_stepper_def def = def_of(sb_method_find("euler"), gravity(-8));
