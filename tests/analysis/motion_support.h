@@ -113,7 +113,8 @@ static inline void expect_references_agree(const char *description, double t_end
         if (sb_reference_seek(&exact.truth, t) != SB_OK || sb_reference_seek(&gsl.truth, t) != SB_OK)
             cr_assert_fail("%s: no state at t = %g", description, t);
         for (size_t k = 0; k < exact.posed.count; k++) {
-            apart = fmax(apart, distance(exact.truth.states[k].x, gsl.truth.states[k].x));
+            const double gap = distance(exact.truth.states[k].x, gsl.truth.states[k].x);
+            apart = isnan(gap) ? HUGE_VAL : fmax(apart, gap); /* fmax would drop a NaN */
             size = fmax(size, length_of(exact.truth.states[k].x));
         }
     }

@@ -137,7 +137,8 @@ Test(fast_math, the_inverse_square_law_at_many_distances)
             long double worst = 0;
             for (size_t i = 0; i < MANY; i++) {
                 const sb_state end = sb_particles_get(&particles, i);
-                worst = fmaxl(worst, fabsl((long double)end.v[0] * end.x[0] * end.x[0] / -1.75L - 1));
+                const long double miss = fabsl((long double)end.v[0] * end.x[0] * end.x[0] / -1.75L - 1);
+                worst = isnan(miss) ? HUGE_VALL : fmaxl(worst, miss); /* fmaxl would drop a NaN */
             }
             const double ulps = (double)worst / epsilon_of(precision);
             cr_expect_leq(ulps, 4, "%s, %s: %g ulp", precision_name(precision), sb_isa_name(isa), ulps);
