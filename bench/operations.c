@@ -159,6 +159,13 @@ operations count_force(sb_force_kind force, instruction_set machine)
     return with_estimates(count, force, machine);
 }
 
+/* An addition that follows can be fused with it. The central force's last operation is its strength times x. */
+static bool ends_in_product(const graph *step, int node)
+{
+    const node_kind kind = step->nodes[node].kind;
+    return kind == NODE_SCALE || (kind == NODE_FORCE && step->force == SB_FORCE_CENTRAL);
+}
+
 /* Nodes come after their operands, so one pass backward finds all that the results need. */
 static operations count_needed(const graph *step, phase results, instruction_set machine)
 {
@@ -171,8 +178,7 @@ static operations count_needed(const graph *step, phase results, instruction_set
         if (!needed[i])
             continue;
         needed[n->a] = needed[n->b] = true;
-        const bool fused =
-            machine.fuses && (step->nodes[n->a].kind == NODE_SCALE || step->nodes[n->b].kind == NODE_SCALE);
+        const bool fused = machine.fuses && (ends_in_product(step, n->a) || ends_in_product(step, n->b));
         total.adds += n->kind == NODE_ADD && !fused ? 3 : 0;
         total.multiplies += n->kind == NODE_SCALE ? 3 : 0;
         if (n->kind == NODE_FORCE)

@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 #include <linux/perf_event.h>
 #include <math.h>
+#include <string.h>
 
 #include "bench/operations.h"
 #include "bench/random.h"
@@ -91,33 +92,51 @@ Test(harness, timed_particles_differ_and_stay_within_the_walls)
     sb_particles_free(&pattern);
 }
 
-Test(harness, both_layouts_compute_the_same_bits)
+static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precision)
 {
-    enum { COUNT = 700 };
+    enum { COUNT = 700 }; /* more than one of batch mode's tiles in f64 */
     static double bodies[COUNT * 9];
     const population crowd = {
         .walls = sb_default_stepper_def().walls, .starts = &(sb_state){{1, 2, 0}, {0, 1, 1}}, .start_count = 1};
     sb_particles particles;
-    cr_assert_eq(sb_particles_alloc(&particles, COUNT, SB_F64), SB_OK);
-    for (size_t i = 0; !(sb_method_at(i / 5)->flags & SB_METHOD_IMPLICIT); i++) {
-        sb_stepper_def def = sb_default_stepper_def();
-        def.method = sb_method_at(i / 5);
-        def.mode = i % 2 ? SB_MODE_BATCH : SB_MODE_FRAME;
-        def.force = (sb_force){.kind = i % 5, .value = {1, -2, 0.5, 3, 0, 1, 0.3, 2, 0.7, 1.5, 4}};
-        spread_starts(&crowd, &particles);
-        aos_stepper aos;
-        sb_stepper *soa;
-        cr_assert(aos_create(&def, SB_F64, bodies, COUNT, &aos) == SB_OK &&
-                  sb_stepper_create(&def, &particles, &soa) == SB_OK);
-        aos_load(&aos, &particles);
-        aos_advance(&aos, 0.05, 4);
-        cr_assert_eq(sb_stepper_advance(soa, 0.05, 0, 4), SB_OK);
-        const sb_state last = sb_particles_get(&particles, COUNT - 1);
-        cr_expect_arr_eq(&last, bodies + (COUNT - 1) * aos.width, sizeof last, "%s, force %zu", def.method->name,
-                         i % 5);
-        sb_stepper_destroy(soa);
+    cr_assert_eq(sb_particles_alloc(&particles, COUNT, precision), SB_OK);
+    spread_starts(&crowd, &particles);
+    aos_stepper aos;
+    sb_stepper *soa;
+    cr_assert(aos_create(def, precision, bodies, COUNT, &aos) == SB_OK &&
+              sb_stepper_create(def, &particles, &soa) == SB_OK);
+    aos_load(&aos, &particles);
+    aos_advance(&aos, 0.05, 4);
+    cr_assert_eq(sb_stepper_advance(soa, 0.05, 0, 4), SB_OK);
+
+    const size_t size = precision == SB_F64 ? sizeof(double) : sizeof(float);
+    size_t differences = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        for (size_t k = 0; k < 6; k++) {
+            const char *array = k < 3 ? particles.x[k] : particles.v[k - 3];
+            differences += memcmp(array + i * size, (char *)bodies + (i * aos.width + k) * size, size) != 0;
+        }
     }
+    cr_expect_eq(differences, 0, "%s, force %d, precision %d, mode %d: %zu numbers differ", def->method->name,
+                 def->force.kind, precision, def->mode, differences);
+    sb_stepper_destroy(soa);
     sb_particles_free(&particles);
+}
+
+Test(harness, both_layouts_compute_the_same_bits)
+{
+    sb_stepper_def def = sb_default_stepper_def();
+    for (size_t i = 0; (def.method = sb_method_at(i)); i++) {
+        if (def.method->flags & SB_METHOD_IMPLICIT)
+            continue;
+        for (sb_force_kind kind = SB_FORCE_GRAVITY; kind < SB_FORCE_FORMULA; kind++) {
+            def.force = (sb_force){.kind = kind, .value = {1, -2, 0.5, 3, 0, 1, 0.3, 2, 0.7, 1.5, 4}};
+            for (def.mode = SB_MODE_FRAME; def.mode <= SB_MODE_BATCH; def.mode++) {
+                expect_layouts_agree(&def, SB_F64);
+                expect_layouts_agree(&def, SB_F32);
+            }
+        }
+    }
 }
 
 Test(harness, operations_are_counted_as_a_compiler_leaves_them)
