@@ -71,12 +71,36 @@ static void split_names(span line, char separator, cells *names)
     names->count = names->used = count;
 }
 
-/* The number of different things that the names stand for, or 0 without a time and a position. */
-static int count_roles(const span *names, int count)
+static bool is_table_of_angles(const table *t, const span *names, int count)
 {
+    bool has_angle = false;
+    for (int i = 0; i < count && t->angles_count; i++) {
+        if (sb_log_name(span_of(""), names[i]).quantity == QUANTITY_POSITION)
+            return false;
+        has_angle |= sb_log_angular_name(names[i]).quantity == QUANTITY_POSITION;
+    }
+    return has_angle;
+}
+
+/* Beside an angle, a bare `v` is its rate, unless it is in metres per second or the table names another. */
+static void drop_linear_velocities(header *h)
+{
+    bool has_rate = false;
+    for (int i = 0; i < h->width; i++)
+        has_rate |= h->name[i].quantity == QUANTITY_VELOCITY && h->name[i].angular;
+    for (column_name *name = h->name; name < h->name + h->width; name++)
+        if (name->quantity == QUANTITY_VELOCITY && !name->angular &&
+            (has_rate || name->units.length || !lacks_axis(name)))
+            name->quantity = QUANTITY_OTHER;
+}
+
+/* The number of different things that the names stand for, or 0 without a time and a position. */
+static int count_roles(const table *t, const span *names, int count)
+{
+    const bool angles = is_table_of_angles(t, names, count);
     unsigned roles[QUANTITY_RUN + 1] = {0};
     for (int i = 0; i < count; i++) {
-        const column_name name = sb_log_name(span_of(""), names[i]);
+        const column_name name = angles ? sb_log_angular_name(names[i]) : sb_log_name(span_of(""), names[i]);
         roles[name.quantity] |= 1u << (name.axis + 1);
     }
     if (!roles[QUANTITY_TIME] || !roles[QUANTITY_POSITION])
@@ -92,16 +116,20 @@ static void set_header(table *t, span line, char separator, size_t line_number)
     h->line = line_number;
     h->separator = separator;
     h->width = separator == BY_KEYS ? t->row.count : t->row.used;
+    h->unnamed = line_number ? t->row.count - h->width : 0;
+    const bool angles = is_table_of_angles(t, separator == BY_KEYS ? t->row.key : t->row.cell, h->width);
     span context = span_of("");
     for (int i = 0; i < h->width; i++) {
         h->text[i] = separator == BY_KEYS ? t->row.key[i] : t->row.cell[i];
         const span name = trimmed(h->text[i]);
         if (span_length(name) != 1 || !is_one_of(*name.begin, "xyzXYZ"))
             context = span_of("");
-        h->name[i] = sb_log_name(context, name);
+        h->name[i] = angles ? sb_log_angular_name(name) : sb_log_name(context, name);
         if (separator == BY_KEYS && span_is_empty(t->row.cell[i]))
             context = name;
     }
+    if (angles)
+        drop_linear_velocities(h);
 }
 
 static bool set_callers_header(table *t, const char *columns)
@@ -121,7 +149,8 @@ static bool set_callers_header(table *t, const char *columns)
             return sb_log_refuse(&t->in, 0, "--columns: %s is none of t, x, y, z, vx, vy, vz, or _ to skip a column",
                                  sb_log_excerpt(h->text[i]).text);
     }
-    return count_roles(h->text, h->width) || sb_log_refuse(&t->in, 0, "--columns must name t, and one of x, y and z");
+    return count_roles(t, h->text, h->width) ||
+           sb_log_refuse(&t->in, 0, "--columns must name t, and one of x, y and z");
 }
 
 static int count_numbers(const cells *row)
@@ -143,9 +172,9 @@ static bool try_header(search *s, span line, bool comment)
         if (!may_separate_names(line, *separator))
             continue;
         split_names(line, *separator, &t->row);
-        if (t->row.count > LOG_MAX_CELLS && !comment && count_roles(t->row.cell, t->row.used))
+        if (t->row.count > LOG_MAX_CELLS && !comment && count_roles(t, t->row.cell, t->row.used))
             return sb_log_refuse(&t->in, t->in.number, "more columns than the limit of %d", LOG_MAX_CELLS);
-        const int roles = 2 * count_numbers(&t->row) < t->row.used ? count_roles(t->row.cell, t->row.used) : 0;
+        const int roles = 2 * count_numbers(&t->row) < t->row.used ? count_roles(t, t->row.cell, t->row.used) : 0;
         if (roles > most_roles) {
             most_roles = roles;
             merit = comment ? (double)roles / (t->row.used + 1) : 2;
@@ -167,10 +196,10 @@ static bool try_keyed_row(search *s, span line)
     if (s->header_merit == 2 || !count_numbers(&t->row))
         return false;
     if (s->named_by_caller) {
-        if (t->row.count != t->header.width || count_numbers(&t->row) < 2 || !count_roles(t->row.key, t->row.count))
+        if (t->row.count != t->header.width || count_numbers(&t->row) < 2 || !count_roles(t, t->row.key, t->row.count))
             return false;
     } else {
-        if (!count_roles(t->row.key, t->row.count))
+        if (!count_roles(t, t->row.key, t->row.count))
             return false;
         set_header(t, line, BY_KEYS, t->in.number);
         sb_log_split(line, BY_KEYS, &t->row);
@@ -195,6 +224,11 @@ static bool may_ignore_brackets(const header *h, span line)
     return span_has(line, '(') || span_has(line, '[') || span_has(line, '<');
 }
 
+bool sb_log_fits_unnamed_columns(const table *t)
+{
+    return t->separator == t->header.separator && t->row.count <= t->header.width + t->header.unnamed;
+}
+
 static bool fits_as(table *t, span line, char separator)
 {
     if (separator == BY_PUNCTUATION && !may_ignore_brackets(&t->header, line))
@@ -202,7 +236,7 @@ static bool fits_as(table *t, span line, char separator)
     sb_log_split(line, separator, &t->row);
     t->separator = separator;
     t->indexed = false;
-    if (t->row.used <= t->header.width && t->row.count >= t->header.width)
+    if ((t->row.used <= t->header.width || sb_log_fits_unnamed_columns(t)) && t->row.count >= t->header.width)
         return true;
     /* pandas and R leave the index without a name. Between commas it could be half of a number, unless quoted. */
     t->indexed = t->header.line && t->row.used == t->header.width + 1 && (separator != ',' || *line.begin == '"') &&
@@ -249,7 +283,7 @@ static bool try_unit_row(table *t, bool may_be_prose)
         if (!is_stated(*u))
             *u = found;
         else if (t->header.line && is_stated(found))
-            u->unknown |= u->length != found.length || u->time != found.time;
+            u->unknown |= u->length != found.length || u->time != found.time || u->degrees != found.degrees;
     }
     return true;
 }
@@ -264,7 +298,9 @@ static void take_units_of_replaced_header(search *s, span line)
             continue;
         for (int i = 0; i < t->header.width; i++) {
             column_name *name = &t->header.name[i];
-            const column_name replaced = sb_log_name(span_of(""), t->row.cell[i]);
+            column_name replaced = sb_log_name(span_of(""), t->row.cell[i]);
+            if (!is_state(&replaced) || !is_stated(replaced.units))
+                replaced = sb_log_angular_name(t->row.cell[i]);
             const units u = replaced.units;
             const bool suits = (u.length > 0) == (name->quantity != QUANTITY_TIME) &&
                                (u.time > 0) == (name->quantity != QUANTITY_POSITION);
@@ -352,7 +388,8 @@ static bool examine(search *s, span line)
 bool sb_log_refuse_width(table *t, size_t line, span text)
 {
     const int width = t->header.width + t->indexed;
-    const bool commas = span_has(text, ',') && (t->separator == ',' || t->separator == BY_PUNCTUATION);
+    const bool commas =
+        span_has(text, ',') && !span_has(text, '.') && (t->separator == ',' || t->separator == BY_PUNCTUATION);
     if (t->row.count > LOG_MAX_CELLS)
         return sb_log_refuse(&t->in, line, "more columns than the limit of %d", LOG_MAX_CELLS);
     return sb_log_refuse(&t->in, line, "%s is not a row of the %d columns that %s names%s", sb_log_excerpt(text).text,
@@ -361,7 +398,8 @@ bool sb_log_refuse_width(table *t, size_t line, span text)
                          : commas
                              ? ": it is too long. Between commas, decimal commas are ambiguous: save the file with "
                                "semicolons, or with decimal points"
-                             : "");
+                         : t->row.used > width ? ": it is too long. Give every column a name"
+                                               : "");
 }
 
 static bool refuse_stray_line(search *s)
@@ -381,7 +419,7 @@ static bool refuse_stray_line(search *s)
     return sb_log_refuse_width(t, s->stray.number, s->stray.text);
 }
 
-bool sb_log_find_table(table *t, const char *columns)
+static bool search_lines(table *t, const char *columns)
 {
     search s = {.table = t, .named_by_caller = columns};
     if (columns && !set_callers_header(t, columns))
@@ -400,4 +438,20 @@ bool sb_log_find_table(table *t, const char *columns)
         return sb_log_refuse(&t->in, s.first.number, "found no table of times and positions; the text starts with %s",
                              sb_log_excerpt(s.first.text).text);
     return sb_log_refuse(&t->in, 0, "the input is empty");
+}
+
+/* Angles count only in a second search, since a title such as `angle=45, time=4` would pass for a row. */
+bool sb_log_find_table(table *t, const char *columns)
+{
+    bool found = search_lines(t, columns);
+    if (!found && sb_log_rewind(&t->in)) {
+        t->header.width = 0;
+        t->header.line = 0;
+        t->header.separator = t->separator = 0;
+        t->indexed = false;
+        t->angles_count = true;
+        found = search_lines(t, columns);
+    }
+    t->in.past_history = true;
+    return found;
 }

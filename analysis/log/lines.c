@@ -153,7 +153,7 @@ static bool refill(line_reader *in)
     return size > 0;
 }
 
-bool sb_log_next_line(line_reader *in)
+static bool read_line(line_reader *in)
 {
     size_t length = 0;
     in->terminated = false;
@@ -175,14 +175,46 @@ bool sb_log_next_line(line_reader *in)
     }
     if (in->status != SB_OK || (!in->terminated && length == 0))
         return false;
-    in->number++;
-    in->idle_bytes += length;
-    if (++in->idle_lines > LOG_MAX_IDLE_LINES || in->idle_bytes > LOG_MAX_IDLE_BYTES)
-        return sb_log_refuse(in, in->number, "no row of data within the limit of %d lines or %d bytes",
-                             LOG_MAX_IDLE_LINES, LOG_MAX_IDLE_BYTES);
     if (memchr(in->text, 0, length))
-        return sb_log_refuse(in, in->number, "binary data where text should be (save a workbook as CSV): %s",
+        return sb_log_refuse(in, in->number + 1, "binary data where text should be (save a workbook as CSV): %s",
                              sb_log_excerpt((span){in->text, in->text + length}).text);
     in->line = (span){in->text, in->text + make_plain(in->text, length)};
+    if (!in->past_history) {
+        memcpy(in->history + in->history_size, in->text, span_length(in->line));
+        in->history_size += span_length(in->line);
+        if (in->terminated)
+            in->history[in->history_size++] = '\n';
+        in->history_at = in->history_size;
+    }
+    return true;
+}
+
+bool sb_log_next_line(line_reader *in)
+{
+    if (in->status != SB_OK)
+        return false;
+    if (in->history_at < in->history_size) {
+        const char *begin = in->history + in->history_at;
+        const char *end = memchr(begin, '\n', in->history_size - in->history_at);
+        in->terminated = end;
+        in->line = (span){begin, end ? end : in->history + in->history_size};
+        in->history_at += span_length(in->line) + in->terminated;
+    } else if (!read_line(in)) {
+        in->bad_bytes = in->status != SB_OK;
+        return false;
+    }
+    in->number++;
+    in->idle_bytes += span_length(in->line);
+    return (++in->idle_lines <= LOG_MAX_IDLE_LINES && in->idle_bytes <= LOG_MAX_IDLE_BYTES) ||
+           sb_log_refuse(in, in->number, "no row of data within the limit of %d lines or %d bytes", LOG_MAX_IDLE_LINES,
+                         LOG_MAX_IDLE_BYTES);
+}
+
+bool sb_log_rewind(line_reader *in)
+{
+    if (in->bad_bytes)
+        return false;
+    in->status = SB_OK;
+    in->number = in->idle_lines = in->idle_bytes = in->history_at = 0;
     return true;
 }

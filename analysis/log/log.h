@@ -27,8 +27,9 @@ typedef struct sb_log {
     double *value[LOG_COLUMNS]; /* NULL for a column that the table lacks; the time and one position are always there */
     bool left_out[LOG_COLUMNS]; /* a velocity that is blank in the first or last rows, as video trackers leave it */
     log_format format[LOG_COLUMNS];
-    size_t first_line;  /* of the first row */
-    size_t repeat_line; /* of the first row whose time equals the one before, or 0 */
+    bool assumed_radians; /* x is an angle, and the table does not state its unit */
+    size_t first_line;    /* of the first row */
+    size_t repeat_line;   /* of the first row whose time equals the one before, or 0 */
     double *power_of_ten;
 } sb_log;
 

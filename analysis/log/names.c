@@ -13,6 +13,10 @@ static const char foreign_words[] =
     "frames tick ticks rot rotation angle angular ang omega w q quat quaternion euler orientation deg gyro gyroscope "
     "magnetic field scale size err error exact ref reference analytic expected target wind std sigma max end cpu ";
 
+static const char angle_words[] = "theta \u03b8 \u0398 \u03d1 th phi \u03c6 \u03d5 angle ang winkel ";
+static const char angular_velocity_words[] = "omega \u03c9 w angvel thetadot dtheta d\u03b8 \u03b8\u0307 ";
+static const char degree_words[] = "deg degs degree degrees \u00b0 \u00ba \xb0 ";
+
 static const struct {
     const char *words;
     units units;
@@ -93,12 +97,23 @@ static bool take_unit(span word, bool bracketed, units *u)
     return false;
 }
 
+static bool take_angle_unit(span word, units *u)
+{
+    const bool degrees = sb_log_is_among(word, degree_words);
+    if (!degrees && !sb_log_is_among(word, "rad rads radian radians "))
+        return false;
+    u->unknown |= u->length != 0;
+    u->length = UNIT_BASE;
+    u->degrees = degrees;
+    return true;
+}
+
 bool sb_log_units(span text, units *out)
 {
     *out = (units){0};
     bool bracketed = false;
     for (span word; !out->unknown && next_word(&text, &word, &bracketed);)
-        out->unknown |= !take_unit(word, true, out);
+        out->unknown |= !take_angle_unit(word, out) && !take_unit(word, true, out);
     return !out->unknown && (out->length || out->time);
 }
 
@@ -204,5 +219,36 @@ column_name sb_log_name(span context, span name)
     while (!r.foreign && next_word(&text, &word, &bracketed))
         take_word(word, bracketed, &r);
     r.name.quantity = quantity_of(&r, name);
+    return r.name;
+}
+
+static bool take_angular_word(span word, reading *r)
+{
+    const bool angle = sb_log_is_among(word, angle_words), rate = sb_log_is_among(word, angular_velocity_words);
+    r->position |= angle;
+    r->velocity |= rate;
+    return angle || rate || sb_log_is_among(word, "angular ") || take_angle_unit(word, &r->name.units);
+}
+
+column_name sb_log_angular_name(span name)
+{
+    reading r = {.name = {.axis = -1, .subscript = -1}};
+    bool bracketed = false;
+    span text = name, word;
+    while (span_length(name) <= LONGEST_NAME && next_word(&text, &word, &bracketed)) {
+        if (take_angular_word(word, &r))
+            r.name.angular = true;
+        else if (r.name.angular && sb_log_is_among(word, "dt rate ")) /* `dtheta/dt` */
+            r.velocity = true;
+        else if (is_digit(*word.begin) && !r.name.units.time) /* `theta1` and `theta2` are two bodies */
+            take_owner(word, &r);
+        else
+            take_word(word, bracketed, &r);
+    }
+    r.velocity |= span_has(name, '\'');
+    r.name.quantity = quantity_of(&r, name);
+    if (!r.name.angular || (r.name.quantity != QUANTITY_POSITION && r.name.quantity != QUANTITY_VELOCITY))
+        return sb_log_name(span_of(""), name);
+    r.name.axis = 0;
     return r.name;
 }

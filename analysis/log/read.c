@@ -48,7 +48,9 @@ static bool check_shape(reader *r)
     /* A decimal comma could push a row into an empty last column, and pass for a trailing separator. */
     const bool shifted = t->separator == ',' && row->count > r->first_count &&
                          t->header.name[t->header.width - 1].quantity == QUANTITY_OTHER && row->used == width;
-    if (row->count < width || row->used > width || row->count > LOG_MAX_CELLS || shifted)
+    const bool too_long =
+        row->used > width && !(sb_log_fits_unnamed_columns(t) && (t->separator != ',' || row->count <= r->first_count));
+    if (row->count < width || too_long || row->count > LOG_MAX_CELLS || shifted)
         return sb_log_refuse_width(t, t->in.number, t->in.line);
     for (int i = 0; t->separator == BY_KEYS && t->header.line && i < width; i++)
         if (t->header.name[i].quantity != QUANTITY_OTHER &&
@@ -249,7 +251,9 @@ static bool next_row(table *t)
 static void convert_units(reader *r, int column)
 {
     const units u = r->table.source[column].units;
-    const double length = (double)(u.length ? u.length : UNIT_BASE), time = (double)(u.time ? u.time : UNIT_BASE);
+    const double radians_in_a_degree = 0.017453292519943295;
+    const double length = (double)(u.length ? u.length : UNIT_BASE) * (u.degrees ? radians_in_a_degree : 1);
+    const double time = (double)(u.time ? u.time : UNIT_BASE);
     const double over = column == LOG_T ? time : length, under = column == LOG_T ? UNIT_BASE : time;
     const double factor = over > under ? over / under : 1, divisor = over > under ? 1 : under / over;
     double *value = r->log->value[column];
@@ -262,6 +266,26 @@ static void convert_units(reader *r, int column)
             sb_log_refuse(&r->table.in, 0, "the numbers under %s do not survive the change of unit",
                           sb_log_excerpt(r->table.source[column].name).text);
     }
+}
+
+/* Programs often print only one of an angle and its rate in degrees. If the other has no unit, the rows tell it: the
+ * angle must cover the way that its rate gives, and the wrong unit is off by a factor of 57. */
+static void infer_angle_unit(reader *r)
+{
+    units *angle = &r->table.source[LOG_X].units, *rate = &r->table.source[LOG_VX].units;
+    const double *t = r->log->value[LOG_T], *x = r->log->value[LOG_X], *v = r->log->value[LOG_VX];
+    if (!x || !v || !(angle->degrees || rate->degrees) || (angle->length && rate->length))
+        return;
+    double by_angle = 0, by_rate = 0;
+    for (size_t i = 1; i < r->log->rows && isfinite(x[i] + v[i]); i++) {
+        by_angle += fabs(x[i] - x[i - 1]);
+        by_rate += (fabs(v[i]) + fabs(v[i - 1])) / 2 * (t[i] - t[i - 1]);
+    }
+    by_rate *= rate->time ? (double)UNIT_BASE / (double)rate->time : 1;
+    const double halfway = sqrt(57.3);
+    units *unstated = angle->length ? rate : angle;
+    unstated->degrees = unstated == rate ? by_angle < halfway * by_rate : by_rate < halfway * by_angle;
+    unstated->length = UNIT_BASE;
 }
 
 static void finish(reader *r)
@@ -283,7 +307,10 @@ static void finish(reader *r)
     }
     if (!sb_log_infer_formats(log, r->style))
         out_of_memory(&r->table.in);
-    for (int c = 0; c < LOG_COLUMNS; c++)
+    convert_units(r, LOG_T);
+    infer_angle_unit(r);
+    log->assumed_radians = r->table.source[LOG_X].angular && !r->table.source[LOG_X].units.length;
+    for (int c = LOG_X; c < LOG_COLUMNS; c++)
         convert_units(r, c);
 }
 

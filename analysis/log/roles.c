@@ -22,7 +22,8 @@ static bool claim(table *t, int role, int column, int part, int parts)
     const span name = t->header.text[column];
     if (s->present)
         return refuse_rivals(t, s->name, name, role_names[role]);
-    *s = (source){true, column + t->indexed, part, parts, t->header.name[column].units, name, ""};
+    *s = (source){true, column + t->indexed,           part, parts, t->header.name[column].units, name,
+                  "",   t->header.name[column].angular};
 
     const span rest = sb_log_number(t->row.cell[s->cell]).rest;
     units own;

@@ -43,6 +43,17 @@ static bool rises_evenly(const double *value, size_t rows, double last_digit)
     return true;
 }
 
+/* Whether a column only jumps between constant values, as the velocity of a body that stops dead does. A rounded
+ * number that changes slowly is constant for a while too, but it then moves by one last digit. */
+static bool only_jumps(const double *value, size_t rows, double last_digit)
+{
+    for (size_t i = 2; i < rows; i++)
+        if (value[i] != value[i - 1] &&
+            (value[i - 1] != value[i - 2] || fabs(value[i] - value[i - 1]) < 1.5 * last_digit))
+            return false;
+    return rows > 2;
+}
+
 /* Even steps from a time such as 0.316051 say nothing of how that time was rounded. */
 static bool starts_at_odd_time(const double *t, size_t rows, const print_style *style)
 {
@@ -62,11 +73,18 @@ bool sb_log_infer_formats(sb_log *log, const print_style style[LOG_COLUMNS])
     for (int i = -REACH; i <= REACH; i++)
         log->power_of_ten[REACH + i] = pow(10, i);
 
-    /* The time lends nothing: it often has a format of its own. */
-    print_style pooled = {.place = REACH};
+    /* The time often has a format of its own, so it counts only if no other column shows one. */
+    bool jumps[LOG_COLUMNS] = {false};
+    bool time_counts = style[LOG_T].ragged && !style[LOG_T].padded;
     for (int c = LOG_X; c < LOG_COLUMNS; c++) {
+        jumps[c] = log->value[c] && !style[c].padded && only_jumps(log->value[c], log->rows, pow(10, style[c].place));
+        time_counts &= jumps[c] || !log->value[c];
+    }
+    print_style pooled = {.place = REACH};
+    for (int c = time_counts ? LOG_T : LOG_X; c < LOG_COLUMNS; c++) {
         if (!log->value[c])
             continue;
+        pooled.ragged |= style[c].ragged;
         pooled.digits = style[c].digits > pooled.digits ? style[c].digits : pooled.digits;
         pooled.place = style[c].place < pooled.place ? style[c].place : pooled.place;
         pooled.padded |= style[c].padded;
@@ -75,7 +93,9 @@ bool sb_log_infer_formats(sb_log *log, const print_style style[LOG_COLUMNS])
         print_style own = style[c];
         const bool shows_format = own.padded || (own.point_zero && pooled.padded) ||
                                   (c == LOG_T && starts_at_odd_time(log->value[c], log->rows, &own));
-        if (log->value[c] && !shows_format && rises_evenly(log->value[c], log->rows, pow(10, own.place))) {
+        if (log->value[c] && !shows_format &&
+            ((jumps[c] && pooled.ragged && !pooled.padded) ||
+             rises_evenly(log->value[c], log->rows, pow(10, own.place)))) {
             own.digits = pooled.digits > own.digits ? pooled.digits : own.digits;
             own.place = pooled.place < own.place ? pooled.place : own.place;
         }

@@ -11,12 +11,14 @@ typedef struct source {
     units units;
     span name;
     char suffix[16]; /* a unit after each number */
+    bool angular;
 } source;
 
 typedef struct header {
     size_t line; /* 0 if the names are the caller's */
     char separator;
-    int width; /* 0 while there is no header */
+    int width;   /* up to the last name; 0 while there is no header */
+    int unnamed; /* empty cells after the last name: columns without a name, or a trailing separator */
     span text[LOG_MAX_CELLS + 1];
     column_name name[LOG_MAX_CELLS + 1];
     char storage[LOG_MAX_LINE_BYTES + 1];
@@ -27,7 +29,8 @@ typedef struct table {
     cells row;
     header header;
     char separator;
-    bool indexed; /* each row starts with a row number that the header does not name */
+    bool indexed;      /* each row starts with a row number that the header does not name */
+    bool angles_count; /* as the position, in a header that has no other */
     source source[LOG_COLUMNS];
 } table;
 
@@ -36,6 +39,9 @@ bool sb_log_find_table(table *t, const char *columns);
 
 /* find.c: refuses a line that has the wrong number of cells. */
 bool sb_log_refuse_width(table *t, size_t line, span text);
+
+/* find.c: whether the cells of `row` past the last name stand under the header's empty cells. */
+bool sb_log_fits_unnamed_columns(const table *t);
 
 /* roles.c: fills in `source` from the header, and from the tuples and units in `row`. */
 bool sb_log_assign_roles(table *t);

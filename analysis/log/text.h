@@ -81,11 +81,18 @@ typedef struct line_reader {
     encoding encoding;
     bool after_cr;
     size_t at, filled;
+    /* The lines above the first row, each with a newline, so that they can be read again. */
+    char history[LOG_MAX_IDLE_BYTES + LOG_MAX_IDLE_LINES + LOG_MAX_LINE_BYTES + 2];
+    size_t history_size, history_at;
+    bool past_history, bad_bytes;
     char raw[1 << 15], chunk[3 << 14], text[LOG_MAX_LINE_BYTES + sizeof(uint64_t)];
 } line_reader;
 
 /* False at the end, and after any failure. */
 bool sb_log_next_line(line_reader *in);
+
+/* Forgets a refusal, and goes back to the first line. False if the fault was in the bytes themselves. */
+bool sb_log_rewind(line_reader *in);
 
 /* Records SB_INVALID, and returns false. */
 bool sb_log_refuse(line_reader *in, size_t line, const char *format, ...) __attribute__((format(printf, 3, 4)));
@@ -151,6 +158,7 @@ typedef enum quantity {
 /* In nanometres and nanoseconds, so a metre or a second is UNIT_BASE. 0 if not stated. */
 typedef struct units {
     int64_t length, time;
+    bool degrees; /* an angle counts as a length, with a radian as UNIT_BASE */
     bool unknown;
 } units;
 
@@ -160,6 +168,7 @@ typedef struct column_name {
     int subscript;  /* the 1 of `pos_1`, or -1 */
     uint32_t owner; /* a hash of the words that mean nothing here, such as the `ball` of `ball.x`; 0 if none */
     units units;
+    bool angular;
 } column_name;
 
 static inline bool is_state(const column_name *name)
@@ -174,6 +183,9 @@ static inline bool lacks_axis(const column_name *name)
 
 /* `context` is a word that the name stands under, as in `Velocity: X=1`; it may be empty. */
 column_name sb_log_name(span context, span name);
+
+/* Likewise for a table with no other position, in which an angle is x and an angular velocity is vx. */
+column_name sb_log_angular_name(span name);
 
 /* False if the text is anything but a unit. */
 bool sb_log_units(span text, units *out);

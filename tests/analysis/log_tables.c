@@ -46,6 +46,13 @@ Test(log_tables, layouts)
         "# t,x,y\n# here t is in seconds and x is not\n0 1 -2\n% pause\n// again\n0.5 1.5 2.25\n",
         "#\tt\tx\ty\n1\t0\t1\t-2\n2\t0.5\t1.5\t2.25\n",
         "y,note,t,x\n-2,\"a, \"\"b\"\"\",0,1\n2.25,it's (odd,0.5,1.5\n",
+        "t,x,y,\n0,1,-2,7\n0.5,1.5,2.25,8\n",
+        "t,x,y,,\n0,1,-2,,\n0.5,1.5,2.25,,apex\n",
+        "t\tx\ty\t\n0\t1\t-2\t7\n0,5\t1,5\t2,25\t8\n",
+        "| t | x | y | |\n|-|-|-|-|\n| 0 | 1 | -2 | 7 |\n| 0.5 | 1.5 | 2.25 | 8 |\n",
+        "t,x,y,angle,omega\n0,1,-2,7,7\n0.5,1.5,2.25,8,8\n",
+        "angle=45, time=4\nt,x,y\n0,1,-2\n0.5,1.5,2.25\n",
+        "time, angle, speed\n# t x y\n0 1 -2\n0.5 1.5 2.25\n",
         ",t,x,y\n0,0,1,-2\n1,0.5,1.5,2.25\n",
         "     t    x     y\n0  0.0  1.0 -2.00\n1  0.5  1.5  2.25\n",
         "\"t\" \"x\" \"y\"\n\"1\" 0 1 -2\n\"2\" 0.5 1.5 2.25\n",
@@ -137,6 +144,42 @@ Test(log_tables, utf16)
         sb_log_error error;
         cr_assert_eq(read_bytes(bytes, size, (sb_log_options){0}, &log, &error), SB_OK, "%s", error.message);
         expect_motion(&log, false, text);
+        sb_log_free(&log);
+    }
+}
+
+/* In each table the angle goes from pi/2 to pi in a second, at a rate of pi/2. */
+Test(log_tables, an_angle_is_x_where_there_is_no_other_position)
+{
+#define RADIANS "\n0,1.570796327,1.570796327\n1,3.141592654,1.570796327\n"
+#define DEGREES "\n0,90,90\n1,180,90\n"
+    static const struct {
+        const char *text, *columns;
+    } cases[] = {
+        {"t,theta,omega" RADIANS},
+        {"Time (s),Angle (rad),Angular Velocity (rad/s)" RADIANS},
+        {"t,\u03b8,\u03c9" RADIANS},
+        {"t,phi,phi_dot" RADIANS},
+        {"t,theta,dtheta/dt" RADIANS},
+        {"t,angle,v" RADIANS},
+        {"x against t\nt,theta1,omega1" RADIANS},
+        {RADIANS, "t,theta,omega"},
+        {"t,theta_deg,omega_deg_s" DEGREES},
+        {"t,Angular position (\u00b0),angVel (\u00b0/s)" DEGREES},
+        {"t,angle (\xb0),omega (\xb0/s)" DEGREES},
+        {"t,angle,omega\ns,degrees,deg/s" DEGREES},
+        {"t,angle (deg),omega" DEGREES},
+        {"t,angle,omega (deg/s)" DEGREES},
+        {"t,angle (deg),omega (deg/s)" DEGREES, "t,x,vx"},
+        {"t,angle (deg),omega\n0,90,1.570796327\n1,180,1.570796327\n"},
+        {"t,v (m/s),omega,theta,angular acceleration\n0,5,1.570796327,1.570796327,0\n1,5,1.570796327,3.141592654,0\n"},
+        {"t=0 angle=90\u00b0 omega=90 deg/s\nt=1 angle=180\u00b0 omega=90 deg/s"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        sb_log log = read_good(cases[i].text, (sb_log_options){.columns = cases[i].columns});
+        cr_assert(log.rows == 2 && log.value[LOG_X] && log.value[LOG_VX], "%s", cases[i].text);
+        cr_expect_float_eq(log.value[LOG_X][1], acos(-1), 1e-9, "%s", cases[i].text);
+        cr_expect_float_eq(log.value[LOG_VX][1], acos(0), 1e-9, "%s", cases[i].text);
         sb_log_free(&log);
     }
 }
