@@ -121,12 +121,16 @@ sb_status sb_appraise(const evidence *seen, const lineup *suspects, const identi
     a.path = calloc(a.rows, sizeof *a.path);
     sb_status status = a.path ? measure_log(&a, &found->best.times, truth, result) : SB_NO_MEMORY;
 
+    /* Round-off that the program may not have must not count as a gain for another method. */
+    theory matched = found->best;
+    if (precision_is_unknown(found) && has_precision(matched.how.method->precisions, SB_F64))
+        matched.how.precision = SB_F64;
     double error = a.log_error;
     if (status == SB_OK && found->match_count > 0)
-        status = compare_run(&a, &found->best, false, &error);
+        status = compare_run(&a, &matched, false, &error);
     result->digits_dominate = error < a.log_error / 2 && a.rows == seen->log->rows;
     if (status == SB_OK && found->match_count > 0 && !result->is_true && !result->digits_dominate)
-        status = find_better(&a, found->best, error, truth->uncertainty, result);
+        status = find_better(&a, matched, error, truth->uncertainty, result);
     if (status == SB_OK && found->match_count > 1)
         status = compare_matches(&a, suspects, found, result);
     free(a.path);

@@ -47,6 +47,26 @@ bool sb_column_may_be_f32(const sb_log *log, log_column column, size_t rows)
     return true;
 }
 
+/* A double passes for a float with a chance of its last digit's size over the spacing of floats. Short numbers and
+ * repeated ones are no new evidence. */
+bool sb_digits_show_f32(const evidence *seen)
+{
+    const double negligible = 1e-4;
+    double chance = 1;
+    for (int k = 0; k < COMPONENTS && seen->may_be_f32; k++) {
+        const double *value = seen->log->format[LOG_X + k].unit == 1 ? logged(seen, k) : NULL;
+        for (size_t row = 1; value && row < seen->finite_rows && chance > negligible; row++) {
+            const double digit = 2 * sb_log_rounding(seen->log, (log_column)(LOG_X + k), row);
+            const double spacing = ldexp((double)FLT_EPSILON, ilogb(fmax(fabs(value[row]), (double)FLT_MIN)));
+            const bool is_short =
+                digit > 100 * DBL_EPSILON * fabs(value[row]) && is_multiple(value[row], 10 * digit, 8 * DBL_EPSILON);
+            if (value[row] != value[row - 1] && !is_short)
+                chance *= fmin(1, digit / spacing);
+        }
+    }
+    return chance <= negligible;
+}
+
 evidence sb_weigh_evidence(const sb_log *log, const scene *posed, double snap)
 {
     evidence seen = {log, posed, snap, log->rows, true, has_walls(posed->particles)};

@@ -26,6 +26,9 @@ double sb_evidence_rounding(const evidence *seen, int k, size_t row);
 
 bool sb_column_may_be_f32(const sb_log *log, log_column column, size_t rows);
 
+/* Whether the numbers have digits enough to show that they are floats, and not merely that they could be. */
+bool sb_digits_show_f32(const evidence *seen);
+
 /* Between a state and a row, over the position components that the log has. Infinite if either is not finite. */
 double sb_distance_to_row(const evidence *seen, const sb_state *state, size_t row);
 

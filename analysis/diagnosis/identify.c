@@ -216,6 +216,29 @@ static sb_status explain_failure(search *s, const theory *asked)
     return status;
 }
 
+/* Whether a run gives every printed digit, with no allowance for round-off. */
+static sb_status reproduces_digits(const evidence *seen, const theory *tried, bool *exact)
+{
+    replay run;
+    const sb_status status = sb_replay_create(seen, tried, &run);
+    for (*exact = status == SB_OK; *exact && run.row + 1 < seen->finite_rows;) {
+        sb_replay_step(&run, 0);
+        for (int k = 0; k < COMPONENTS; k++)
+            *exact &= !logged(seen, k) || fabs(logged(seen, k)[run.row] - value_of(&run.state, k)) <=
+                                              1.001 * sb_evidence_rounding(seen, k, run.row);
+    }
+    sb_replay_destroy(&run);
+    return status;
+}
+
+static sb_status prove_f32(const search *s, const timeline *times)
+{
+    identity *found = s->found;
+    found->f32_is_proven =
+        s->suspects->precisions == SB_HAS_F32 || sb_digits_show_f32(s->seen) || (times->drifts && s->seen->may_be_f32);
+    return precision_is_unknown(found) ? reproduces_digits(s->seen, &found->best, &found->f32_is_proven) : SB_OK;
+}
+
 sb_status sb_identify(const evidence *seen, const timeline *times, const lineup *suspects, identity *found)
 {
     *found = (identity){.matches = found->matches};
@@ -232,6 +255,8 @@ sb_status sb_identify(const evidence *seen, const timeline *times, const lineup 
         status = SB_UNSUPPORTED;
     if (status == SB_OK && found->match_count == 0)
         status = explain_failure(s, &asked);
+    if (status == SB_OK)
+        status = prove_f32(s, times);
     forget_pursuits(s);
     free(s);
     return status;

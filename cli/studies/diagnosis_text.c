@@ -11,15 +11,24 @@ words matching_names(const diagnosis *known)
     return names;
 }
 
-static const char *theory_name(const theory *tried)
+static const char *theory_name(const diagnosis *known, const theory *tried)
 {
-    return text_of("%s%s", tried->how.method->name, tried->how.precision == SB_F32 ? " in f32" : "");
+    const bool in_f32 = tried->how.precision == SB_F32 && known->found.f32_is_proven;
+    return text_of("%s%s", tried->how.method->name, in_f32 ? " in f32" : "");
+}
+
+static const char *precision_text(const identity *found)
+{
+    if (!precision_is_unknown(found))
+        return "";
+    return " The file strays from it by a little more than its digits allow: either a parameter given here is rounded, "
+           "or the program uses f32. To tell which, give the parameters with all their digits, or print more.";
 }
 
 static const char *identity_text(const diagnosis *known)
 {
     const identity *found = &known->found;
-    const char *name = theory_name(&found->best);
+    const char *name = theory_name(known, &found->best);
     if (found->match_count == 1 && known->judged.is_true)
         return text_of("This is %s, or anything else that is as accurate.", name);
     if (found->match_count == 1)
@@ -42,7 +51,8 @@ static const char *identity_text(const diagnosis *known)
 static const char *better_name(const diagnosis *known)
 {
     const stepping *how = &known->found.best.how;
-    return text_of("%s%s%s%s", known->judged.better->name, how->precision == SB_F32 ? " in f64" : "",
+    return text_of("%s%s%s%s", known->judged.better->name,
+                   how->precision == SB_F32 && known->found.f32_is_proven ? " in f64" : "",
                    known->seen.walled && how->impact != SB_IMPACT_LOCATE ? " with --impact locate" : "",
                    how->snap > 0 ? " without --snap" : "");
 }
@@ -57,6 +67,8 @@ static const char *accuracy_text(const diagnosis *known)
     if (judged->blows_up)
         return text_of(" It blows up: take a smaller dt, or %s.",
                        judged->better && !partly ? better_name(known) : "an implicit method if the force is stiff");
+    if (judged->digits_dominate && precision_is_unknown(&known->found))
+        return " Most of the error comes from that or from the file's rounding, not from the method.";
     if (judged->digits_dominate)
         return " Most of the error comes from the file's rounding, not from the method.";
     if (!judged->better)
@@ -73,6 +85,8 @@ static const char *start_hint(const diagnosis *known, const sb_state *miss)
     const timeline *times = &known->found.best.times;
     const double h = step_to_row(times, 1);
     const sb_state start = start_of(posed->particles);
+    if (known->seen.log->assumed_radians && known->found.rows < 8 && fabs(start.x[0]) > PI)
+        return " The angle was read as radians: if it is in degrees, name its column 'angle (deg)'.";
     words settings = {0};
     for (int axis = 0; axis < 3 && known->found.rows == 1; axis++)
         if (!logged(&known->seen, 3 + axis) && fabs(miss->x[axis]) > 0.1 * h * length_of(start.v))
@@ -84,7 +98,7 @@ static const char *start_hint(const diagnosis *known, const sb_state *miss)
                        join(settings, ","));
     return known->found.rows < 8 ? " Check the parameters (--set) and the units; measured data never match."
                                  : " Look for what happens there: an impact, a limit on speed, another force or a "
-                                   "dropped frame.";
+                                   "dropped frame. If nothing does, a parameter may be rounded: give all its digits.";
 }
 
 static const char *departure_text(const diagnosis *known)
@@ -93,10 +107,10 @@ static const char *departure_text(const diagnosis *known)
     const theory *other = &found->otherwise;
     if (other->how.method && other->substeps > 1)
         return text_of("No method matches at one step a row, but %s does at %d steps a row: log every step.",
-                       theory_name(other), other->substeps);
+                       theory_name(known, other), other->substeps);
     if (other->how.method)
         return text_of("No method matches with --impact %s, but %s does with --impact %s.",
-                       choice_name(OPT_IMPACT, (int)known->asked->how.impact), theory_name(other),
+                       choice_name(OPT_IMPACT, (int)known->asked->how.impact), theory_name(known, other),
                        choice_name(OPT_IMPACT, (int)other->how.impact));
 
     const double t = known->seen.log->value[LOG_T][found->rows];
@@ -104,7 +118,7 @@ static const char *departure_text(const diagnosis *known)
     require(sb_miss_at_row(&known->seen, &found->best, found->rows, &miss));
     const bool in_velocity = length_of(miss.v) * found->best.times.dt > 10 * length_of(miss.x);
     return text_of("No method matches. The nearest is %s, which departs at row %zu (t = %.*g), by %.2g in %s.%s",
-                   theory_name(&found->best), found->rows + 1, fabs(t) < 1e3 ? 6 : 15, t,
+                   theory_name(known, &found->best), found->rows + 1, fabs(t) < 1e3 ? 6 : 15, t,
                    length_of(in_velocity ? miss.v : miss.x), in_velocity ? "velocity" : "position",
                    known->judged.is_true ? "" : start_hint(known, &miss));
 }
@@ -112,5 +126,5 @@ static const char *departure_text(const diagnosis *known)
 const char *finding_text(const diagnosis *known)
 {
     const char *verdict = known->found.match_count > 0 ? identity_text(known) : departure_text(known);
-    return text_of("%s%s", verdict, accuracy_text(known));
+    return text_of("%s%s%s", verdict, precision_text(&known->found), accuracy_text(known));
 }

@@ -128,6 +128,43 @@ Test(diagnose, follows_a_game_in_f32_with_a_summed_clock)
     cr_expect_str_eq(cell(DIAGNOSE("--problem drag --precision f64"), "first", "match"), "none");
 }
 
+Test(diagnose, does_not_blame_f32_for_a_rounded_number)
+{
+    write_log((program){.step = SEMI_IMPLICIT, "-20/3*x", "0", "x = 0.3; vx = vy = 0; n = 300", "%.6f"});
+    const char *const rounded[] = {"spring --set k=6.66667", "custom --ax '-6.66667*x'"};
+    for (size_t i = 0; i < 2; i++) {
+        const outcome run = SUCCEED("stepbench diagnose log.csv --format csv --problem %s", rounded[i]);
+        EXPECT_FINDING(run, "is semi-implicit-euler");
+        EXPECT_FINDING(run, "is rounded");
+        cr_expect(!strstr(run.out, "in f32") && !strstr(run.out, "in f64"), "%s", run.out);
+    }
+    EXPECT_FINDING(DIAGNOSE("--problem spring --set k=6.666"), "nearest is semi-implicit-euler, which");
+
+    /* The error of an exact method is then the parameter's, and no other method would mend it. */
+    write_log((program){.step = TRAPEZOID, "0", "-20/3", "vx = vy = 0; n = 120", "%.6f"});
+    EXPECT_FINDING(DIAGNOSE("--problem drop --set gy=-6.66667"), "not from the method");
+}
+
+/* Damping by max(0, 1 - c dt) stops the body in one step, while in truth it goes on for v/c. */
+Test(diagnose, a_bare_zero_is_as_exact_as_the_numbers_beside_it)
+{
+    write_log((program){.step = "vx = vy = 0", .start = "vx = 12; vy = 0"});
+    const outcome run = DIAGNOSE("--problem drag --set c=100,gy=0");
+    EXPECT_MATCH(run, "jolt", "rk4");
+    EXPECT_NEAR(number(run, "first", "error"), 0.12, 1e-12);
+    cr_expect(!strstr(run.out, "equals the true motion"), "%s", run.out);
+}
+
+Test(diagnose, reads_a_pendulum_in_degrees)
+{
+    SUCCEED("awk 'BEGIN { print \"t,angle (deg)\"; a = 1; for (i = 0; i < 99; i++) { "
+            "printf \"%%.2f,%%.5f\\n\", i/50, a*45/atan2(1, 1); w -= sin(a)/50; a += w/50 } }' >log.csv");
+    const outcome run = DIAGNOSE("--problem pendulum");
+    EXPECT_MATCH(run, "semi-implicit-euler", "euler");
+    SUCCEED("sed -i 's/ (deg)//' log.csv");
+    EXPECT_FINDING(DIAGNOSE("--problem pendulum"), "if it is in degrees");
+}
+
 Test(diagnose, allows_for_an_orbit_amplifying_the_rounded_start)
 {
     write_log((program){.step = SEMI_IMPLICIT,
