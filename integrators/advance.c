@@ -3,6 +3,7 @@
 
 #include "integrators/explicit.h"
 #include "integrators/stepper_state.h"
+#include "integrators/team.h"
 #include "integrators/walls/walls.h"
 
 /* Step i of `steps` starts at start + (first + i) h. */
@@ -99,7 +100,7 @@ static range share_of(const sb_stepper *stepper, int thread)
     return (range){smaller(count, (size_t)thread * share), smaller(count, (size_t)(thread + 1) * share)};
 }
 
-static void run_threads(const sb_stepper *stepper, const schedule *plan, uint64_t steps_per_pass)
+static void run_threads(sb_stepper *stepper, const schedule *plan, uint64_t steps_per_pass)
 {
 #ifdef _OPENMP
 #pragma omp parallel num_threads(stepper->threads)
@@ -109,8 +110,11 @@ static void run_threads(const sb_stepper *stepper, const schedule *plan, uint64_
 #ifdef _OPENMP
 #pragma omp for schedule(static)
 #endif
-        for (int thread = 0; thread < stepper->threads; thread++)
+        for (int thread = 0; thread < stepper->threads; thread++) {
+            if (thread == 0 && from == 0)
+                stepper->team = team_size();
             run_range(stepper, &stepper->engines[thread], share_of(stepper, thread), plan, from, from + steps_per_pass);
+        }
     }
 }
 

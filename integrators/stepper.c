@@ -297,7 +297,7 @@ sb_stepper_report sb_stepper_get_report(const sb_stepper *stepper)
     sb_stepper_report report = {
         .isa = plan->is_explicit ? plan->arrays->isa : SB_ISA_SCALAR,
         .fused = plan->is_explicit && plan->kernels,
-        .threads = stepper->threads,
+        .threads = stepper->team ? stepper->team : stepper->threads,
     };
     for (int i = 0; i < stepper->threads; i++) {
         report.evaluations += stepper->engines[i].evaluations;

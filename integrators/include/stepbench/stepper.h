@@ -53,9 +53,9 @@ typedef struct sb_stepper_def {
 
 /* What a stepper runs, and what it has done so far. */
 typedef struct sb_stepper_report {
-    sb_isa isa; /* SB_ISA_SCALAR for an implicit method or one of yours, whatever its force runs on */
-    bool fused; /* the force is compiled into the method */
-    int threads;
+    sb_isa isa;           /* SB_ISA_SCALAR for an implicit method or one of yours, whatever its force runs on */
+    bool fused;           /* the force is compiled into the method */
+    int threads;          /* that ran the latest step, which OpenMP may make fewer than were asked for */
     uint64_t evaluations; /* of the force, summed over the particles */
     uint64_t contacts;    /* impacts, and departures from a wall after sliding along it */
 
