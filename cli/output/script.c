@@ -22,7 +22,8 @@ typedef struct page {
 } page;
 
 /* Single quotes keep backquotes and backslashes as text. A look-alike replaces what gnuplot mishandles even there: a
- * backslash before a quote, and "&#", which its SVG lets through. */
+ * backslash before a quote, and "&#", which its SVG lets through. gnuplot misreads a doubled quote at the start
+ * of a string or beside another, so each quote is joined on as a string of its own. */
 static const char *quoted(const char *text)
 {
     buffer result;
@@ -32,7 +33,7 @@ static const char *quoted(const char *text)
         if (*c == '\\' || (c[0] == '&' && c[1] == '#'))
             fputs(*c == '&' ? "\xef\xbc\x86" : "\xe2\xa7\xb5", out);
         else
-            fputs(*c == '\'' ? "''" : (const char[]){*c, '\0'}, out);
+            fputs(*c == '\'' ? "'.\"'\".'" : (const char[]){*c, '\0'}, out);
     }
     fputc('\'', out);
     close_buffer(out);

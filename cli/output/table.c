@@ -1,5 +1,6 @@
 #include "cli/output/table.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
@@ -39,12 +40,31 @@ void put_number_fact(table *rows, const char *name, double value)
         fprintf(rows->out, "  \"%s\": %s,\n", name, json_number(value, (char[NUMBER_SIZE]){0}));
 }
 
-static void print_markdown(FILE *out, const char *text)
+/* An underscore between two letters or digits, as in t_end, is never emphasis. */
+static bool is_markup(const char *text, const char *c)
 {
+    if (*c == '_')
+        return c == text || !isalnum((unsigned char)c[-1]) || !isalnum((unsigned char)c[1]);
+    return strchr("\\`*|[]~$", *c) != NULL;
+}
+
+/* The character that would make a heading, a quotation or a list of a paragraph, or NULL. */
+static const char *block_marker(const char *text)
+{
+    const char *start = text + strspn(text, " ");
+    const char *c = start + strspn(start, "0123456789");
+    if (c > start)
+        return (*c == '.' || *c == ')') && c[1] == ' ' ? c : NULL;
+    return *c && strchr("#>+-", *c) ? c : NULL;
+}
+
+static void print_markdown(FILE *out, const char *text, bool is_paragraph)
+{
+    const char *marker = is_paragraph ? block_marker(text) : NULL;
     for (const char *c = text; *c; c++) {
         if (*c == '<' || *c == '&')
             fputs(*c == '<' ? "&lt;" : "&amp;", out);
-        else if (strchr("\\`*|[]", *c))
+        else if (c == marker || is_markup(text, c))
             fprintf(out, "\\%c", *c);
         else
             fputc((unsigned char)*c < ' ' ? ' ' : *c, out);
@@ -64,7 +84,7 @@ void put_paragraph(const table *rows, const char *format, ...)
     if (rows->format == FORMAT_TEXT) {
         print_wrapped(rows->out, 0, text);
     } else {
-        print_markdown(rows->out, printable(text));
+        print_markdown(rows->out, printable(text), true);
         fputc('\n', rows->out);
     }
     fputs(rows->begun ? "" : "\n", rows->out);
@@ -125,7 +145,7 @@ static void print_cell(table *rows, const column *c, const char *text, bool is_t
         is_text ? print_json_string(out, text) : (void)fputs(*text ? text : "null", out);
     } else if (rows->format == FORMAT_MARKDOWN) {
         fputs("| ", out);
-        print_markdown(out, text);
+        print_markdown(out, text, false);
         fputc(' ', out);
     } else if (!streams_text(rows)) {
         APPEND(rows->cells, rows->cell_count, printable(text));

@@ -85,6 +85,27 @@ Test(output, names_stay_text)
             program);
 }
 
+Test(output, primes_reach_the_figure)
+{
+    const char *const names[] = {"x''=-kx", "'a", "b'' c'"};
+    const char *const commands[] = {"run \"$name.ini\"", "bench \"$name.ini\" --method euler --particles 64"};
+    for (size_t i = 0; i < 4; i++) {
+        write_text("name", names[i % 3]);
+        EXPECT_HAS(SUCCEED("name=$(cat name) && stepbench new scenario >\"$name.ini\" && stepbench %s --plot a.svg "
+                           ">/dev/null && xmllint --xpath 'string(/)' a.svg",
+                           commands[i / 3])
+                       .out,
+                   names[i % 3]);
+    }
+}
+
+Test(output, markdown_makes_no_markup_of_a_name)
+{
+    const outcome run = SUCCEED("stepbench converge spring --dt 1 --format md --name '_a_ ~~b~~ c_d' "
+                                "--exec 'stepbench run spring --dt {dt} --steps {steps} --format csv'");
+    EXPECT_HAS(run.out, "| \\_a\\_ \\~\\~b\\~\\~ c_d |");
+}
+
 Test(output, failing_to_write_is_status_3_and_leaves_nothing)
 {
     expect_refusal(shell("stepbench list methods >/dev/full"), 3, "cannot write");
