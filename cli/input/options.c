@@ -126,6 +126,9 @@ void read_arguments(options *all, int count, char **arguments)
             refuse_option(&use, "it needs a value: %s", value);
         if (!use.text)
             use.text = value ? arguments[++i] : "";
+        if (use.id == OPT_EXEC && all->of[OPT_EXEC])
+            note("warning: only the last --exec is run, so '%s' is left out; give each program a command of its own",
+                 shortened(all->of[OPT_EXEC]->text, 60));
         add_given(all, use);
     }
 }

@@ -91,3 +91,10 @@ Test(exec, the_shipped_examples_pass)
         "cd \"$SOURCE\" && grep -rhoE 'stepbench check .*' examples/exec examples/plugins | { while read -r line; do "
         "eval \"$line\" || exit; ran=$((ran + 1)); done; test $ran = 4; }");
 }
+
+Test(exec, a_second_program_replaces_the_first_with_a_warning)
+{
+    EXPECT_HAS(expect_status(try_program("converge spring --dt 0.1 --exec 'exit 7'", ""), 0).err,
+               "'exit 7' is left out");
+    EXPECT_LACKS(expect_status(try_program("converge spring --dt 0.1", ""), 0).err, "--exec");
+}
