@@ -1,6 +1,7 @@
 set(target stepbench_bench)
 add_library(${target} STATIC
-    aos.c counters.c machine.c operations.c roofline.c sampler.c spread.c statistics.c stepping_job.c workload.c)
+    aos.c counters.c machine.c operations.c roofline.c sampler.c segments.c spread.c statistics.c stepping_job.c
+    workload.c)
 sb_configure_target(${target})
 target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
 target_include_directories(${target} PRIVATE "${SB_GENERATED_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")

@@ -4,6 +4,7 @@
 #include "integrators/arrays.h"
 #include "integrators/explicit.h"
 #include "integrators/kernels/kernels.h"
+#include "integrators/team.h"
 
 #include "bench_variants.h"
 
@@ -77,20 +78,25 @@ static void advance_share(const aos_stepper *stepper, int thread, double dt, uin
             stepper->step(&stepper->force, body_at(stepper, first), smaller(tile, end - first), (double)i * dt, dt);
 }
 
-void aos_advance(const aos_stepper *stepper, double dt, uint64_t steps)
+int aos_advance(const aos_stepper *stepper, double dt, uint64_t steps)
 {
     const uint64_t steps_per_pass = stepper->mode == SB_MODE_BATCH ? steps : 1;
     if (stepper->threads == 1) {
         for (uint64_t from = 0; from < steps; from += steps_per_pass)
             advance_share(stepper, 0, dt, from, from + steps_per_pass);
-        return;
+        return 1;
     }
+    int team = 1;
 #ifdef _OPENMP
 #pragma omp parallel num_threads(stepper->threads)
     for (uint64_t from = 0; from < steps; from += steps_per_pass) {
 #pragma omp for schedule(static)
-        for (int thread = 0; thread < stepper->threads; thread++)
+        for (int thread = 0; thread < stepper->threads; thread++) {
+            if (thread == 0 && from == 0)
+                team = team_size();
             advance_share(stepper, thread, dt, from, from + steps_per_pass);
+        }
     }
 #endif
+    return team;
 }

@@ -34,5 +34,5 @@ sb_status aos_create(const sb_stepper_def *def, sb_precision precision, void *bo
 /* Fills the bodies with repeats of `pattern`. */
 void aos_load(const aos_stepper *stepper, const sb_particles *pattern);
 
-/* From time 0. */
-void aos_advance(const aos_stepper *stepper, double dt, uint64_t steps);
+/* From time 0. Returns the number of threads that ran. */
+int aos_advance(const aos_stepper *stepper, double dt, uint64_t steps);

@@ -41,17 +41,33 @@ counters counters_open(void)
     return counters_open_events(PERF_TYPE_HARDWARE, config);
 }
 
-void counters_read(const counters *events, double count[COUNTERS])
+counter_totals counters_read(const counters *events)
+{
+    counter_totals totals = {0};
+    for (int i = 0; events && i < COUNTERS; i++) {
+        uint64_t reading[3];
+        if (events->file[i] >= 0 && read(events->file[i], reading, sizeof reading) == sizeof reading) {
+            totals.of[i].count = (double)reading[0];
+            totals.of[i].enabled_ns = (double)reading[1];
+            totals.of[i].running_ns = (double)reading[2];
+        }
+    }
+    return totals;
+}
+
+void counters_add(counter_totals *sum, counter_totals before, counter_totals after, double weight)
 {
     for (int i = 0; i < COUNTERS; i++) {
-        struct {
-            uint64_t value, enabled, running;
-        } reading;
-        count[i] = NAN;
-        /* With more events than counters, the kernel counts each for a part of the time. */
-        if (events && events->file[i] >= 0 && read(events->file[i], &reading, sizeof reading) == sizeof reading)
-            count[i] = (double)reading.value * ((double)reading.enabled / (double)reading.running);
+        sum->of[i].count += weight * (after.of[i].count - before.of[i].count);
+        sum->of[i].enabled_ns += weight * (after.of[i].enabled_ns - before.of[i].enabled_ns);
+        sum->of[i].running_ns += weight * (after.of[i].running_ns - before.of[i].running_ns);
     }
+}
+
+double counter_estimate(const counter_totals *sum, int counter)
+{
+    const double running = sum->of[counter].running_ns;
+    return running > 0 ? sum->of[counter].count * (sum->of[counter].enabled_ns / running) : (double)NAN;
 }
 
 void counters_close(counters *events)

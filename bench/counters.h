@@ -16,7 +16,20 @@ counters counters_open(void);
 /* Likewise, for any three events of a perf_event_attr type. */
 counters counters_open_events(uint32_t type, const uint64_t config[COUNTERS]);
 
-/* The counts so far, and NaN for those that are refused. `events` may be NULL. */
-void counters_read(const counters *events, double count[COUNTERS]);
+/* With more events than counters, the kernel counts each for only a part of the time for which it is enabled. */
+typedef struct counter_totals {
+    struct {
+        double count, enabled_ns, running_ns;
+    } of[COUNTERS];
+} counter_totals;
+
+/* The totals so far, and zeros for the counters that are refused. `events` may be NULL. */
+counter_totals counters_read(const counters *events);
+
+/* Adds what happened between two readings, times `weight`. */
+void counters_add(counter_totals *sum, counter_totals before, counter_totals after, double weight);
+
+/* The count, scaled up to all of the time. NaN if the counter never ran. */
+double counter_estimate(const counter_totals *sum, int counter);
 
 void counters_close(counters *events);

@@ -9,6 +9,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
 #include "bench_variants.h"
 
 /* The rest of the first line that starts with `key`, after any blanks and colon. */
@@ -59,15 +63,18 @@ machine describe_machine(void)
     struct utsname system;
     if (!read_field("/proc/cpuinfo", "model name", here.cpu, sizeof here.cpu))
         (void)snprintf(here.cpu, sizeof here.cpu, "%s", uname(&system) == 0 ? system.machine : "unknown");
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        here.cores = CPU_COUNT(&allowed);
     find_caches(&here);
 #ifdef __OPTIMIZE__
     here.optimised = !strstr(here.flags, "-fsanitize") && !strstr(here.flags, "-O0");
 #endif
 #ifdef _OPENMP
     here.has_threads = true;
+    /* Under OMP_PROC_BIND or OMP_PLACES, this thread was pinned before main, and only OpenMP knows what it had. */
+    here.cores = omp_get_num_procs();
+#else
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        here.cores = CPU_COUNT(&allowed);
 #endif
     return here;
 }

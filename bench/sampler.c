@@ -19,34 +19,37 @@ double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static double time_burst(timed_job *job, const counters *events)
+typedef struct duration {
+    double seconds;
+    double weighted; /* with each part's seconds counted by its factor */
+} duration;
+
+static void time_part(timed_job *job, size_t part, const counters *events, duration *total)
 {
+    const double weight = job->select ? job->select(job->self, part) : 1;
     if (job->restore)
         job->status = job->restore(job->self);
     if (job->status != SB_OK)
-        return 0;
-    double before[COUNTERS];
-    double after[COUNTERS];
-    counters_read(events, before);
+        return;
+    const counter_totals before = counters_read(events);
     const double start = seconds_now();
     job->status = job->run(job->self, job->timing.steps);
     const double seconds = seconds_now() - start;
-    counters_read(events, after);
-    for (int i = 0; i < COUNTERS; i++)
-        job->timing.events[i] += after[i] - before[i];
-    return seconds;
+    counters_add(&job->counted, before, counters_read(events), weight);
+    total->seconds += seconds;
+    total->weighted += weight * seconds;
 }
 
-static double time_sample(timed_job *job, const counters *events)
+static duration time_sample(timed_job *job, const counters *events)
 {
-    double seconds = 0;
+    duration total = {0};
     if (job->open)
         job->status = job->open(job->self);
-    for (uint64_t i = 0; i < job->timing.bursts && job->status == SB_OK; i++)
-        seconds += time_burst(job, events);
+    for (uint64_t i = 0; i < job->timing.bursts * job->parts && job->status == SB_OK; i++)
+        time_part(job, i % job->parts, events, &total);
     if (job->close)
         job->close(job->self);
-    return seconds;
+    return total;
 }
 
 /* Sizes the job's samples, which also warms it up. Returns how long one takes, with its untimed parts. */
@@ -54,25 +57,25 @@ static double calibrate(timed_job *job)
 {
     timing *plan = &job->timing;
     *plan = (timing){.steps = job->min_steps < job->max_steps ? job->min_steps : job->max_steps, .bursts = 1};
-    job->status = SB_OK;
-    for (int long_enough = 0;;) {
+    job->parts = 1;
+    job->counted = (counter_totals){0};
+    job->status = job->prepare ? job->prepare(job->self, &job->parts, &plan->steps) : SB_OK;
+    const uint64_t max_steps = job->prepare ? plan->steps : job->max_steps;
+    for (int long_enough = 0; job->status == SB_OK;) {
         const double start = seconds_now();
-        const double seconds = time_sample(job, NULL);
-        const bool can_grow = plan->steps < job->max_steps || plan->bursts < MAX_BURSTS;
-        const double wanted = plan->steps < job->max_steps ? fmax(SAMPLE_SECONDS, job->patience / 2) : SAMPLE_SECONDS;
-        if (seconds < wanted && can_grow && job->status == SB_OK) {
+        const double seconds = time_sample(job, NULL).seconds;
+        if (seconds < SAMPLE_SECONDS && (plan->steps < max_steps || plan->bursts * job->parts < MAX_BURSTS)) {
             long_enough = 0;
-            if (plan->steps < job->max_steps)
-                plan->steps = plan->steps > job->max_steps / 2 ? job->max_steps : 2 * plan->steps;
+            if (plan->steps < max_steps)
+                plan->steps = plan->steps > max_steps / 2 ? max_steps : 2 * plan->steps;
             else
                 plan->bursts *= 2;
-        } else if (++long_enough == 2 || seconds > 0.2 || job->status != SB_OK) {
+        } else if (++long_enough == 2 || seconds > 0.2) {
             /* Twice, because a first run also pays for page faults and for starting threads. */
-            for (int i = 0; i < COUNTERS; i++)
-                plan->events[i] = 0;
             return seconds_now() - start;
         }
     }
+    return 0;
 }
 
 static void shuffle(size_t *order, size_t count, uint64_t *seed)
@@ -97,7 +100,7 @@ static void summarise(timed_job *job, int rounds)
     result->ns = timed ? median_of(result->samples, rounds) : (double)NAN;
     result->spread_pct = timed ? 100 * interquartile_range(result->samples, rounds) / result->ns : (double)NAN;
     for (int i = 0; i < COUNTERS; i++)
-        result->events[i] = timed ? result->events[i] / (rounds * work_in_sample(job)) : (double)NAN;
+        result->events[i] = timed ? counter_estimate(&job->counted, i) / (rounds * work_in_sample(job)) : (double)NAN;
 }
 
 sb_status sample_jobs(timed_job *jobs, size_t count, const sampler_def *def)
@@ -121,15 +124,18 @@ sb_status sample_jobs(timed_job *jobs, size_t count, const sampler_def *def)
         for (size_t i = 0; i < count; i++) {
             timed_job *job = &jobs[order[i]];
             if (job->status == SB_OK)
-                job->timing.samples[round] = 1e9 * time_sample(job, def->counters) / work_in_sample(job);
+                job->timing.samples[round] = 1e9 * time_sample(job, def->counters).weighted / work_in_sample(job);
             if (def->progress)
                 def->progress(calibration_share +
                               (1 - calibration_share) * (round + (double)i / (double)count) / rounds);
         }
     }
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         summarise(&jobs[i], rounds);
+        if (jobs[i].release)
+            jobs[i].release(jobs[i].self);
+    }
     free(order);
     return SB_OK;
 }

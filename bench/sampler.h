@@ -20,9 +20,14 @@ typedef struct timing {
 } timing;
 
 /* A sample is `open`, then bursts of `restore` and `run`, then `close`. Only `run` is timed, and only it is required.
- */
+ * A job whose steps differ in cost divides its burst into parts, each with a `restore` and a `run` of its own. */
 typedef struct timed_job {
     void *self;
+    /* Called once, first. May set the number of parts, and the steps that they stand for together. */
+    sb_status (*prepare)(void *self, size_t *parts, uint64_t *steps);
+    /* Makes a part the next to run, and returns the factor by which its time counts. */
+    double (*select)(void *self, size_t part);
+    void (*release)(void *self); /* called once, last */
     sb_status (*open)(void *self);
     sb_status (*restore)(void *self);
     sb_status (*run)(void *self, uint64_t steps);
@@ -30,8 +35,8 @@ typedef struct timed_job {
     double items;                  /* that a step moves */
     uint64_t min_steps, max_steps; /* in a burst, which has min_steps times a power of two, or max_steps */
 
-    double patience; /* seconds that a burst may take, to cover more of a run whose steps differ; may be 0 */
-
+    size_t parts;
+    counter_totals counted;
     sb_status status; /* a job that fails leaves the race, and the others go on */
     timing timing;
 } timed_job;

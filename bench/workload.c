@@ -58,6 +58,7 @@ static sb_status run_race(race *all, const population *crowd, candidate *entries
     for (size_t i = 0; i < count; i++) {
         all->steppers[i] = (stepping_job){
             .crowd = crowd, .entry = &entries[i], .pattern = &all->patterns[entries[i].precision], .block = all->block};
+        all->steppers[i].subnormal_run = meets_subnormals(&all->steppers[i]);
         all->jobs[i] = describe_stepping(&all->steppers[i]);
     }
     all->probes.jobs = all->jobs + count;

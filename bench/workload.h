@@ -19,6 +19,18 @@ typedef struct population {
     size_t varied_stride;
 } population;
 
+/* For particle `index` of the pattern. */
+static inline double varied_value(const population *crowd, size_t slot, size_t index)
+{
+    return crowd->varied[slot][index % crowd->start_count * crowd->varied_stride];
+}
+
+/* In a step, to size a burst by. A method that declares none is taken to solve an equation. */
+static inline double evaluations_expected(const sb_method *method)
+{
+    return method->evaluations > 0 ? method->evaluations : 50;
+}
+
 typedef enum limit { LIMIT_ARITHMETIC, LIMIT_DIVIDER, LIMIT_MEMORY, LIMITS } limit;
 
 typedef struct roofline {
@@ -38,12 +50,12 @@ typedef struct candidate {
     int threads;
     layout layout;
     double dt;
-    uint64_t steps; /* of the problem's run; a burst is never longer, so that the states are the ones that it meets */
+    uint64_t steps; /* of the problem's run, at least 1; only states that this run meets are timed */
 
     sb_status status;
     timing timing;
     sb_isa isa_used;
-    int threads_used;
+    int threads_used;             /* the fewest that any sample ran on */
     double evaluations, contacts; /* per particle-step */
     bool saw_subnormal, saw_non_finite;
     roofline roof;

@@ -165,13 +165,12 @@ Test(harness, counters_count_or_say_why_not)
 {
     counters events = counters_open_events(PERF_TYPE_SOFTWARE,
                                            (uint64_t[]){PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_TASK_CLOCK, 9999});
-    double before[COUNTERS];
-    double after[COUNTERS];
-    counters_read(&events, before);
+    const counter_totals before = counters_read(&events);
     for (volatile int i = 0; i < 1000000; i++)
         continue;
-    counters_read(&events, after);
-    cr_expect(events.file[0] >= 0 ? after[0] > before[0] : isnan(after[0]));
-    cr_expect(isnan(after[2]) && events.refusal);
+    counter_totals sum = {0};
+    counters_add(&sum, before, counters_read(&events), 1);
+    cr_expect(events.file[0] >= 0 ? counter_estimate(&sum, 0) > 0 : isnan(counter_estimate(&sum, 0)));
+    cr_expect(isnan(counter_estimate(&sum, 2)) && events.refusal);
     counters_close(&events);
 }
