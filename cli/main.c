@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -6,6 +7,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/foreign/plugins.h"
+#include "cli/foreign/watch.h"
 #include "cli/help.h"
 
 static const command *find_command(const char *name)
@@ -33,6 +35,17 @@ static void reserve_standard_streams(void)
         file = open("/dev/null", O_RDONLY);
     if (file >= 0)
         close(file);
+}
+
+static bool dispatched;
+
+/* OpenMP calls exit(1) when it cannot make a thread, and status 1 would say that a check failed. The watching process
+ * reports an exit from a plug-in. */
+static void catch_openmp_exit(void)
+{
+    if (!dispatched && !plugin_is_running())
+        fail(EXIT_CANNOT_RUN, "cannot start the threads: ask for fewer with --threads, or raise the system's limits on "
+                              "processes and memory");
 }
 
 static exit_status dispatch(int count, char **arguments)
@@ -69,5 +82,8 @@ int main(int argc, char **argv)
     reserve_standard_streams();
     catch_signals();
     gsl_set_error_handler_off();
-    finish(dispatch(argc - 1, argv + 1));
+    require(atexit(catch_openmp_exit) == 0 ? SB_OK : SB_NO_MEMORY);
+    const exit_status status = dispatch(argc - 1, argv + 1);
+    dispatched = true;
+    finish(status);
 }

@@ -4,6 +4,7 @@
 #include "cli/output/gnuplot.h"
 #include "cli/studies/timing.h"
 #include "integrators/arrays.h"
+#include "integrators/explicit.h"
 
 static const char *why_unsupported(const candidate *entry)
 {
@@ -11,6 +12,21 @@ static const char *why_unsupported(const candidate *entry)
         return "the layout aos has only the explicit built-in methods, on gravity, drag, spring and orbit forces, "
                "without walls, --snap or --vary";
     return "it lacks that precision";
+}
+
+/* Only the explicit built-in methods are compiled for each ISA. */
+static bool has_isa_variants(const sb_method *method)
+{
+    return sb_tally_explicit(method, &(sb_explicit_tally){0});
+}
+
+static sb_isa widest_of(numbers isas)
+{
+    sb_isa widest = SB_ISA_SCALAR;
+    for (size_t i = 0; i < isas.count && widest != SB_ISA_AUTO; i++)
+        if (isas.items[i] == SB_ISA_AUTO || isas.items[i] > widest)
+            widest = (sb_isa)isas.items[i];
+    return widest;
 }
 
 /* Every combination of the lists, but for those that cannot run. */
@@ -48,6 +64,8 @@ static candidates sweep(const request *asked)
         entry.isa = (sb_isa)pick[4];
         entry.precision = (sb_precision)pick[5];
         entry.particles = (size_t)pick[6];
+        if (!has_isa_variants(entry.method) && entry.isa != widest_of(lists[4]))
+            continue;
         const sb_status status = check_candidate(&crowd, &entry);
         if (status != SB_UNSUPPORTED) {
             require_run(asked, entry.method, status);
@@ -64,8 +82,9 @@ static candidates sweep(const request *asked)
 
 static bool differ_only_in_method(const candidate *a, const candidate *b, bool or_particles)
 {
-    return (or_particles || a->particles == b->particles) && a->precision == b->precision && a->isa == b->isa &&
-           a->math == b->math && a->mode == b->mode && a->threads == b->threads && a->layout == b->layout;
+    return (or_particles || a->particles == b->particles) && a->precision == b->precision &&
+           (a->isa == b->isa || !has_isa_variants(b->method)) && a->math == b->math && a->mode == b->mode &&
+           a->threads == b->threads && a->layout == b->layout;
 }
 
 static void put_ratio(table *rows, candidates all, const candidate *entry, const sb_method *against)
@@ -90,7 +109,7 @@ static void put_row(table *rows, candidates all, const candidate *entry, const s
     put_text(rows, choice_name(OPT_PRECISION, (int)entry->precision));
     put_text(rows, isa_text(entry));
     put_text(rows, choice_name(OPT_MATH, (int)entry->math));
-    put_number(rows, entry->threads_used);
+    put_number(rows, entry->threads_used > 0 ? entry->threads_used : (double)NAN);
     put_text(rows, choice_name(OPT_LAYOUT, (int)entry->layout));
     put_text(rows, choice_name(OPT_MODE, (int)entry->mode));
     put_number(rows, entry->timing.ns);
@@ -103,6 +122,8 @@ static void put_row(table *rows, candidates all, const candidate *entry, const s
         put_number(rows, entry->roof.ns[i]);
     for (int i = 0; i < COUNTERS; i++)
         put_number(rows, entry->timing.events[i]);
+    put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->method).compiler : NULL);
+    put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->method).flags : NULL);
     put_list(rows, entry->timing.samples, (size_t)entry->timing.rounds);
 }
 
@@ -135,12 +156,14 @@ static void write_timings(const request *asked, candidates all, const sb_method 
         {"cycles", 3, counted},
         {"instructions", 3, counted},
         {"cache_misses", 3, counted},
+        {"compiler", TEXT, COLUMN_JSON_ONLY},
+        {"flags", TEXT, COLUMN_JSON_ONLY},
         {"samples", 3, COLUMN_JSON_ONLY},
     };
     table rows = open_table(results, asked->format, columns, COUNT_OF(columns));
     put_fact(&rows, "problem", asked->label);
-    put_machine(&rows);
-    put_paragraph(&rows, "%s: median ns per particle-step, on %s", asked->label, machine_text());
+    put_machine(&rows, asked);
+    put_paragraph(&rows, "%s: median ns per particle-step, on %s", asked->label, machine_text(asked));
     bool partial = false;
     for (const candidate *entry = all.items; entry < all.items + all.count; entry++) {
         put_row(&rows, all, entry, against);

@@ -35,7 +35,7 @@ static void write_comparison(const request *asked, const comparison *all)
         {"reference", TEXT, COLUMN_DATA_ONLY},
     };
     table rows = open_table(results, asked->format, columns, COUNT_OF(columns));
-    put_machine(&rows);
+    put_machine(&rows, asked);
     put_request(&rows, asked);
     for (size_t i = 0; i < all->timed.count; i++) {
         const candidate *entry = &all->timed.items[i];
@@ -69,7 +69,7 @@ static void write_comparison(const request *asked, const comparison *all)
     put_paragraph(&rows,
                   "error is the largest distance from the true path; halving dt divides it by 2^order. ns/step is for "
                   "one particle, on %s.",
-                  machine_text());
+                  machine_text(asked));
 }
 
 /* What the methods' apex and end point should be. */

@@ -90,7 +90,7 @@ static void write_origin(FILE *page, const dossier *facts)
     strftime(date, sizeof date, "%Y-%m-%d", gmtime(&now));
     paragraph origin[] = {
         {"command", join(line, " "), true},
-        {"machine", text_of("%s, %s", machine_text(), isa_text(facts->timed.items)), false},
+        {"machine", text_of("%s, %s", machine_text(facts->asked), isa_text(facts->timed.items)), false},
         {"flags", describe_machine().flags, false},
         {"made", text_of("%s, by stepbench %s", date, sb_version()), false},
     };

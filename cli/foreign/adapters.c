@@ -23,9 +23,9 @@ static sb_status call(const sb_step *step, bool starts)
     inner.method = adapter->own[step->particles.precision];
     inner.workspace =
         step->workspace ? ((workspaces *)step->workspace)->of[inner.method != adapter->own[SB_F64]] : NULL;
-    const int outer = enter_plugin(adapter->plugin, adapter->outside.name, step->t == 0);
+    const plugin_call visit = enter_plugin(adapter->plugin, adapter->outside.name, step->t == 0);
     const sb_status status = (starts ? inner.method->start : inner.method->step)(&inner);
-    leave_plugin(outer);
+    leave_plugin(&visit);
     const bool understood = status == SB_OK || status == SB_SOLVE_FAILED || (status == SB_UNSUPPORTED && step->coupled);
     return understood ? status : SB_FAILED;
 }
@@ -43,11 +43,11 @@ static sb_status start(const sb_step *step)
 static void destroy(void *workspace)
 {
     workspaces *both = workspace;
-    const int outer = enter_plugin(both->adapter->plugin, both->adapter->outside.name, true);
+    const plugin_call visit = enter_plugin(both->adapter->plugin, both->adapter->outside.name, true);
     for (int i = 0; i < 2; i++)
         if (both->of[i] && both->adapter->own[i]->destroy)
             both->adapter->own[i]->destroy(both->of[i]);
-    leave_plugin(outer);
+    leave_plugin(&visit);
     free(both);
 }
 
@@ -59,10 +59,10 @@ static void *create(const sb_method *method, size_t coupled_count)
         return NULL;
     both->adapter = adapter;
     bool made = true;
-    const int outer = enter_plugin(adapter->plugin, method->name, true);
+    const plugin_call visit = enter_plugin(adapter->plugin, method->name, true);
     for (int i = 0; i < (adapter->own[0] == adapter->own[1] ? 1 : 2); i++)
         made = made && (both->of[i] = adapter->own[i]->create(adapter->own[i], coupled_count));
-    leave_plugin(outer);
+    leave_plugin(&visit);
     if (made)
         return both;
     destroy(both);
@@ -99,9 +99,9 @@ static void accelerate(const sb_force_batch *batch)
     sb_force_batch inner = *batch;
     force.user = own->force.user;
     inner.force = &force;
-    const int outer = enter_plugin(adapter->plugin, own->name, batch->t == 0);
+    const plugin_call visit = enter_plugin(adapter->plugin, own->name, batch->t == 0);
     own->force.accelerate(&inner);
-    leave_plugin(outer);
+    leave_plugin(&visit);
 }
 
 static double damping(const sb_force *outside, sb_precision precision, size_t particle, double t)
@@ -110,18 +110,18 @@ static double damping(const sb_force *outside, sb_precision precision, size_t pa
     const sb_plugin_force *own = adapter->own[precision];
     sb_force force = *outside;
     force.user = own->force.user;
-    const int outer = enter_plugin(adapter->plugin, own->name, false);
+    const plugin_call visit = enter_plugin(adapter->plugin, own->name, false);
     const double c = own->force.damping(&force, precision, particle, t);
-    leave_plugin(outer);
+    leave_plugin(&visit);
     return c;
 }
 
 static double potential(const problem *kind, const double *parameters, const sb_state *state)
 {
     const force_adapter *adapter = kind->force.user;
-    const int outer = enter_plugin(adapter->plugin, kind->name, false);
+    const plugin_call visit = enter_plugin(adapter->plugin, kind->name, false);
     const double energy = adapter->own[SB_F64]->potential(parameters, state);
-    leave_plugin(outer);
+    leave_plugin(&visit);
     return energy;
 }
 

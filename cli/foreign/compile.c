@@ -20,6 +20,9 @@ static const char flags[] = "-O3 -fPIC -shared -ffp-contract=off -fno-math-errno
 #endif
     ;
 
+/* The C library also exports names such as step, advance and gamma, and the loader would take those first. */
+static const char own_names_first[] = "-Wl,-Bsymbolic";
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
     (void)status, (void)type, (void)place;
@@ -40,13 +43,20 @@ static void add_words(words *command, const char *text)
             APPEND(command->items, command->count, parts.items[i]);
 }
 
-static const char *compile(const char *source, const char *folder, sb_precision precision)
+static words compiler_command(void)
 {
     const char *compiler = getenv("CC");
-    const char *library = text_of("%s/plugin%d.so", folder, (int)precision);
     words command = {0};
     add_words(&command, compiler && compiler[strspn(compiler, " ")] ? compiler : "cc");
+    return command;
+}
+
+static const char *compile(const char *source, const char *folder, sb_precision precision)
+{
+    const char *library = text_of("%s/plugin%d.so", folder, (int)precision);
+    words command = compiler_command();
     add_words(&command, flags);
+    add_words(&command, own_names_first);
     add_words(&command, precision == SB_F32 ? "-DSB_PLUGIN_F32" : "");
     /* A name that starts with - or @ would be an option. */
     const char *rest[] = {"-I",  folder, "-o", library, text_of("%s%s", strchr("-@", *source) ? "./" : "", source),
@@ -96,4 +106,33 @@ void compile_plugin(const char *source, const char *libraries[2])
     require(setenv("TMPDIR", temporary, 1) == 0 ? SB_OK : SB_NO_MEMORY);
     remove_folder(folder);
     end_guard(&tidy);
+}
+
+static const char *compiler_version(void)
+{
+    words command = compiler_command();
+    const char *typed = join(command, " ");
+    add_words(&command, "--version");
+    APPEND(command.items, command.count, NULL);
+    process child;
+    buffer output;
+    if (start_process(&child, command.items, (buffer){0}, SECONDS_TO_COMPILE) != 0 ||
+        !collect_output(&child, &output) || output.size == 0)
+        return typed;
+    return copy_text(output.data, strcspn(output.data, "\n"));
+}
+
+toolchain plugin_toolchain(void)
+{
+    static toolchain known;
+    if (known.compiler)
+        return known;
+    const words command = compiler_command();
+    words all = {0};
+    for (size_t i = 0; i < command.count; i++)
+        if (all.count > 0 || command.items[i][0] == '-')
+            APPEND(all.items, all.count, command.items[i]);
+    add_words(&all, flags);
+    known = (toolchain){compiler_version(), join(all, " ")};
+    return known;
 }

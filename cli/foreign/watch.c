@@ -36,7 +36,7 @@ typedef struct shared_page {
 static shared_page *shared;
 static _Thread_local thread_state *own;
 
-int enter_plugin(int index, const char *entry, bool starts_run)
+plugin_call enter_plugin(int index, const char *entry, bool starts_run)
 {
     if (!own) {
         own = &shared->threads[atomic_fetch_add(&shared->thread_count, 1) % SB_MAX_THREADS];
@@ -49,12 +49,19 @@ int enter_plugin(int index, const char *entry, bool starts_run)
     }
     own->runs += starts_run && outer == OUTSIDE;
     own->inside = own->latest = index;
-    return outer;
+    plugin_call call = {.outer = outer};
+    fegetmode(&call.mode);
+    return call;
 }
 
-void leave_plugin(int outer)
+void leave_plugin(const plugin_call *call)
 {
-    own->inside = outer;
+    /* Reading the mode is much quicker than setting it. */
+    femode_t now = call->mode;
+    fegetmode(&now);
+    if (memcmp(&now, &call->mode, sizeof now) != 0)
+        fesetmode(&call->mode);
+    own->inside = call->outer;
 }
 
 static void mark_finished(void)
@@ -69,6 +76,11 @@ static const thread_state *busy_thread(void)
         if (shared->threads[i].inside != OUTSIDE)
             return &shared->threads[i];
     return NULL;
+}
+
+bool plugin_is_running(void)
+{
+    return shared && busy_thread();
 }
 
 static _Noreturn void blame(words names, const char *what)

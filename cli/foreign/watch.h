@@ -2,12 +2,24 @@
  * crashes, hangs or calls exit. */
 #pragma once
 
+#include <fenv.h>
+
 #include "cli/base/text.h"
 
 /* Forks. Only the child returns, with `stdout` leading to standard error. `names` are the plug-ins' files. */
 void start_watch(words names, double seconds);
 
+typedef struct plugin_call {
+    int outer;     /* the plug-in that was running, if this call is made from one */
+    femode_t mode; /* the caller's rounding and flush-to-zero */
+} plugin_call;
+
 /* Plug-in `index` is about to be called, on any thread; `starts_run` starts its time limit anew. Returns what to pass
  * to leave_plugin. `entry`, which may be NULL, names the method or force. */
-int enter_plugin(int index, const char *entry, bool starts_run);
-void leave_plugin(int outer);
+plugin_call enter_plugin(int index, const char *entry, bool starts_run);
+
+/* Puts the floating-point mode back, so that a plug-in cannot change the results of other code. */
+void leave_plugin(const plugin_call *call);
+
+/* Whether a plug-in's code is running on any thread. */
+bool plugin_is_running(void);

@@ -112,7 +112,7 @@ void write_advice(FILE *out, table_format format, const request *asked, const ad
     table rows = open_table(out, format, columns, COUNT_OF(columns));
     put_paragraph(&rows, "%s", advice_sentence(plan));
     put_fact(&rows, "advice", advice_sentence(plan));
-    put_machine(&rows);
+    put_machine(&rows, asked);
     put_request(&rows, asked);
     for (const option_weighed *item = plan->items; item < plan->items + plan->ranked; item++) {
         put_text(&rows, item->method->name);

@@ -1,8 +1,11 @@
 #include "cli/studies/timing.h"
 
+#include <string.h>
+
 #include "analysis/methods.h"
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
+#include "cli/foreign/plugins.h"
 
 /* Beyond this interquartile range, the median says little. */
 static const double LARGE_SPREAD_PCT = 20;
@@ -92,7 +95,7 @@ static void warn(const request *asked, candidates all)
     const machine here = describe_machine();
     int threads = 1;
     for (const candidate *entry = all.items; entry < all.items + all.count; entry++) {
-        threads = entry->threads > threads ? entry->threads : threads;
+        threads = entry->threads_used > threads ? entry->threads_used : threads;
         if (entry->status != SB_OK && entry->status != SB_SOLVE_FAILED && entry->status != SB_ENDLESS_IMPACTS)
             require_run(asked, entry->method, entry->status);
         if (entry->status != SB_OK)
@@ -126,19 +129,67 @@ void time_all(const request *asked, candidates all, bench_def def)
     warn(asked, all);
 }
 
-const char *machine_text(void)
+toolchain toolchain_of(const sb_method *method)
 {
+    if (plugin_of_method(method))
+        return toolchain_of_plugin(plugin_of_method(method));
     const machine here = describe_machine();
-    return text_of("%s, %d core%s, %s", here.cpu, here.cores, here.cores == 1 ? "" : "s", here.compiler);
+    return (toolchain){here.compiler, here.flags};
 }
 
-void put_machine(table *rows)
+/* Ours, unless every method that is asked about comes from a plug-in. */
+static toolchain main_toolchain(const request *asked)
 {
+    for (size_t i = 0; i < asked->methods.count; i++)
+        if (!plugin_of_method(asked->methods.items[i]))
+            return toolchain_of(asked->methods.items[i]);
+    const toolchain first = toolchain_of(asked->methods.items[0]);
+    for (size_t i = 1; i < asked->methods.count; i++)
+        if (strcmp(toolchain_of(asked->methods.items[i]).compiler, first.compiler) != 0)
+            return (toolchain){"unknown", "unknown"};
+    return first;
+}
+
+static void add_once(words *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0)
+            return;
+    APPEND(list->items, list->count, text);
+}
+
+static const char *built_by(const char *path)
+{
+    return text_of("%s (compiler: %s)", path, toolchain_of_plugin(path).compiler);
+}
+
+const char *machine_text(const request *asked)
+{
+    const machine here = describe_machine();
+    words builds = {0};
+    for (size_t i = 0; i < asked->methods.count; i++) {
+        const char *path = plugin_of_method(asked->methods.items[i]);
+        add_once(&builds, path ? built_by(path) : here.compiler);
+    }
+    if (plugin_of_problem(asked->posed.problem))
+        add_once(&builds, built_by(plugin_of_problem(asked->posed.problem)));
+    return text_of("%s, %d core%s, %s", here.cpu, here.cores, here.cores == 1 ? "" : "s", join(builds, ", "));
+}
+
+void put_machine(table *rows, const request *asked)
+{
+    if (rows->format != FORMAT_JSON)
+        return;
     const machine here = describe_machine();
     put_fact(rows, "cpu", here.cpu);
     put_number_fact(rows, "cores", here.cores);
-    put_fact(rows, "compiler", here.compiler);
-    put_fact(rows, "flags", here.flags);
+    put_fact(rows, "compiler", main_toolchain(asked).compiler);
+    put_fact(rows, "flags", main_toolchain(asked).flags);
+    const char *force = plugin_of_problem(asked->posed.problem);
+    if (force) {
+        put_fact(rows, "force_compiler", toolchain_of_plugin(force).compiler);
+        put_fact(rows, "force_flags", toolchain_of_plugin(force).flags);
+    }
 }
 
 const char *isa_text(const candidate *entry)
@@ -167,7 +218,7 @@ const char *candidate_label(candidates all, const candidate *entry, bool with_pa
         differs.math ? choice_name(OPT_MATH, (int)entry->math) : NULL,
         differs.mode ? choice_name(OPT_MODE, (int)entry->mode) : NULL,
         differs.layout ? choice_name(OPT_LAYOUT, (int)entry->layout) : NULL,
-        differs.threads ? text_of("%d thread%s", entry->threads, entry->threads == 1 ? "" : "s") : NULL,
+        differs.threads ? text_of("%d thread%s", entry->threads_used, entry->threads_used == 1 ? "" : "s") : NULL,
     };
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         label = parts[i] ? text_of("%s, %s", label, parts[i]) : label;

@@ -3,6 +3,7 @@
 
 #include "bench/machine.h"
 #include "bench/workload.h"
+#include "cli/foreign/compile.h"
 #include "cli/input/request.h"
 #include "cli/output/figure.h"
 
@@ -27,11 +28,14 @@ void check_memory(const request *asked, candidates all);
 /* Fills in the timings, and warns of those that cannot be trusted. One that fails has a time of NaN. */
 void time_all(const request *asked, candidates all, bench_def def);
 
-/* The machine and the build: members for JSON, and a paragraph for people. */
-void put_machine(table *rows);
+/* What compiled the method. */
+toolchain toolchain_of(const sb_method *method);
 
-/* "AMD EPYC, 2 cores, GNU 12.2.0" */
-const char *machine_text(void);
+/* The machine and the build, as members for JSON. */
+void put_machine(table *rows, const request *asked);
+
+/* "AMD EPYC, 2 cores, GNU 12.2.0", with the compiler of each plug-in in use. */
+const char *machine_text(const request *asked);
 
 /* The instruction set that ran. */
 const char *isa_text(const candidate *entry);

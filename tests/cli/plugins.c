@@ -86,3 +86,90 @@ Test(plugins, compiling_leaves_nothing_behind)
     SUCCEED("mkdir tmp && stepbench new method >a.c && echo '(' >b.c && export TMPDIR=$PWD/tmp &&"
             "stepbench list methods --plugin a.c && ! stepbench list methods --plugin b.c && rmdir tmp");
 }
+
+static const char build_library[] = "cc -shared -fPIC -I\"$SOURCE/integrators/include\" mine.c -o mine.so";
+
+Test(plugins, names_that_the_c_library_also_has_are_their_own)
+{
+    SUCCEED("stepbench new method | sed 's/^static sb_status step/sb_status step/; s/update/advance/; "
+            "s/^static void advance/double gamma = 1;\\nvoid advance/; s/v, dt, a/v, dt * gamma, a/' >mine.c && %s && "
+            "stepbench run orbit --method semi-implicit-euler --format csv | cut -d, -f2- >expected",
+            build_library);
+    const char *const compare = "--format csv | cut -d, -f2- | cmp - expected";
+    SUCCEED("stepbench run orbit --plugin mine.c %s", compare);
+    if (!SANITIZED) /* the sanitizers forbid the way of loading that a shared object needs for this */
+        SUCCEED("stepbench run orbit --plugin mine.so %s", compare);
+}
+
+/* On x86-64 and aarch64 these bits flush subnormal numbers to zero. */
+static const char change_mode[] = "#include <fenv.h>\n"
+                                  "static void change_mode(void) {\n"
+                                  "    fenv_t env;\n"
+                                  "    fegetenv(&env);\n"
+                                  "#ifdef __x86_64__\n"
+                                  "    env.__mxcsr |= 0x8040;\n"
+                                  "#elif defined __aarch64__\n"
+                                  "    env.__fpcr |= 1 << 24;\n"
+                                  "#endif\n"
+                                  "    fesetenv(&env);\n"
+                                  "}\n";
+
+Test(plugins, their_floating_point_mode_reaches_no_other_method)
+{
+    const char *const edits[] = {
+        "s/^static void update/__attribute__((constructor)) static void load(void) { change_mode(); }\\n&/",
+        "s/return sb_each_body/change_mode(); &/",
+        "s/return sb_each_body/fesetround(FE_UPWARD); &/",
+    };
+    const char *const decay = "stepbench run drag --set gy=0,c=30 --t-end 4 --precision f32 --format csv";
+    write_text("mode.h", change_mode);
+    SUCCEED("%s --method euler | grep ^euler >expected && grep -q 'e-4[0-5]' expected", decay);
+    for (size_t i = 0; i < sizeof edits / sizeof *edits; i++)
+        SUCCEED("stepbench new method | sed '%s' | cat mode.h - >mine.c && "
+                "%s --plugin mine.c --method my-method,euler | grep ^euler | cmp - expected",
+                edits[i], decay);
+}
+
+Test(plugins, a_link_error_names_the_users_file)
+{
+    const outcome run = try_template("s/return sb_each_body/void wind(void); wind(); &/", "check");
+    expect_refusal(run, 2, "mine.c does not link");
+    EXPECT_HAS(run.err, "wind");
+    EXPECT_LACKS(run.err, "/proc");
+    expect_refusal(shell("%s && stepbench check --plugin mine.so", build_library), 2, "mine.so does not link");
+}
+
+Test(plugins, a_reserved_field_must_be_zero)
+{
+    expect_refusal(try_template("s/.step = step,/& .reserved = {0, \"\"},/", "check"), 2,
+                   "reserved[1] in the sb_method of my-method");
+    static const char force[] = "stepbench new force | sed '%s' >f.c && stepbench check --plugin f.c";
+    expect_refusal(shell(force, "s/.t_end = 10,/& .reserved = {\"\"},/"), 2, "reserved[0] in the sb_plugin_force");
+    expect_refusal(shell(force, "s/[.]force = {/&.reserved = {\"\"}, /"), 2, "reserved[0] in the sb_force");
+}
+
+Test(plugins, bench_names_the_compiler_that_built_them)
+{
+    write_text("other-cc", "#!/bin/sh\ntest \"$2\" = --version && echo Other 1.0 || exec cc \"$@\"\n");
+    SUCCEED("chmod +x other-cc && stepbench new method >mine.c && %s", build_library);
+    const char *const bench = "CC='./other-cc -DMINE' stepbench bench --particles 64";
+    EXPECT_HAS(SUCCEED("%s --plugin mine.c", bench).out, "Other");
+    SUCCEED("%s --plugin mine.c --format json >alone && %s --plugin mine.so --format json >built && "
+            "%s --plugin mine.c --against euler --format json >both && python3 -c '\n"
+            "import json\n"
+            "alone, built, both = (json.load(open(name)) for name in (\"alone\", \"built\", \"both\"))\n"
+            "mine, euler = both[\"rows\"]\n"
+            "assert alone[\"compiler\"] == mine[\"compiler\"] == \"Other 1.0\" != euler[\"compiler\"]\n"
+            "assert \"-DMINE\" in alone[\"flags\"] == mine[\"flags\"] and \"-DMINE\" not in euler[\"flags\"]\n"
+            "assert built[\"compiler\"] == built[\"flags\"] == \"unknown\"'",
+            bench, bench, bench);
+}
+
+Test(plugins, bench_gives_them_one_row_whatever_the_isas)
+{
+    const outcome run = expect_status(
+        try_template("", "bench --particles 64 --isa scalar,auto --method euler --against my-method --format csv"), 0);
+    cr_expect_eq(row_count(run), 3);
+    for (size_t row = 0; row < 3; row++)
+        cr_expect_str_not_empty(cell_at(run, row, "ratio"));
+}
