@@ -151,6 +151,10 @@ request *open_request(const options *command_line, const char *word)
         kind = open_scenario(asked, command_line);
     const options *all = &asked->options;
     pose(kind, all, &asked->posed);
+    if (kind->force.coupled && walls_vary(&asked->posed))
+        fail(EXIT_BAD_INPUT,
+             "the bodies of %s act on each other, so they share their walls; give the walls with --set, not --vary",
+             kind->name);
     asked->how = read_stepping(all);
     asked->format = (table_format)one_option(all, OPT_FORMAT, FORMAT_TEXT);
     read_times(asked);

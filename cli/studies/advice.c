@@ -7,6 +7,9 @@
 
 enum { FEW_PARTICLES = 64 };
 
+/* For all the items together, and for one that is timed again. */
+static const double TIMING_SECONDS = 2.5, RETIMING_SECONDS = 0.05;
+
 static stepping stepping_of(const request *asked, const option_weighed *item)
 {
     stepping how = stepping_with(asked, item->method);
@@ -20,7 +23,7 @@ static bool is_ranked(const option_weighed *item)
 }
 
 /* Each is timed at its own dt, on which the cost of an implicit solve or of walls depends. */
-static void time_items(const request *asked, option_weighed *items, size_t count, double tick)
+static void time_items(const request *asked, option_weighed *items, size_t count, double tick, double seconds)
 {
     candidates all = {keep(count, sizeof(candidate)), 0};
     size_t *owners = keep(count, sizeof *owners);
@@ -45,7 +48,7 @@ static void time_items(const request *asked, option_weighed *items, size_t count
             all.items[all.count].particles = smaller(all.items[all.count].particles, FEW_PARTICLES);
         all.count++;
     }
-    time_all(asked, all, (bench_def){.sampler = {.seconds = 2.5}});
+    time_all(asked, all, (bench_def){.sampler = {.seconds = seconds}});
     for (size_t i = 0; i < all.count; i++)
         items[owners[i]].ns = all.items[i].timing.ns;
 }
@@ -57,24 +60,54 @@ static void meet_tolerance(request *asked, const advice *plan, option_weighed *i
         show_progress(printable(items[i].method->name), (double)i / (double)count);
         require_run(asked, how.method, sb_find_step(&asked->truth, &how, &plan->goal, &items[i].found));
     }
-    time_items(asked, items, count, 0);
+    time_items(asked, items, count, 0, TIMING_SECONDS);
+}
+
+static double affordable_substeps(const advice *plan, const option_weighed *item)
+{
+    return floor(plan->budget_ns / (item->ns * (double)plan->particles));
+}
+
+static void find_least_error(request *asked, const advice *plan, option_weighed *item, double affordable)
+{
+    const double tick = plan->goal.tick;
+    const stepping how = stepping_of(asked, item);
+    const double substeps = fmin(affordable, fmax(1, floor((double)plan->goal.max_steps * tick / asked->t_end)));
+    search_result *found = &item->found;
+    *found = (search_result){.outcome = SEARCH_TOO_MANY_STEPS, .run = {.error = NAN}, .estimated_steps = NAN};
+    if (affordable >= 1)
+        require_run(asked, how.method, sb_find_least_error(&asked->truth, &how, tick, substeps, &found->run));
+    if (isfinite(found->run.error))
+        found->outcome = SEARCH_MET;
+}
+
+/* With walls or a solver, the cost of a step depends on dt: a ball that Euler keeps bouncing at 60 Hz comes to rest
+ * with shorter steps. So the item is timed again at the dt that was chosen, and chosen again if that does not fit. Only
+ * the first pass may add sub-steps, and so the loop ends. */
+static void refit_at_own_dt(request *asked, const advice *plan, option_weighed *item)
+{
+    double timed_dt = plan->goal.tick;
+    for (bool first = true; item->found.outcome == SEARCH_MET && item->found.run.dt != timed_dt; first = false) {
+        const double affordable_before = affordable_substeps(plan, item);
+        timed_dt = item->found.run.dt;
+        time_items(asked, item, 1, 0, RETIMING_SECONDS);
+        const double substeps = round(plan->goal.tick / timed_dt);
+        const double affordable = affordable_substeps(plan, item);
+        if (affordable < substeps)
+            find_least_error(asked, plan, item, substeps > 1 ? fmax(1, affordable) : 0);
+        else if (first && substeps == affordable_before && affordable > 1.25 * substeps)
+            find_least_error(asked, plan, item, affordable);
+    }
 }
 
 static void fit_budget(request *asked, const advice *plan, option_weighed *items, size_t count)
 {
-    const double tick = plan->goal.tick;
-    time_items(asked, items, count, tick);
+    time_items(asked, items, count, plan->goal.tick, TIMING_SECONDS);
     for (size_t i = 0; i < count; i++) {
-        const stepping how = stepping_of(asked, &items[i]);
-        const double affordable = floor(plan->budget_ns / (items[i].ns * (double)plan->particles));
-        const double substeps = fmin(affordable, fmax(1, floor((double)plan->goal.max_steps * tick / asked->t_end)));
-        search_result *found = &items[i].found;
-        *found = (search_result){.outcome = SEARCH_TOO_MANY_STEPS, .run = {.error = NAN}, .estimated_steps = NAN};
         show_progress(printable(items[i].method->name), (double)i / (double)count);
-        if (affordable >= 1)
-            require_run(asked, how.method, sb_find_least_error(&asked->truth, &how, tick, substeps, &found->run));
-        if (isfinite(found->run.error))
-            found->outcome = SEARCH_MET;
+        find_least_error(asked, plan, &items[i], affordable_substeps(plan, &items[i]));
+        if (has_walls(asked->posed.particles) || items[i].method->flags & SB_METHOD_IMPLICIT)
+            refit_at_own_dt(asked, plan, &items[i]);
     }
 }
 

@@ -58,3 +58,16 @@ Test(advise, a_report_is_whole_and_keeps_names_as_text)
         "while read -r image; do base64 -d <<<$image | xmllint --noout - || exit; done");
     expect_refusal(shell("touch file && stepbench report --out file/report"), 3, "file/report");
 }
+
+/* The plug-in says which dt it was timed at: only a timing steps 77 particles together. */
+Test(advise, between_walls_a_budget_is_timed_at_the_advised_dt)
+{
+    const outcome run = SUCCEED(
+        "stepbench new method | sed 's/^#include.*/&\\n#include <stdio.h>/; s/return sb_each_body/static double said; "
+        "if (particles->particles.count == 77 \\&\\& said != particles->h) printf(\"timed %%g\\\\n\", said = "
+        "particles->h); &/' "
+        ">m.c && stepbench advise bounce --plugin m.c --precision f64 --budget 10s --particles 77 --dt 0.1 --t-end 10 "
+        "--max-steps 1600 --format csv");
+    cr_expect_eq(number(run, "first", "substeps"), 16);
+    EXPECT_HAS(run.err, "timed 0.00625\n");
+}

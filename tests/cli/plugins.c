@@ -173,3 +173,10 @@ Test(plugins, bench_gives_them_one_row_whatever_the_isas)
     for (size_t row = 0; row < 3; row++)
         cr_expect_str_not_empty(cell_at(run, row, "ratio"));
 }
+
+Test(plugins, bodies_that_act_on_each_other_cannot_have_walls_of_their_own)
+{
+    SUCCEED("stepbench new force | sed 's/.ignores_velocity/.coupled = true, &/' >f.c && "
+            "stepbench run my-force --plugin f.c --vary x=1,2 --set ymin=-1");
+    expect_refusal(shell("stepbench bench my-force --plugin f.c --vary ymin=-1,-2"), 2, "share their walls");
+}
