@@ -1,0 +1,69 @@
+/* Measures a method's error and order on a problem whose true motion is known: what `stepbench converge` prints, for
+ * a test of your own.
+ *
+ * This library links GSL, and so a program that uses it falls under the GPL. GSL's default error handler aborts when
+ * GSL runs out of memory; call gsl_set_error_handler_off to get SB_NO_MEMORY instead. */
+#ifndef STEPBENCH_ANALYSIS_H
+#define STEPBENCH_ANALYSIS_H
+
+#include <stepbench/stepper.h>
+
+/* A parameter, a start value or a wall, by the name that `stepbench show PROBLEM` lists. */
+typedef struct sb_setting {
+    const char *name;
+    double value;
+} sb_setting;
+
+/* Start from sb_default_trial_def. Nothing that it points to is kept after a call. */
+typedef struct sb_trial_def {
+    const sb_method *method; /* default rk4 */
+    const char *problem;     /* default "drag" */
+    const sb_setting *settings;
+    size_t setting_count;
+    const char *formulas[3]; /* the acceleration of the problem "custom" */
+    double t_end;            /* in time units; 0 for the problem's own */
+    sb_precision precision;
+    sb_impact impact;
+
+    void *reserved[4];
+} sb_trial_def;
+
+/* An error that is not finite is infinite. */
+typedef struct sb_errors {
+    double error;        /* the largest distance from the true position, in length units */
+    double final_error;  /* that distance at t_end */
+    double energy_error; /* the largest, per unit mass; NaN where the problem defines no energy */
+    double force_evals;  /* per particle */
+
+    double reserved[4];
+} sb_errors;
+
+typedef enum sb_verdict {
+    SB_INCONCLUSIVE,
+    SB_CONVERGES,
+    SB_EXACT,       /* round-off only, at every dt */
+    SB_WRONG_LIMIT, /* the motion is resolved, and the error settles above zero */
+    SB_DIVERGES,    /* finite, but growing like a power of 1/dt */
+    SB_UNSTABLE     /* blows up at every dt tried */
+} sb_verdict;
+
+typedef struct sb_convergence {
+    sb_verdict verdict;
+    double order; /* the slope of log error on log dt; NaN unless the verdict is SB_CONVERGES */
+
+    double reserved[4];
+} sb_convergence;
+
+SB_API sb_trial_def sb_default_trial_def(void);
+
+/* One run with steps of dt. Returns SB_INVALID for an unknown name or a value out of range, SB_NO_REFERENCE, or a
+ * failure of the stepper's. A method that blows up is a result, not a failure. */
+SB_API sb_status sb_measure_error(const sb_trial_def *def, double dt, sb_errors *errors);
+
+/* Halves dt until the slope settles. Fails like sb_measure_error. */
+SB_API sb_status sb_measure_order(const sb_trial_def *def, sb_convergence *convergence);
+
+/* "converges", "wrong-limit" and so on: static, and never NULL. */
+SB_API const char *sb_verdict_name(sb_verdict verdict);
+
+#endif
