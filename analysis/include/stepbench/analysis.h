@@ -25,7 +25,7 @@ typedef struct sb_trial_def {
     sb_precision precision;
     sb_impact impact;
 
-    void *reserved[4];
+    void *reserved[4]; /* anything but zero is SB_INVALID */
 } sb_trial_def;
 
 /* An error that is not finite is infinite. */

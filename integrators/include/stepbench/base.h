@@ -21,7 +21,7 @@
 /* Later versions may add codes: treat anything but SB_OK as a failure. */
 typedef enum sb_status {
     SB_OK,
-    SB_INVALID,         /* an argument is out of range */
+    SB_INVALID,         /* an argument is out of range or NaN, arrays overlap, or a `reserved` field is not zero */
     SB_UNSUPPORTED,     /* this CPU, build, method or force cannot do what was asked */
     SB_NO_MEMORY,       /* an allocation failed; nothing has leaked */
     SB_SOLVE_FAILED,    /* an implicit method's equation has no solution that Newton's method can find */

@@ -34,9 +34,9 @@ typedef struct sb_force_batch {
 /* Start from zero, and set what you need. The stepper copies this struct, but not what it points to. */
 struct sb_force {
     sb_force_kind kind;
-    double value[SB_MAX_PARAMETERS];
+    double value[SB_MAX_PARAMETERS]; /* a NaN that a built-in force or a formula would read is SB_INVALID */
     /* Where not NULL, an array in the particles' precision that gives each particle its own value. */
-    const void *each[SB_MAX_PARAMETERS];
+    const void *each[SB_MAX_PARAMETERS]; /* must not overlap the particles' arrays; its values are not checked */
 
     const sb_formula *formula;
 
@@ -49,7 +49,7 @@ struct sb_force {
     bool ignores_velocity; /* saves implicit methods work, and lets splitting methods claim their full order */
     bool coupled;          /* particles act on each other, so every call gets all of them, on one thread */
 
-    void *reserved[4]; /* leave at zero */
+    void *reserved[4]; /* anything but zero is SB_INVALID */
 };
 
 /* Parameter `index` as one particle sees it. */

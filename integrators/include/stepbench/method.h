@@ -67,7 +67,7 @@ struct sb_method {
     void (*destroy)(void *workspace);
     const void *user;
 
-    void *reserved[4]; /* leave at zero */
+    void *reserved[4]; /* anything but zero is SB_INVALID */
 };
 
 /* The built-in methods, which last as long as the program. NULL past the last one. */

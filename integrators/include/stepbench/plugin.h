@@ -97,7 +97,7 @@ typedef struct sb_plugin_force {
     /* Optional: one particle's potential energy per unit mass. Not used under a coupled force. */
     double (*potential)(const double *parameters, const sb_state *state);
 
-    void *reserved[4]; /* leave at zero */
+    void *reserved[4]; /* anything but zero is refused */
 } sb_plugin_force;
 
 enum { SB_MAX_PLUGIN_ENTRIES = 32 };

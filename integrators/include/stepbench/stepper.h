@@ -48,7 +48,7 @@ typedef struct sb_stepper_def {
     sb_mode mode;
     int threads; /* default 1; more need a build with OpenMP */
 
-    void *reserved[4];
+    void *reserved[4]; /* anything but zero is SB_INVALID */
 } sb_stepper_def;
 
 /* What a stepper runs, and what it has done so far. */
@@ -90,7 +90,7 @@ SB_API sb_status sb_stepper_advance(sb_stepper *stepper, double dt, uint64_t fir
  * between steps computes them anew. */
 SB_API void sb_stepper_restart(sb_stepper *stepper);
 
-/* Changes `force.value[index]`, and restarts. Returns SB_INVALID for an index out of range. */
+/* Changes `force.value[index]`, and restarts. Returns SB_INVALID for a bad index, or a NaN that the force reads. */
 SB_API sb_status sb_stepper_set_parameter(sb_stepper *stepper, int index, double value);
 
 /* Steps only the first `count` particles from now on, and restarts. Returns SB_INVALID for more particles than the
