@@ -24,6 +24,11 @@ endfunction()
 
 find_package(Threads REQUIRED)
 sb_add_suite(integrators stepbench::integrators Threads::Threads)
+# Few machines have a locale with decimal commas installed, and without one the test that needs it is skipped.
+add_test(NAME locale COMMAND localedef -i de_DE -f UTF-8 "${CMAKE_CURRENT_BINARY_DIR}/de_DE.UTF-8")
+set_tests_properties(locale PROPERTIES FIXTURES_SETUP locale)
+set_tests_properties(integrators PROPERTIES
+    FIXTURES_REQUIRED locale ENVIRONMENT "${sanitizer_options};LOCPATH=${CMAKE_CURRENT_BINARY_DIR}")
 if(NOT STEPBENCH_TOOLS)
     return()
 endif()

@@ -99,7 +99,8 @@ static inline sb_status status_of_motion(const char *description, reference_kind
     return status;
 }
 
-/* At even times, the closed form and GSL may differ by GSL's stated uncertainty, plus round-off. */
+/* At even times, the closed form and GSL may differ by GSL's stated uncertainty, plus round-off. None is stated for
+ * the velocities, which get the most that is allowed for the positions. A distance is never NaN, so fmax is safe. */
 static inline void expect_references_agree(const char *description, double t_end, int samples)
 {
     posed_motion exact;
@@ -108,16 +109,21 @@ static inline void expect_references_agree(const char *description, double t_end
     open_motion(&gsl, description, REFERENCE_GSL, t_end);
     double apart = 0;
     double size = 0;
+    double velocities_apart = 0;
+    double speed = 0;
     for (int i = 0; i <= samples; i++) {
         const double t = t_end * ((double)i / samples);
         if (sb_reference_seek(&exact.truth, t) != SB_OK || sb_reference_seek(&gsl.truth, t) != SB_OK)
             cr_assert_fail("%s: no state at t = %g", description, t);
         for (size_t k = 0; k < exact.posed.count; k++) {
-            const double gap = distance(exact.truth.states[k].x, gsl.truth.states[k].x);
-            apart = isnan(gap) ? HUGE_VAL : fmax(apart, gap); /* fmax would drop a NaN */
+            apart = fmax(apart, distance(exact.truth.states[k].x, gsl.truth.states[k].x));
+            velocities_apart = fmax(velocities_apart, distance(exact.truth.states[k].v, gsl.truth.states[k].v));
+            speed = fmax(speed, length_of(exact.truth.states[k].v));
             size = fmax(size, length_of(exact.truth.states[k].x));
         }
     }
+    cr_expect(isfinite(size) && isfinite(speed), "%s: an infinite size would excuse any gap", description);
+    cr_expect_leq(velocities_apart, 1e-8 * speed, "%s: velocities %g apart", description, velocities_apart);
     cr_expect_leq(apart, gsl.truth.uncertainty + 200 * DBL_EPSILON * size, "%s: %g apart, uncertain by %g", description,
                   apart, gsl.truth.uncertainty);
     cr_expect_leq(gsl.truth.uncertainty, 1e-8 * size, "%s: uncertain by %g", description, gsl.truth.uncertainty);

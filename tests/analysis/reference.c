@@ -36,7 +36,9 @@ Test(gsl_reference, agrees_with_every_closed_form_at_sparse_and_dense_times)
         "orbit x=0.3 y=-0.7 z=0.4 vx=0.5 vy=0.2 vz=-0.6",
         "pendulum x=0,1,-2,40 vx=-1,0,-0.3,0.2",
         "pendulum x=1,3 vx=2e-9,-1e-7",
+        "orbit mu=3 ecc=0.4",
         "cyclotron bz=0,-3,20",
+        "cyclotron vx=0.5 vz=-2",
     };
     for (size_t i = 0; i < COUNT_OF(descriptions); i++) {
         expect_references_agree(descriptions[i], 7, 10);

@@ -38,6 +38,28 @@ Test(harness, the_interval_covers_the_truth_through_drift_and_outliers)
     cr_expect_eq(interquartile_range((double[]){9, 1, 4, 100, 2}, 5), 7);
 }
 
+/* The ranks come from the binomial distribution with p = 1/2: the last k for which P(X < k) is at most 2.5%. That
+ * chance is 0.8% for 7 rounds, 2.45% for 17 and 1.5% for 31. Each end then moves out by the 2% allowed for placement.
+ */
+Test(harness, the_interval_has_the_ranks_of_the_sign_test)
+{
+    const int rounds_and_rank[][2] = {{7, 1}, {17, 5}, {31, 10}};
+    for (size_t i = 0; i < 3; i++) {
+        const int rounds = rounds_and_rank[i][0];
+        const int rank = rounds_and_rank[i][1];
+        timing base = {.rounds = rounds};
+        timing slower = {.rounds = rounds};
+        for (int k = 0; k < rounds; k++) {
+            base.samples[k] = 1 + k % 3;
+            slower.samples[k] = base.samples[k] * (1 + 5 * k % rounds); /* the ratios 1 to `rounds`, shuffled */
+        }
+        const time_ratio ratio = ratio_of(&slower, &base);
+        cr_expect(ratio.value == (rounds + 1) / 2.0 && fabs(ratio.low - rank / 1.02) < 1e-12 &&
+                      fabs(ratio.high - (rounds + 1 - rank) * 1.02) < 1e-12,
+                  "%d rounds: %g, from %g to %g", rounds, ratio.value, ratio.low, ratio.high);
+    }
+}
+
 typedef struct recorder {
     int *last;
     int id, turns;
@@ -94,18 +116,22 @@ Test(harness, timed_particles_differ_and_stay_within_the_walls)
 
 static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precision)
 {
-    enum { COUNT = 700 }; /* more than one of batch mode's tiles in f64 */
-    static double bodies[COUNT * 9];
+    /* More than one of batch mode's tiles in f64, and a multiple neither of the pattern nor of the threads. */
+    enum { COUNT = 701, PATTERN = 150 };
+    double bodies[COUNT * 9] = {0};
     const population crowd = {
         .walls = sb_default_stepper_def().walls, .starts = &(sb_state){{1, 2, 0}, {0, 1, 1}}, .start_count = 1};
+    sb_particles pattern;
     sb_particles particles;
+    cr_assert_eq(sb_particles_alloc(&pattern, PATTERN, precision), SB_OK);
     cr_assert_eq(sb_particles_alloc(&particles, COUNT, precision), SB_OK);
-    spread_starts(&crowd, &particles);
+    spread_starts(&crowd, &pattern);
+    repeat_pattern(&pattern, &particles);
     aos_stepper aos;
     sb_stepper *soa;
     cr_assert(aos_create(def, precision, bodies, COUNT, &aos) == SB_OK &&
               sb_stepper_create(def, &particles, &soa) == SB_OK);
-    aos_load(&aos, &particles);
+    aos_load(&aos, &pattern);
     aos_advance(&aos, 0.05, 4);
     cr_assert_eq(sb_stepper_advance(soa, 0.05, 0, 4), SB_OK);
 
@@ -120,6 +146,7 @@ static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precisi
     cr_expect_eq(differences, 0, "%s, force %d, precision %d, mode %d: %zu numbers differ", def->method->name,
                  def->force.kind, precision, def->mode, differences);
     sb_stepper_destroy(soa);
+    sb_particles_free(&pattern);
     sb_particles_free(&particles);
 }
 
@@ -137,6 +164,19 @@ Test(harness, both_layouts_compute_the_same_bits)
             }
         }
     }
+}
+
+Test(harness, both_layouts_share_all_particles_out_among_threads)
+{
+    sb_stepper_def def = sb_default_stepper_def();
+    def.force = (sb_force){.kind = SB_FORCE_CENTRAL, .value[SB_MU] = 4};
+    def.threads = 3;
+    sb_stepper *probe = NULL;
+    if (sb_stepper_create(&def, &(sb_particles){0}, &probe) == SB_UNSUPPORTED)
+        cr_skip_test("this build has no OpenMP");
+    sb_stepper_destroy(probe);
+    for (def.mode = SB_MODE_FRAME; def.mode <= SB_MODE_BATCH; def.mode++)
+        expect_layouts_agree(&def, SB_F64);
 }
 
 Test(harness, operations_are_counted_as_a_compiler_leaves_them)

@@ -57,6 +57,7 @@ Test(run, varied_lists_pair_by_position)
         const double x = (5 + i) * (1 - exp(-1.0 - i)) / (1 + i);
         EXPECT_NEAR(strtod(cell_at(run, 3 + i, "x"), NULL), x, 1e-14);
         EXPECT_NEAR(strtod(cell_at(run, 9 + i, "x"), NULL), x, 1e-8);
+        cr_expect_lt(strtod(cell_at(run, 9 + i, "error"), NULL), 1e-8);
     }
     expect_refusal(shell("stepbench run drag --vary c=1,2 --vary vx=1,2,3"), 2, "vx");
 }

@@ -136,6 +136,20 @@ Test(same_bits, batch_mode_in_pairs_of_steps)
     sb_particles_free(&varied);
 }
 
+static void expect_the_counts_of_one_thread(sb_stepper_def def)
+{
+    sb_stepper_report reports[2];
+    for (int i = 0; i < 2; i++) {
+        sb_particles particles = random_particles(700, SB_F64, SEED);
+        reports[i] = advance(&def, &particles, dt, STEPS);
+        sb_particles_free(&particles);
+        def.threads = 1;
+    }
+    cr_expect_gt(reports[1].contacts, 0);
+    cr_expect_eq(reports[0].contacts, reports[1].contacts, "%s", def.method->name);
+    cr_expect_eq(reports[0].evaluations, reports[1].evaluations, "%s", def.method->name);
+}
+
 Test(same_bits, threads)
 {
     const char *const names[] = {"rk4", "verlet", "implicit-midpoint"};
@@ -155,6 +169,7 @@ Test(same_bits, threads)
             expect_plain_bits(def, 129); /* the last thread gets one particle */
             def.force = formula;
             expect_plain_bits(between_walls(def, SB_IMPACT_LOCATE), 700);
+            expect_the_counts_of_one_thread(between_walls(def, SB_IMPACT_LOCATE));
         }
     }
     free_formula_force(formula);
