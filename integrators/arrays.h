@@ -26,6 +26,11 @@ static inline size_t real_size(sb_precision precision)
     return precision == SB_F64 ? sizeof(double) : sizeof(float);
 }
 
+/* Two times count as the same if they differ by no more than this many epsilons of their size. At 60 Hz, step 222
+ * starts at 3.7, yet 222*(1/60) rounds to less than 3.7 does. dt, the product and the 3.7 each bring half an epsilon,
+ * and a stage's t + h one more. */
+enum { SAME_TIME_EPSILONS = 3 };
+
 static inline double real_epsilon(sb_precision precision)
 {
     return precision == SB_F64 ? DBL_EPSILON : (double)FLT_EPSILON;

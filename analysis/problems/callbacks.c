@@ -2,6 +2,7 @@
 #include "analysis/problems/callbacks.h"
 
 #include "analysis/setup.h"
+#include "integrators/arrays.h"
 #include "integrators/kernels/real.h"
 
 #define X(axis) ((const real *)batch->at.x[axis])
@@ -30,7 +31,7 @@ static void skydiver(const sb_force_batch *batch)
     const parameter closed = parameter_of(batch, SB_C);
     const parameter open = parameter_of(batch, SLOT_C_OPEN);
     const parameter t_open = parameter_of(batch, SLOT_T_OPEN);
-    const real t = (real)batch->t;
+    const real t = (real)batch->t * (1 + SAME_TIME_EPSILONS * REAL_EPSILON);
     for (int axis = 0; axis < 3; axis++) {
         const parameter g = parameter_of(batch, SB_GX + axis);
         const parameter wind = parameter_of(batch, SB_WX + axis);

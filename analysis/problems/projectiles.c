@@ -40,6 +40,7 @@ static void skydiver_force(const sb_force_batch *batch)
 static double skydiver_damping(const sb_force *force, sb_precision precision, size_t particle, double t)
 {
     const double t_open = real_round(precision, sb_force_parameter(force, precision, particle, SLOT_T_OPEN));
+    t = real_round(precision, real_round(precision, t) * (1 + SAME_TIME_EPSILONS * real_epsilon(precision)));
     return sb_force_parameter(force, precision, particle, t >= t_open ? SLOT_C_OPEN : SB_C);
 }
 

@@ -36,6 +36,7 @@ struct numerical {
     sb_particles particles;
     sb_stepper *stepper;
     size_t bound_group;
+    void *parameters; /* of each body, under a coupled force */
 };
 
 numerical *sb_numerical_create(const scene *posed, double t_end, double tolerance, int min_steps)
@@ -70,6 +71,7 @@ void sb_numerical_destroy(numerical *solver)
     sb_stepper_destroy(solver->stepper);
     sb_particles_free(&solver->particles);
     sb_adaptive_free(&solver->control);
+    free(solver->parameters);
     free(solver->tracks);
     free(solver->from);
     free(solver->coefficients);
@@ -97,8 +99,14 @@ static sb_status bind(numerical *solver, size_t group)
         return SB_OK;
     }
     sb_stepper_destroy(solver->stepper);
+    solver->stepper = NULL;
     const stepping how = {.method = &solver->method, .isa = SB_ISA_SCALAR};
-    const sb_stepper_def def = sb_stepper_def_for(posed, group, &how);
+    sb_stepper_def def = sb_stepper_def_for(posed, group, &how);
+    if (solver->size > 1) {
+        free(solver->parameters);
+        if (!(solver->parameters = sb_vary_force(posed, SB_F64, &def.force)))
+            return SB_NO_MEMORY;
+    }
     return sb_stepper_create(&def, &solver->particles, &solver->stepper);
 }
 
@@ -120,7 +128,8 @@ static sb_status leave_knot(numerical *solver, size_t group, double h, uint64_t 
     solver->control.learnt.next_h = h;
     solver->control.learnt.steps = steps_so_far;
     solver->control.free_h = 0;
-    solver->control.system.latest_t = nextafter(next_jump(solver, group, path->from_t), 0);
+    solver->control.system.latest_t =
+        next_jump(solver, group, path->from_t) * (1 - 2 * SAME_TIME_EPSILONS * DBL_EPSILON);
     return status == SB_OK && h > 0 ? sb_stepper_step(solver->stepper, path->from_t, h) : status;
 }
 

@@ -35,6 +35,8 @@ static void apply(opcode code, real *restrict out, const real *a, const real *b,
     case OP_ABS: FOR_EACH(LIBM(fabs)(a[i]));
     case OP_SIGN: FOR_EACH(a[i] > 0 ? 1 : (a[i] < 0 ? -1 : a[i]));
     case OP_TANH: FOR_EACH(LIBM(tanh)(a[i]));
+    case OP_TIME_GAP:
+        FOR_EACH(LIBM(fabs)(a[i] - b[i]) < SAME_TIME_EPSILONS * REAL_EPSILON * LIBM(fabs)(a[i]) ? 0 : a[i] - b[i]);
     case OP_POWER: FOR_EACH(LIBM(pow)(a[i], b[i]));
     case OP_ATAN2: FOR_EACH(LIBM(atan2)(a[i], b[i]));
     case OP_MIN: FOR_EACH(a[i] < b[i] || isnan(a[i]) ? a[i] : b[i]);

@@ -167,6 +167,15 @@ static const struct {
     {"sqrt", OP_SQRT}, {"abs", OP_ABS}, {"sign", OP_SIGN}, {"min", OP_MIN},     {"max", OP_MAX}, {"tanh", OP_TANH},
 };
 
+/* So that sign(t - 3.7) is 0 in the step that starts at 3.7, however that time rounds. */
+static int as_time_gap(parser *p, int value)
+{
+    const operation *all = p->formula->operations;
+    const operation op = all[value];
+    const bool is_gap = op.code == OP_SUBTRACT && (all[op.a].code == OP_TIME || all[op.b].code == OP_TIME);
+    return is_gap ? combine(p, OP_TIME_GAP, op.a, op.b) : value;
+}
+
 static int arguments(parser *p, opcode code)
 {
     if (!take(p, '('))
@@ -177,7 +186,7 @@ static int arguments(parser *p, opcode code)
         b = take(p, ',') ? sum(p) : unexpected(p, "this function takes two arguments, with a comma between them");
     if (!take(p, ')'))
         return unexpected(p, peek(p) == ',' ? "the function takes no more arguments" : "expected ')'");
-    return combine(p, code, a, b);
+    return combine(p, code, code == OP_SIGN ? as_time_gap(p, a) : a, b);
 }
 
 static int name(parser *p)

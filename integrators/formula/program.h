@@ -28,6 +28,7 @@ typedef enum opcode {
     OP_SUBTRACT,
     OP_MULTIPLY,
     OP_DIVIDE,
+    OP_TIME_GAP, /* a - b, or 0 where they are the same time but for rounding */
     OP_POWER,
     OP_ATAN2,
     OP_MIN,
