@@ -16,6 +16,8 @@ typedef struct ladder {
     measurement rungs[MAX_RUNGS]; /* from the largest dt to the smallest */
     size_t count;
     order_fit fit;
+    order_fit velocity_fit; /* inconclusive where there are no velocities */
+    double amplification;   /* as in a measurement; 0 until a verdict depends on it */
 } ladder;
 
 subject sb_method_subject(reference *truth, const stepping *how);

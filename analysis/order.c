@@ -27,6 +27,13 @@ static bool is_small(const measurement *run)
     return run->error < run->extent;
 }
 
+/* Whether the run stays beside the true motion at its fastest too. One that reaches a comet's near pass a little late
+ * has a small error beside the orbit, but not beside the pass, and the error does not yet fall at its order. */
+static bool follows_motion(const measurement *run, sb_precision precision)
+{
+    return !(run->error_rate > run->top_speed / 4 + 8 * sb_noise_floor(run, precision) / run->dt);
+}
+
 static bool slopes_agree(double a, double b, double slack)
 {
     return fabs(a - b) <= slack * (SLOPE_SLACK + SLOPE_SLACK_SHARE * fmin(fabs(a), fabs(b)));
@@ -51,7 +58,7 @@ static order_fit fit_line(const measurement *rungs, size_t first, size_t last, d
 }
 
 /* In f32 the ceiling is high enough to hide a wrong constant, so only a modest multiple of the floor counts there. */
-static bool could_be_round_off(const measurement *run, sb_precision precision)
+bool sb_could_be_round_off(const measurement *run, sb_precision precision)
 {
     const double steps = (double)run->steps;
     const double multiple = fmax(40, run->remembers ? 5 * steps : sqrt(steps) / 4);
@@ -67,7 +74,7 @@ static size_t count_above_noise(const measurement *rungs, size_t count, sb_preci
     for (size_t i = count; i-- > 0;) {
         const measurement *run = &rungs[i];
         const bool near_floor = run->error <= margin * sb_noise_floor(run, precision);
-        if (!near_floor && !could_be_round_off(run, precision))
+        if (!near_floor && !sb_could_be_round_off(run, precision))
             break;
         if (near_floor || (i > 0 && slope_into(rungs, i) < 2 * LEAST_SLOPE))
             above = i;
@@ -161,12 +168,13 @@ static bool has_wrong_limit(const measurement *rungs, size_t count, sb_precision
     /* A jump stays equally far from the nearest step's start through several halvings, and so does its error. */
     if (finest->has_jumps && finest->error < 2 * finest->stride)
         return false;
-    if (count > 3 && finest->stride <= finest->extent / 4 && !could_be_round_off(finest, precision) &&
-        nears_a_limit(finest))
+    /* An error that has saturated takes at least twice as long to do so at half the dt. */
+    if (count > 3 && resolves_motion(finest - 1) && !sb_could_be_round_off(finest, precision) &&
+        nears_a_limit(finest) && (near(finest->lag, finest[-1].lag, 0.25) || finest->lag < finest[-1].lag))
         return true;
     for (const measurement *run = finest - 2; run <= finest; run++)
-        if (!(run->stride <= run->extent / 4 && run->error > 5 * sb_noise_floor(run, precision) &&
-              isfinite(run->error) && near(run->error, finest->error, 0.02) &&
+        if (!(resolves_motion(run) && run->error > 5 * sb_noise_floor(run, precision) && isfinite(run->error) &&
+              near(run->error, finest->error, 0.02) &&
               (near(run->lag, finest->lag, 0.05) || fmax(run->lag, finest->lag) < 1e-9)))
             return false;
     return finest[-2].dt >= 1.5 * finest->dt;
@@ -174,7 +182,9 @@ static bool has_wrong_limit(const measurement *rungs, size_t count, sb_precision
 
 static bool diverges(const measurement *rungs, size_t count, sb_precision precision)
 {
-    if (count < 3 || !(rungs[count - 1].error > 4 * sb_noise_ceiling(&rungs[count - 1], precision)))
+    /* Steps that leap over a quick change see more of their error there, the shorter they get. */
+    if (count < 3 || !resolves_motion(&rungs[count - 2]) ||
+        !(rungs[count - 1].error > 4 * sb_noise_ceiling(&rungs[count - 1], precision)))
         return false;
     const double slope = slope_into(rungs, count - 1);
     /* An instability passes through every slope on its way up, but not three times running through a gentle one. */
@@ -196,7 +206,7 @@ order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision prec
     }
     const size_t usable = count_above_noise(rungs, count, precision, USABLE_MARGIN);
     const bool at_floor = usable + 2 <= count;
-    order_fit fit = {.order = NAN, .settled = true, .at_floor = at_floor};
+    order_fit fit = {.order = NAN, .slope = NAN, .settled = true, .at_floor = at_floor};
     if (exact)
         fit.verdict = SB_EXACT;
     else if (has_wrong_limit(rungs, count, precision))
@@ -204,7 +214,7 @@ order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision prec
     else if (diverges(rungs, count, precision))
         fit.verdict = SB_DIVERGES;
     else if (unstable)
-        return (order_fit){.verdict = SB_UNSTABLE, .order = NAN};
+        return (order_fit){.verdict = SB_UNSTABLE, .order = NAN, .slope = NAN};
     if (fit.verdict != SB_INCONCLUSIVE)
         return fit;
 
@@ -214,7 +224,20 @@ order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision prec
         fit = (order_fit){.verdict = SB_INCONCLUSIVE, .order = NAN};
     fit.at_floor = at_floor;
     fit.usable = usable;
+    fit.slope = fit.order;
+    if (fit.verdict != SB_CONVERGES || !follows_motion(&rungs[fit.last], precision)) {
+        const bool resolved = count == 0 || resolves_motion(&rungs[count - 1]);
+        sb_withhold_verdict(&fit, at_floor ? CAUSE_ROUND_OFF : resolved ? CAUSE_UNSETTLED : CAUSE_UNRESOLVED);
+    }
     return fit;
+}
+
+void sb_withhold_verdict(order_fit *fit, inconclusive_cause cause)
+{
+    fit->verdict = SB_INCONCLUSIVE;
+    fit->cause = cause;
+    fit->order = NAN;
+    fit->settled = fit->scattered = false;
 }
 
 const char *sb_verdict_name(sb_verdict verdict)

@@ -7,9 +7,20 @@
 
 enum { MAX_RUNGS = 64 };
 
+/* Why a verdict is SB_INCONCLUSIVE. */
+typedef enum inconclusive_cause {
+    CAUSE_UNSETTLED,  /* the slope is still changing at the shortest step */
+    CAUSE_UNRESOLVED, /* the shortest step is too long for the motion */
+    CAUSE_ROUND_OFF,  /* the error meets the noise before its slope settles */
+    CAUSE_FEW_STEPS,  /* the chosen steps are too few */
+    CAUSE_LONG_STEPS  /* the chosen steps show something that shorter ones do not */
+} inconclusive_cause;
+
 typedef struct order_fit {
     sb_verdict verdict;
+    inconclusive_cause cause;
     double order;       /* NaN unless it converges */
+    double slope;       /* of the best line, even if it cannot be trusted as the order; NaN if there is none */
     size_t first, last; /* the rungs that the order was fitted to */
     bool settled;       /* finer steps would not change the answer */
     bool scattered;     /* the errors only scatter about the line */
@@ -19,6 +30,12 @@ typedef struct order_fit {
 
 /* `rungs` go from the largest dt to the smallest. */
 order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision precision);
+
+/* Takes a fit's verdict back, and keeps its slope. */
+void sb_withhold_verdict(order_fit *fit, inconclusive_cause cause);
+
+/* Whether rounding, or the reference's uncertainty, could explain the run's error. */
+bool sb_could_be_round_off(const measurement *run, sb_precision precision);
 
 /* Of log error on log dt. */
 double sb_slope_between(const measurement *coarse, const measurement *fine);

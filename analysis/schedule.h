@@ -22,7 +22,8 @@ static inline bool make_schedule(double dt, double t_end, schedule *plan)
     const double ratio = t_end / dt;
     if (!(dt > 0 && isfinite(dt) && t_end >= 0 && ratio <= MAX_STEPS))
         return false;
-    const double steps = fabs(ratio - round(ratio)) <= 1e-9 * ratio ? round(ratio) : ceil(ratio);
+    const double whole = fabs(ratio - round(ratio)) <= 1e-9 * ratio ? round(ratio) : ceil(ratio);
+    const double steps = whole == 0 && t_end > 0 ? 1 : whole; /* the ratio can underflow */
     const bool lands = fabs(steps * dt - t_end) <= 4 * DBL_EPSILON * t_end;
     *plan = (schedule){dt, t_end, (uint64_t)steps, lands ? dt : t_end - (steps - 1) * dt};
     return true;

@@ -16,24 +16,27 @@ sb_stepper_def sb_stepper_def_for(const scene *posed, size_t index, const steppi
     return def;
 }
 
-static sb_status share_one_stepper(const scene *posed, const stepping *how, simulation *made)
+void *sb_vary_force(const scene *posed, sb_precision precision, sb_force *force)
 {
-    sb_stepper_def def = sb_stepper_def_for(posed, 0, how);
     const size_t arrays = (size_t)__builtin_popcountll(posed->varied & SLOT_RANGE(0, SB_MAX_PARAMETERS - 1));
-    made->parameters = alloc_lines(arrays * posed->count * real_size(how->precision));
-    if (!made->parameters)
-        return SB_NO_MEMORY;
-
-    void *array = made->parameters;
-    for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++) {
+    void *block = alloc_lines(arrays * posed->count * real_size(precision));
+    void *array = block;
+    for (int slot = 0; block && slot < SB_MAX_PARAMETERS; slot++) {
         if (!(posed->varied & SLOT_BIT(slot)))
             continue;
         for (size_t i = 0; i < posed->count; i++)
-            real_set(array, how->precision, i, posed->particles[i].value[slot]);
-        def.force.each[slot] = array;
-        array = real_at(array, how->precision, posed->count);
+            real_set(array, precision, i, posed->particles[i].value[slot]);
+        force->each[slot] = array;
+        array = real_at(array, precision, posed->count);
     }
-    return sb_stepper_create(&def, &made->particles, made->steppers);
+    return block;
+}
+
+static sb_status share_one_stepper(const scene *posed, const stepping *how, simulation *made)
+{
+    sb_stepper_def def = sb_stepper_def_for(posed, 0, how);
+    made->parameters = sb_vary_force(posed, how->precision, &def.force);
+    return made->parameters ? sb_stepper_create(&def, &made->particles, made->steppers) : SB_NO_MEMORY;
 }
 
 static sb_status give_each_a_stepper(const scene *posed, const stepping *how, simulation *made)

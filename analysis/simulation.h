@@ -32,6 +32,10 @@ typedef struct simulation {
 /* The stepper's definition for particle `index`'s parameters and walls. */
 sb_stepper_def sb_stepper_def_for(const scene *posed, size_t index, const stepping *how);
 
+/* Points the force at arrays that give each particle its own value of the parameters that vary. Returns the block that
+ * holds them, to free, or NULL when out of memory. */
+void *sb_vary_force(const scene *posed, sb_precision precision, sb_force *force);
+
 /* Puts the particles at their start. Fails as sb_stepper_create does, and then holds nothing. */
 sb_status sb_simulation_create(const scene *posed, const stepping *how, simulation *made);
 

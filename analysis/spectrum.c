@@ -136,3 +136,32 @@ spectrum sb_spectrum_at(stability_probe *probe, double h)
     }
     return result;
 }
+
+static void square(double *matrix, size_t n)
+{
+    double product[MAX_SIZE * MAX_SIZE] = {0};
+    for (size_t row = 0; row < n; row++)
+        for (size_t column = 0; column < n; column++)
+            for (size_t k = 0; k < n; k++)
+                product[row * n + column] += matrix[row * n + k] * matrix[k * n + column];
+    memcpy(matrix, product, sizeof product);
+}
+
+bool sb_powers_grow(stability_probe *probe, double h, double rate)
+{
+    enum { FEW_SQUARINGS = 10, MANY_SQUARINGS = 20 };
+    const size_t n = probe->size;
+    double matrix[MAX_SIZE * MAX_SIZE] = {0};
+    if (!fill_matrix(probe, h, matrix))
+        return true;
+    double early = 1;
+    for (int squarings = 1; squarings <= MANY_SQUARINGS; squarings++) {
+        square(matrix, n);
+        const double norm = fabs(matrix[0]) + fabs(matrix[1]) * rate + fabs(matrix[n]) / rate + fabs(matrix[n + 1]);
+        if (squarings <= FEW_SQUARINGS)
+            early = fmax(early, norm);
+        if (!(norm < 30 * early)) /* growth in proportion to the steps would reach 1024 */
+            return true;
+    }
+    return false;
+}

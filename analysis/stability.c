@@ -104,14 +104,19 @@ static double find_gap(const search *s, double low, double high)
     return 0;
 }
 
+static double fastest_rate(double k, double c)
+{
+    return k != 0 || c != 0 ? fmax(sqrt(k), c) : 1;
+}
+
 double sb_max_stable_dt(stability_probe *probe, double k, double c)
 {
     /* The true motion grows, and so does any method's at small steps, even where that is too slow to measure. */
     if (k < 0 || c < 0)
         return 0;
-    const search s = {probe, k != 0 || c != 0 ? fmax(sqrt(k), c) : 1, c, sb_probe_remembers(probe), k == 0 && c == 0};
+    const search s = {probe, fastest_rate(k, c), c, sb_probe_remembers(probe), k == 0 && c == 0};
     const double slowest_time = fmax(1 / s.rate, k > 0 ? c / k : 0);
-    const double last = fmin(1e4 * slowest_time, 1e15 / s.rate);
+    const double last = 1e4 * slowest_time;
     double turning[2] = {0, 0}; /* at the last two steps, the latest first */
     bool has_decayed = false;
 
@@ -140,4 +145,13 @@ double sb_max_stable_dt(stability_probe *probe, double k, double c)
         turning[0] = now.turning;
     }
     return HUGE_VAL;
+}
+
+/* On the limit, an eigenvalue lies on the unit circle. If it is a double one, as for leapfrog, the motion can grow in
+ * proportion to the number of steps. The limit has 11 digits, so a dt this close to it is tried directly. */
+bool sb_is_stable(stability_probe *probe, double k, double c, double limit, double dt)
+{
+    if (!(fabs(dt / limit - 1) <= 1e-10))
+        return dt < limit;
+    return sb_spectrum_at(probe, dt).radius <= 1 + 1e-12 && !sb_powers_grow(probe, dt, fastest_rate(k, c));
 }

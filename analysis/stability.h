@@ -23,6 +23,13 @@ bool sb_probe_remembers(const stability_probe *probe);
 /* A step that fails or overflows has an infinite radius. */
 spectrum sb_spectrum_at(stability_probe *probe, double h);
 
+/* Whether a million steps take some start far beyond where a thousand do. `rate`, per time unit, makes positions and
+ * velocities comparable. */
+bool sb_powers_grow(stability_probe *probe, double h, double rate);
+
 /* The end of the first interval from 0 in which the radius is at most 1: 0 if there is none, infinite if it has no end.
  */
 double sb_max_stable_dt(stability_probe *probe, double k, double c);
+
+/* Whether the motion stays bounded at this dt, given the limit that sb_max_stable_dt found. */
+bool sb_is_stable(stability_probe *probe, double k, double c, double limit, double dt);

@@ -8,6 +8,12 @@ static const double CLOSE = 1.05;
 /* A run longer than this is made only to see whether it passes, and stops at the first step that does not. */
 enum { SURVEY_STEPS = 1 << 16 };
 
+/* A step is advised only if this many in a row pass: itself, 16 shorter ones, and its half. */
+enum { STREAK = 18 };
+
+/* The shorter ones are only looked at in this many of their steps, once they follow the motion. */
+enum { SAMPLES = 1 << 13 };
+
 typedef struct search {
     reference *truth;
     const stepping *how;
@@ -55,20 +61,33 @@ static measurement narrow(search *s, double failing, double passing, measurement
     return best;
 }
 
-/* With few steps the error does not yet fall steadily, so a longer step may pass beyond one that fails. */
-static measurement look_beyond(search *s, measurement best)
+static bool is_round_off(const search *s, const measurement *run)
 {
-    enum { FEW_STEPS = 100, TRIES = 12 };
-    double n = s->unit / best.dt;
-    for (int tries = 0; s->def->tick == 0 && best.steps <= FEW_STEPS && tries < TRIES && n > 1; tries++) {
-        n = fmax(1, n / CLOSE);
-        const measurement run = run_at(s, n);
-        if (passes(s, &run)) {
-            best = run;
-            tries = 0;
-        }
+    return sb_could_be_round_off(run, s->how->precision);
+}
+
+/* Tries ever shorter steps from one that passes, until a streak of them does. Returns the streak's first, or else a run
+ * that fails. Apart from a tick's sub-steps, they do not divide the run evenly: that can put a jump in the force at the
+ * same lucky place in every one. */
+static measurement find_streak(search *s, measurement first, double most)
+{
+    enum { CHEAP_STEPS = 1024 };
+    const double ratio = exp2(1.0 / (STREAK - 1));
+    const double start = s->unit / first.dt;
+    measurement run = first;
+    for (double n = start; s->status == SB_OK;) {
+        const bool leaps = !resolves_motion(&run) && run.steps < CHEAP_STEPS && !is_round_off(s, &run);
+        if (passes(s, &first) && run.dt <= first.dt / 1.99 && !leaps)
+            break;
+        n = s->def->tick > 0 ? fmax(round(n) + 1, floor(n * ratio)) : n * ratio;
+        const uint64_t samples = passes(s, &first) && resolves_motion(&first) ? SAMPLES : UINT64_MAX;
+        s->status = sb_measure_sampled(s->truth, s->how, s->unit / n, HUGE_VAL, samples, &run);
+        if (!passes(s, &first) || !passes(s, &run))
+            first = run;
+        if (!passes(s, &run) && (n * ratio > most || (n > 2 * start && is_round_off(s, &run))))
+            break;
     }
-    return best;
+    return first;
 }
 
 /* The n at which the line through two runs meets the tolerance. */
@@ -77,7 +96,21 @@ static double predict(const search *s, const measurement *coarse, const measurem
     return s->unit / fine->dt * pow(fine->error / s->def->tolerance, 1 / sb_slope_between(coarse, fine));
 }
 
-/* Doubles n until a run passes, round-off takes over, or the runs grow long. */
+/* Whether a run that passes, with the two before it, shows that shorter steps will pass too. */
+static bool is_safely_passed(const search *s, const measurement *rungs, size_t count, double most)
+{
+    const measurement *run = &rungs[count - 1];
+    if (count < 3)
+        return false;
+    if (is_round_off(s, run))
+        return run->steps >= 64;
+    if (resolves_motion(run - 1) && run->error < run[-1].error && run[-1].error < run[-2].error)
+        return true;
+    /* Steps that leap over a quick change see an error there that grows as 1/dt. */
+    return run->steps >= 4096 && run->error * most * run->dt / s->unit <= s->def->tolerance;
+}
+
+/* Doubles n until the runs pass for good, round-off takes over, or they grow long. */
 static size_t survey(search *s, double most, measurement *rungs, order_fit *fit)
 {
     size_t count = 0;
@@ -86,10 +119,24 @@ static size_t survey(search *s, double most, measurement *rungs, order_fit *fit)
         rungs[count++] = run_at(s, n);
         *fit = sb_fit_order(rungs, count, s->how->precision);
         const bool long_enough = run->steps > SURVEY_STEPS / 2 || (fit->settled && run->steps >= 4096);
-        if (passes(s, run) || n >= most || long_enough || (fit->at_floor && run->steps >= 64))
+        if (n >= most || (fit->at_floor && run->steps >= 64) ||
+            (passes(s, run) ? is_safely_passed(s, rungs, count, most) : long_enough))
             break;
     }
     return count;
+}
+
+/* The number of rungs up to the first of those that pass from there on, unless by round-off. All, if there is none. */
+static size_t count_to_first_pass(const search *s, const measurement *rungs, size_t count)
+{
+    size_t end = count;
+    while (end > 0 && !passes(s, &rungs[end - 1]) && is_round_off(s, &rungs[end - 1]))
+        end--;
+    if (end == 0 || !passes(s, &rungs[end - 1]))
+        return count;
+    while (end > 1 && passes(s, &rungs[end - 2]))
+        end--;
+    return end;
 }
 
 static void explain_failure(const search *s, const measurement *rungs, size_t count, bool at_floor, double needed,
@@ -122,7 +169,7 @@ sb_status sb_find_step(reference *truth, const stepping *how, const search_def *
 
     measurement rungs[MAX_RUNGS];
     order_fit fit = {0};
-    const size_t count = survey(&s, most, rungs, &fit);
+    const size_t count = count_to_first_pass(&s, rungs, survey(&s, most, rungs, &fit));
     measurement last = rungs[count - 1];
     double n = round(s.unit / last.dt);
     double failing = count > 1 ? round(s.unit / rungs[count - 2].dt) : n;
@@ -137,10 +184,15 @@ sb_status sb_find_step(reference *truth, const stepping *how, const search_def *
             last = run_at(&s, n);
         }
     }
-    if (passes(&s, &last))
-        *result = (search_result){SEARCH_MET, look_beyond(&s, narrow(&s, failing, n, last, guess)), NAN};
-    else
+    if (!passes(&s, &last)) {
         explain_failure(&s, rungs, count, fit.at_floor, guess, result);
+        return s.status;
+    }
+    result->run = find_streak(&s, narrow(&s, failing, n, last, guess), most);
+    result->outcome = passes(&s, &result->run)         ? SEARCH_MET
+                      : is_round_off(&s, &result->run) ? SEARCH_ROUND_OFF
+                                                       : SEARCH_TOO_MANY_STEPS;
+    result->is_exact = fit.verdict == SB_EXACT && result->run.dt == s.unit && most * s.truth->t_end / s.unit >= 64;
     return s.status;
 }
 
@@ -151,7 +203,8 @@ sb_status sb_find_least_error(reference *truth, const stepping *how, double tick
     for (double n = 1; status == SB_OK; n = fmin(2 * n, substeps)) {
         measurement run;
         status = sb_measure(truth, how, tick / n, HUGE_VAL, &run);
-        if (status == SB_OK && (n == 1 || run.error < best->error || isnan(best->error)))
+        /* A longer step whose error is less than a shorter one's is only lucky, unless round-off is the reason. */
+        if (status == SB_OK && !(best->error <= run.error && sb_could_be_round_off(&run, how->precision)))
             *best = run;
         if (n >= substeps || (status == SB_OK && run.error <= sb_noise_floor(&run, how->precision)))
             break;

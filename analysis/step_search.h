@@ -20,11 +20,12 @@ typedef struct search_result {
     search_outcome outcome;
     measurement run;        /* the one that meets the tolerance, or else the best that was seen */
     double estimated_steps; /* for SEARCH_TOO_MANY_STEPS, from the slope; NaN if there is no clean slope */
+    bool is_exact;          /* the error is round-off at every step, so any will do */
 } search_result;
 
-/* The dt that it gives has been run, and one that is 5% longer, or has one sub-step fewer, has failed. */
+/* The dt that it gives meets the tolerance. So do at least 16 between it and its half, and its further halves until
+ * they follow the motion or meet round-off. One that is 5% longer, or has one sub-step fewer, has failed. */
 sb_status sb_find_step(reference *truth, const stepping *how, const search_def *def, search_result *result);
 
-/* The run with the least error among those with at most `substeps` steps to the tick. Fewer can be better, because
- * round-off grows with their number. */
+/* The run with `substeps` steps to the tick, or with fewer where more would only add round-off. */
 sb_status sb_find_least_error(reference *truth, const stepping *how, double tick, double substeps, measurement *best);

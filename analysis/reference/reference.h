@@ -26,3 +26,7 @@ void sb_reference_destroy(reference *truth);
 
 /* Fills in `states`. Times in order are cheap; going back starts again from 0. */
 sb_status sb_reference_seek(reference *truth, double t);
+
+/* How far the true motion moves when its start is changed by a relative `nudge`: infinite if the changed motion has no
+ * reference. Returns SB_NO_MEMORY. */
+sb_status sb_reference_sensitivity(reference *truth, double nudge, double *moved);

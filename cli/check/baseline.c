@@ -110,9 +110,16 @@ baseline parse_baseline(const char *path, buffer content)
     return recorded;
 }
 
+json_t *stored_number(double value)
+{
+    const double largest = 1.79769313486231e308; /* DBL_MAX, rounded down to 15 digits */
+    return json_real(isfinite(value) ? fmax(-largest, fmin(value, largest)) : value);
+}
+
 static json_t *rounded(double value, int digits)
 {
-    return json_real(strtod(text_of("%.*e", digits - 1, value), NULL));
+    const double short_value = strtod(text_of("%.*e", digits - 1, value), NULL);
+    return stored_number(isinf(short_value) ? copysign(DBL_MAX, value) : short_value);
 }
 
 /* Jansson refuses a NaN, which leaves that member out. */
@@ -120,9 +127,10 @@ static json_t *record_as_json(const record *entry)
 {
     json_t *runs = json_array();
     for (const recorded_run *run = entry->runs; run < entry->runs + entry->run_count; run++) {
-        json_t *object = json_pack("{s:f, s:o}", "dt", run->dt, "round_off", rounded(run->round_off[ERROR_LARGEST], 2));
+        json_t *object = json_pack("{s:o, s:o}", "dt", stored_number(run->dt), "round_off",
+                                   rounded(run->round_off[ERROR_LARGEST], 2));
         for (int kind = 0; kind < ERROR_KINDS; kind++)
-            json_object_set_new(object, error_names[kind], json_real(run->errors[kind]));
+            json_object_set_new(object, error_names[kind], stored_number(run->errors[kind]));
         if (!isnan(run->errors[ERROR_ENERGY]))
             json_object_set_new(object, "energy_round_off", rounded(run->round_off[ERROR_ENERGY], 2));
         json_array_append_new(runs, object);

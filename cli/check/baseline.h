@@ -26,6 +26,11 @@ typedef struct record {
     double order;
     recorded_run *runs;
     size_t run_count;
+    /* Not in the file. Where the verdict is inconclusive: the last slope, or NaN, and whether round-off cut it short.
+     */
+    double slope;
+    bool met_round_off;
+    const char *explanation;
 } record;
 
 typedef struct baseline {
@@ -40,6 +45,9 @@ baseline empty_baseline(void);
 /* Fails with status 2 for a file that is damaged, or from a later version. */
 baseline parse_baseline(const char *path, buffer content);
 buffer print_baseline(const baseline *recorded);
+
+/* A number that can be read back from the 15 digits that the file keeps. NULL if it is not finite. */
+json_t *stored_number(double value);
 
 /* NULL if there is none. */
 const record *find_record(const baseline *recorded, const char *problem_name, const char *method);

@@ -48,17 +48,30 @@ void write_findings(table_format format, findings all)
     }
 }
 
+/* CI systems keep only one case of a name. `taken` holds the names so far. */
+static const char *case_name(const finding *found, json_t *taken)
+{
+    const char *plain =
+        text_of("%s %s%s", found->method, found->quantity, isnan(found->dt) ? "" : text_of(" at dt = %g", found->dt));
+    const char *name = plain;
+    for (int repeat = 1; json_object_get(taken, text_of("%s\n%s", found->problem, name)); repeat++)
+        name = repeat == 1 && found->is_from_baseline ? text_of("%s in the baseline", plain)
+                                                      : text_of("%s (%d)", plain, repeat + 1);
+    json_object_set_new(taken, text_of("%s\n%s", found->problem, name), json_true());
+    return name;
+}
+
 buffer findings_as_junit(findings all)
 {
+    json_t *taken = json_object();
     buffer xml;
     FILE *out = open_buffer(&xml);
     const char *totals =
         text_of("name=\"stepbench check\" tests=\"%zu\" failures=\"%zu\" errors=\"0\"", all.count, count_failures(all));
     fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite %s>\n", totals, totals);
     for (const finding *found = all.items; found < all.items + all.count; found++) {
-        fprintf(out, "    <testcase classname=\"%s\" name=\"%s %s%s\"", markup_escaped(found->problem),
-                markup_escaped(found->method), found->quantity,
-                isnan(found->dt) ? "" : text_of(" at dt = %g", found->dt));
+        fprintf(out, "    <testcase classname=\"%s\" name=\"%s\"", markup_escaped(found->problem),
+                markup_escaped(case_name(found, taken)));
         if (found->status == STATUS_FAIL)
             fprintf(out, ">\n      <failure message=\"%s\">%s</failure>\n    </testcase>\n",
                     markup_escaped(failure_text(found)),

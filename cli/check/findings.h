@@ -1,6 +1,7 @@
 /* What a check found, a row for each quantity. */
 #pragma once
 
+#include "analysis/ladder.h"
 #include "cli/check/baseline.h"
 
 typedef enum finding_status { STATUS_PASS, STATUS_FAIL, STATUS_IMPROVED, STATUS_UPDATED } finding_status;
@@ -11,8 +12,9 @@ typedef struct finding {
     double baseline, value;
     const char *verdict; /* for the order */
     finding_status status;
-    const char *message; /* for a failure: what got worse, and by how much */
-    const char *command; /* that shows it; may be NULL */
+    const char *message;   /* for a failure: what got worse, and by how much */
+    const char *command;   /* that shows it; may be NULL */
+    bool is_from_baseline; /* for the order, which may also be held to an expected one */
 } finding;
 
 typedef struct findings {
@@ -23,6 +25,9 @@ typedef struct findings {
 /* `command` is the converge command for this record, without --dt. `source` says where the order comes from. */
 void judge_order(findings *all, const record *now, double expected, const char *source, const char *command);
 void judge_against(findings *all, const record *now, const record *before, double slack, const char *command);
+
+/* Where the positions converge, the velocities must too. Only a failure makes a row. `expected` may be 0. */
+void judge_velocities(findings *all, const record *now, const ladder *steps, double expected, const char *command);
 
 /* For --update: a record with an error that is not finite fails. */
 void judge_update(findings *all, const record *now, const char *command);

@@ -4,6 +4,10 @@
 
 static const double ORDER_SLACK = 0.3;
 
+/* As a share of the top speed. A velocity that is staggered by a step is nearer than this on any ladder's finest rung.
+ */
+static const double FAR_OFF = 0.1;
+
 /* The file keeps 15 digits. */
 static const double STORED_PRECISION = 1e-13;
 
@@ -44,23 +48,83 @@ static bool reaches(const record *now, double order)
     return now->verdict == SB_EXACT || (now->verdict == SB_CONVERGES && now->order >= order - ORDER_SLACK);
 }
 
+/* A slope that has not settled is no order, but it does show that the error falls at least so fast. */
+static bool falls_as_fast_as(const record *now, double order)
+{
+    return now->slope >= order - ORDER_SLACK;
+}
+
+static const char *explained(const record *now, const char *message)
+{
+    return now->explanation ? text_of("%s. %s", message, now->explanation) : message;
+}
+
 void judge_order(findings *all, const record *now, double expected, const char *source, const char *command)
 {
-    add_finding(all, order_finding(now, expected, command), reaches(now, expected),
-                text_of("%s, but order %g is %s%s", state_of(now), expected, source,
-                        now->verdict == SB_INCONCLUSIVE
-                            ? ". No slope settles above the noise; a program may need to print more digits."
-                            : ""));
+    const bool bounded = now->met_round_off && falls_as_fast_as(now, expected);
+    if (bounded)
+        note("%s on %s: meets round-off before its slope settles; until then the slope is %.1f, enough for order %g",
+             now->method, now->problem, now->slope, expected);
+    add_finding(all, order_finding(now, expected, command), reaches(now, expected) || bounded,
+                explained(now, text_of("%s, but order %g is %s", state_of(now), expected, source)));
+}
+
+/* An inconclusive fit leaves the size of the error to judge by: the least, as a share of the top speed. */
+static double least_velocity_error(const ladder *steps)
+{
+    double least = HUGE_VAL;
+    for (const measurement *run = steps->rungs; run < steps->rungs + steps->count; run++)
+        if (resolves_motion(run) || run == steps->rungs + steps->count - 1)
+            least = fmin(least, run->velocity_error / run->top_speed);
+    return least;
+}
+
+void judge_velocities(findings *all, const record *now, const ladder *steps, double expected, const char *command)
+{
+    const order_fit *fit = &steps->velocity_fit;
+    const measurement *finest = &steps->rungs[steps->count - 1];
+    if (isnan(finest->velocity_error) || !(reaches(now, 0) || now->met_round_off) || fit->verdict == SB_EXACT)
+        return;
+    if (fit->verdict == SB_CONVERGES) {
+        /* A ball that comes to rest makes hops as low as its error in position, whose speed is that error's root. */
+        if (fit->order < (finest->has_walls ? expected / 2 : expected) - ORDER_SLACK)
+            note(
+                "%s on %s: its velocities have order %.2f, less than the %g of its positions. That is fair if they are "
+                "staggered by a part of a step.",
+                now->method, now->problem, fit->order, expected);
+        return;
+    }
+    if (fit->verdict == SB_INCONCLUSIVE && least_velocity_error(steps) < FAR_OFF) {
+        if (fit->cause != CAUSE_ROUND_OFF && !finest->has_jumps)
+            note("%s on %s: cannot tell whether its velocities converge; at dt = %.3g they are off by %.3g",
+                 now->method, now->problem, finest->dt, finest->velocity_error);
+        return;
+    }
+    const finding found = {now->method,
+                           now->problem,
+                           "velocity_order",
+                           NAN,
+                           expected > 0 ? expected : (double)NAN,
+                           NAN,
+                           sb_verdict_name(fit->verdict),
+                           .command = command};
+    add_finding(all, found, false,
+                text_of("its velocities do not converge to the true ones: at dt = %.3g they are off by %.3g, where the "
+                        "top speed is %.3g",
+                        finest->dt, finest->velocity_error, finest->top_speed));
 }
 
 static void judge_recorded_order(findings *all, const record *now, const record *before, const char *command)
 {
     const double order = before->verdict == SB_EXACT ? HUGE_VAL : before->verdict == SB_CONVERGES ? before->order : 0;
     finding found = order_finding(now, before->order, command);
+    found.is_from_baseline = true;
     if (before->verdict != SB_EXACT && reaches(now, order + 2 * ORDER_SLACK))
         found.status = STATUS_IMPROVED;
-    add_finding(all, found, reaches(now, order) || (order == 0 && now->verdict == before->verdict),
-                text_of("%s, but in the baseline it %s", state_of(now), state_of(before)));
+    const bool no_worse =
+        order == 0 ? now->verdict == before->verdict || now->verdict == SB_INCONCLUSIVE : falls_as_fast_as(now, order);
+    add_finding(all, found, reaches(now, order) || no_worse,
+                explained(now, text_of("%s, but in the baseline it %s", state_of(now), state_of(before))));
 }
 
 void judge_against(findings *all, const record *now, const record *before, double slack, const char *command)
@@ -95,7 +159,12 @@ void judge_update(findings *all, const record *now, const char *command)
 {
     finding found = order_finding(now, now->order, command);
     found.status = STATUS_UPDATED;
+    found.is_from_baseline = true;
     add_finding(all, found, true, NULL);
+    if (!reaches(now, 0))
+        note("%s",
+             explained(now, text_of("warning: %s on %s %s, so the baseline holds it to its errors but to no order",
+                                    now->method, now->problem, state_of(now))));
     for (const recorded_run *run = now->runs; run < now->runs + now->run_count; run++) {
         for (error_kind kind = 0; kind < ERROR_KINDS; kind++) {
             found = error_finding(now, run, kind, command);
@@ -110,5 +179,7 @@ void judge_update(findings *all, const record *now, const char *command)
 
 void judge_missing(findings *all, const record *entry, const char *message)
 {
-    add_finding(all, order_finding(entry, NAN, NULL), false, message);
+    finding found = order_finding(entry, NAN, NULL);
+    found.is_from_baseline = true;
+    add_finding(all, found, false, message);
 }

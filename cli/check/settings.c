@@ -10,10 +10,10 @@ static const double SAME = 1e-13;
 static json_t *slot_as_json(const scene *posed, int slot)
 {
     if (!(posed->varied & SLOT_BIT(slot)))
-        return json_real(posed->particles->value[slot]);
+        return stored_number(posed->particles->value[slot]);
     json_t *values = json_array();
     for (size_t i = 0; i < posed->count; i++)
-        json_array_append_new(values, json_real(posed->particles[i].value[slot]));
+        json_array_append_new(values, stored_number(posed->particles[i].value[slot]));
     return values;
 }
 
@@ -30,13 +30,14 @@ json_t *settings_of(const request *asked)
         if (posed->names.of[slot] && matters)
             json_object_set_new(set, printable(posed->names.of[slot]), slot_as_json(posed, slot));
     }
-    json_t *settings = json_pack("{s:s, s:f, s:s, s:s, s:o}", "problem", printable(posed->problem->name), "t_end",
-                                 asked->t_end, "precision", choice_name(OPT_PRECISION, (int)asked->how.precision),
-                                 "math", choice_name(OPT_MATH, (int)asked->how.math), "set", set);
+    json_t *settings =
+        json_pack("{s:s, s:o, s:s, s:s, s:o}", "problem", printable(posed->problem->name), "t_end",
+                  stored_number(asked->t_end), "precision", choice_name(OPT_PRECISION, (int)asked->how.precision),
+                  "math", choice_name(OPT_MATH, (int)asked->how.math), "set", set);
     if (walled)
         json_object_set_new(settings, "impact", json_string(choice_name(OPT_IMPACT, (int)asked->how.impact)));
     if (asked->how.snap > 0)
-        json_object_set_new(settings, "snap", json_real(asked->how.snap));
+        json_object_set_new(settings, "snap", stored_number(asked->how.snap));
     for (option_id id = OPT_AX; id <= OPT_AZ; id++)
         if (asked->options.of[id])
             json_object_set_new(settings, option_table[id].name,

@@ -8,8 +8,15 @@ enum { COARSE_STEPS = 32, FINER = 8, MOST_STEPS = 1 << 16 };
 
 record record_order(const request *asked, const contestant *each)
 {
-    return (record){
-        printable(asked->label), printable(each->name), each->steps.fit.verdict, each->steps.fit.order, NULL, 0};
+    const order_fit *fit = &each->steps.fit;
+    const bool inconclusive = fit->verdict == SB_INCONCLUSIVE;
+    return (record){.problem = printable(asked->label),
+                    .method = printable(each->name),
+                    .verdict = fit->verdict,
+                    .order = fit->order,
+                    .slope = fit->slope,
+                    .met_round_off = inconclusive && fit->cause == CAUSE_ROUND_OFF,
+                    .explanation = inconclusive ? inconclusive_text(asked, each) : NULL};
 }
 
 /* The file keeps 15 digits of a dt, and one that divided the run evenly must do so again. */

@@ -55,16 +55,30 @@ static double expected_order(const inspection *job, const request *asked, const 
     return declared;
 }
 
+/* Any method gets a body at rest right. */
+static void require_motion(const request *asked, const contestant *each)
+{
+    const measurement *finest = &each->steps.rungs[each->steps.count - 1];
+    const double rounding = 4 * DBL_EPSILON * finest->size;
+    if (finest->extent <= rounding && finest->error <= rounding + finest->blur)
+        fail(
+            EXIT_BAD_INPUT,
+            "nothing moves in %s, so there is nothing to check. Give it a start that moves, as with --set x=1 or vx=1.",
+            asked->label);
+}
+
 static void inspect(inspection *job, request *asked, contestant *each)
 {
     const double expected = expected_order(job, asked, each);
     const double slack = one_option(&asked->options, OPT_SLACK, 0.01);
     climb_ladders(asked, (contestants){each, 1}, NULL);
+    require_motion(asked, each);
     record now = record_order(asked, each);
     const char *line = converge_line(asked, each);
     const record *before = find_record(&job->before, now.problem, now.method);
     if (expected > 0)
         judge_order(&job->found, &now, expected, asked->options.of[OPT_EXPECT_ORDER] ? "expected" : "declared", line);
+    judge_velocities(&job->found, &now, &each->steps, expected, line);
     if (job->updates) {
         record_new_runs(asked, each, &now);
         judge_update(&job->found, &now, line);

@@ -1,3 +1,4 @@
+#include "analysis/gauge.h"
 #include "cli/commands/commands.h"
 #include "cli/output/gnuplot.h"
 #include "cli/studies/convergence.h"
@@ -59,6 +60,7 @@ static void write_comparison(const request *asked, const comparison *all)
         put_text(&rows, reference_name(asked));
     }
     close_table(&rows);
+    explain_inconclusive(&rows, asked, all->methods);
     words blown = {0};
     for (size_t i = 0; i < all->methods.count * all->dts; i++)
         if (has_blown_up(&all->runs[i]))
@@ -76,7 +78,8 @@ static void write_comparison(const request *asked, const comparison *all)
 static void write_true_flight(request *asked)
 {
     enum { SAMPLES = 100000 };
-    gauge meter = sb_gauge_begin(&asked->truth, asked->t_end / SAMPLES, false);
+    gauge meter;
+    require(sb_gauge_begin(&asked->truth, asked->t_end / SAMPLES, NO_VELOCITIES, &meter));
     for (int i = 0; i <= SAMPLES; i++) {
         require_run(asked, NULL, sb_reference_seek(&asked->truth, asked->t_end * i / SAMPLES));
         require_run(asked, NULL, sb_gauge_add(&meter, asked->truth.t, asked->truth.states));

@@ -54,7 +54,7 @@ static exit_status stability(const options *command_line)
             put_text(&rows, method->name);
             put_number(&rows, limit);
             put_number(&rows, *dt);
-            put_text(&rows, *dt <= limit ? "yes" : "no");
+            put_text(&rows, sb_is_stable(probe, k, c, limit, *dt) ? "yes" : "no");
             put_number(&rows, at.amplitude_error);
             put_number(&rows, at.phase_error);
         }

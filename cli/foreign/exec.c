@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/gauge.h"
 #include "analysis/log/log.h"
 #include "cli/base/process.h"
 #include "cli/foreign/plugins.h"
@@ -90,23 +91,47 @@ static double step_of(const exec_run *run, size_t row)
     return step;
 }
 
-/* A component that the table lacks is taken from the reference, and must not move. Returns the printed digits' blur. */
-static double read_state(const exec_run *run, size_t row, const sb_state *truth, sb_state *state)
+/* How far the printed digits may put a position, and a velocity, from what the program computed. */
+typedef struct blurs {
+    double position, velocity;
+} blurs;
+
+/* A number that has run away has coarse digits, which say nothing of the others'. */
+static double rounding_of(const exec_run *run, log_column which, size_t row, double truth)
 {
-    double blur = 0;
-    *state = *truth;
+    const double *values = run->log.value[which];
+    return values && fabs(values[row]) < 10 * fabs(truth) + 1 ? sb_log_rounding(&run->log, which, row) : 0;
+}
+
+/* A component that the table lacks is taken from the reference. A position that it lacks must not move. */
+static sb_state read_state(const exec_run *run, size_t row, const sb_state *truth, blurs *largest)
+{
+    blurs blur = {0};
+    sb_state state = *truth;
     for (int axis = 0; axis < 3; axis++) {
         const double *x = run->log.value[LOG_X + axis];
         const double *v = run->log.value[LOG_VX + axis];
         if (!x && truth->x[axis] != run->asked->posed.particles->value[SLOT_X + axis])
             refuse_run(run,
                        text_of("printed no column %c, but %c moves in %s", 'x' + axis, 'x' + axis, run->asked->label));
-        state->x[axis] = x ? x[row] : state->x[axis];
-        state->v[axis] = v ? v[row] : state->v[axis];
-        if (x && isfinite(x[row]) && fabs(x[row]) < 10 * fabs(truth->x[axis]) + 1)
-            blur = hypot(blur, sb_log_rounding(&run->log, (log_column)(LOG_X + axis), row));
+        state.x[axis] = x ? x[row] : state.x[axis];
+        state.v[axis] = v ? v[row] : state.v[axis];
+        blur.position = hypot(blur.position, rounding_of(run, (log_column)(LOG_X + axis), row, truth->x[axis]));
+        blur.velocity = hypot(blur.velocity, rounding_of(run, (log_column)(LOG_VX + axis), row, truth->v[axis]));
     }
-    return blur;
+    *largest = (blurs){fmax(largest->position, blur.position), fmax(largest->velocity, blur.velocity)};
+    return state;
+}
+
+static velocities_known velocities_in(const sb_log *log)
+{
+    bool any = false;
+    bool all = true;
+    for (int axis = 0; axis < 3; axis++) {
+        any = any || log->value[LOG_VX + axis];
+        all = all && (!log->value[LOG_X + axis] || log->value[LOG_VX + axis]);
+    }
+    return all ? ALL_VELOCITIES : any ? SOME_VELOCITIES : NO_VELOCITIES;
 }
 
 static bool could_be_floats(const sb_log *log)
@@ -123,13 +148,10 @@ static bool could_be_floats(const sb_log *log)
 static sb_status measure_log(const exec_run *run, reference *truth, measurement *result)
 {
     const schedule *plan = &run->plan;
-    bool has_velocity = true;
-    for (int axis = 0; axis < 3; axis++)
-        has_velocity = has_velocity && (!run->log.value[LOG_X + axis] || run->log.value[LOG_VX + axis]);
-
-    gauge meter = sb_gauge_begin(truth, plan->dt, has_velocity);
+    gauge meter;
+    require(sb_gauge_begin(truth, plan->dt, velocities_in(&run->log), &meter));
     double reached = -1;
-    double blur = 0;
+    blurs blur = {0};
     for (size_t row = 0; row < run->log.rows && reached < (double)plan->steps; row++) {
         const double step = step_of(run, row);
         if (step <= reached)
@@ -140,18 +162,20 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
                               plan->dt - plan->last_dt > 1e-6 * plan->dt;
         if (step > (double)plan->steps || (step == (double)plan->steps && overshot))
             break;
-        sb_state state;
         sb_status status = sb_reference_seek(truth, time_after(plan, (uint64_t)step));
-        blur = fmax(blur, read_state(run, row, truth->states, &state));
-        if (status != SB_OK || (status = sb_gauge_add(&meter, truth->t, &state)) != SB_OK)
+        const sb_state state = read_state(run, row, truth->states, &blur);
+        if (status != SB_OK || (status = sb_gauge_add(&meter, truth->t, &state)) != SB_OK) {
+            (void)sb_gauge_end(&meter);
             return status;
+        }
     }
     if (reached < (double)plan->steps || meter.last_t + 1.5 * plan->dt < plan->t_end || meter.last_t == 0)
         refuse_run(run, text_of("stopped early: its trajectory ends at t = %g, and must reach t = %g", meter.last_t,
                                 plan->t_end));
     *result = sb_gauge_end(&meter);
     result->steps = plan->steps;
-    result->blur += blur;
+    result->blur += blur.position;
+    result->velocity_blur = blur.velocity;
     result->remembers = true;
     result->may_be_f32 = could_be_floats(&run->log);
     return SB_OK;

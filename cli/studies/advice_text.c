@@ -49,6 +49,8 @@ const char *advice_sentence(const advice *plan)
         return text_of("No method meets the tolerance of %g.", plan->goal.tolerance);
     const option_weighed *best = plan->items;
     const char *choice = text_of("Use %s in %s", best->method->name, precision_of(best));
+    if (plan->goal.tick == 0 && best->found.is_exact)
+        return text_of("%s at any step that suits you: it is exact here, but for round-off.", choice);
     if (plan->goal.tick == 0)
         return text_of("%s with dt = %.4g: its error is %.2g, and the run costs %s a particle, %s%s.", choice,
                        best->found.run.dt, best->found.run.error, duration_text(best->cost_ns),
@@ -99,7 +101,8 @@ void write_advice(FILE *out, table_format format, const request *asked, const ad
     const column columns[] = {
         {"method", TEXT},
         {"precision", TEXT},
-        {"dt", 4},
+        {"dt", 4, COLUMN_DATA_ONLY},
+        {"step", 4, COLUMN_PEOPLE_ONLY, "dt"},
         {"substeps", WHOLE, per_tick},
         {"steps", WHOLE},
         {"error", 3},
@@ -108,6 +111,7 @@ void write_advice(FILE *out, table_format format, const request *asked, const ad
         {"ns_per_particle_step", 3, .heading = "ns/step"},
         {"tick_ns", 3, per_tick | COLUMN_DATA_ONLY},
         {"tick", 3, per_tick | COLUMN_PEOPLE_ONLY, "cost a tick"},
+        {"exact", TEXT, COLUMN_DATA_ONLY},
     };
     table rows = open_table(out, format, columns, COUNT_OF(columns));
     put_paragraph(&rows, "%s", advice_sentence(plan));
@@ -118,6 +122,10 @@ void write_advice(FILE *out, table_format format, const request *asked, const ad
         put_text(&rows, item->method->name);
         put_text(&rows, precision_of(item));
         put_number(&rows, item->found.run.dt);
+        if (item->found.is_exact && plan->goal.tick == 0)
+            put_text(&rows, "any");
+        else
+            put_number(&rows, item->found.run.dt);
         put_number(&rows, substeps_of(plan, item));
         put_number(&rows, (double)item->found.run.steps);
         put_number(&rows, item->found.run.error);
@@ -126,6 +134,7 @@ void write_advice(FILE *out, table_format format, const request *asked, const ad
         put_number(&rows, item->ns);
         put_number(&rows, tick_ns(plan, item));
         put_text(&rows, duration_text(tick_ns(plan, item)));
+        put_text(&rows, item->found.is_exact ? "yes" : "no");
     }
     close_table(&rows);
     const words exclusions = advice_exclusions(plan);

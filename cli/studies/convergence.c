@@ -1,5 +1,7 @@
 #include "cli/studies/convergence.h"
 
+#include <string.h>
+
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
 #include "cli/foreign/exec.h"
@@ -62,12 +64,57 @@ const char *fit_text(const order_fit *fit)
     return fit->verdict == SB_CONVERGES ? text_of("order %.2f", fit->order) : sb_verdict_name(fit->verdict);
 }
 
+const char *inconclusive_text(const request *asked, const contestant *each)
+{
+    const order_fit *fit = &each->steps.fit;
+    const double shortest = each->steps.rungs[each->steps.count - 1].dt;
+    const char *slope = isnan(fit->slope) ? "" : text_of(" (it was last %.2f)", fit->slope);
+    switch (fit->cause) {
+    case CAUSE_UNRESOLVED:
+        return text_of("Even dt = %.3g is too long for the motion's quickest change. Try a shorter --t-end.", shortest);
+    case CAUSE_ROUND_OFF:
+        return text_of("The error meets round-off before its slope settles%s. Try %s.", slope,
+                       !each->method                    ? "printing more digits"
+                       : asked->how.precision == SB_F32 ? "--precision f64"
+                                                        : "another --t-end, or another problem");
+    case CAUSE_FEW_STEPS: return "An order takes several values of dt. With --dt auto, converge chooses them.";
+    case CAUSE_LONG_STEPS:
+        return text_of("The slope has not settled at these steps%s. Try shorter ones, or --dt auto.", slope);
+    case CAUSE_UNSETTLED: break;
+    }
+    return text_of("The slope has not settled by dt = %.3g%s. Try a shorter --t-end.", shortest, slope);
+}
+
+void explain_inconclusive(const table *rows, const request *asked, contestants all)
+{
+    const char *previous = "";
+    for (const contestant *each = all.items; each < all.items + all.count; each++) {
+        if (each->steps.fit.verdict != SB_INCONCLUSIVE)
+            continue;
+        const char *why = inconclusive_text(asked, each);
+        const bool for_all = each->steps.fit.cause == CAUSE_FEW_STEPS;
+        const char *sentence = for_all ? why : text_of("%s is inconclusive. %s", each->name, why);
+        if (is_for_people(rows->format) && strcmp(sentence, previous) != 0)
+            put_paragraph(rows, "%s", sentence);
+        else if (!for_all && rows->out == results)
+            note("%s", sentence);
+        previous = sentence;
+    }
+}
+
 static const column columns[] = {
-    {"method", TEXT},    {"dt", 4},
-    {"steps", WHOLE},    {"force_evals", WHOLE, .heading = "evals"},
-    {"error", 3},        {"final_error", 3},
-    {"energy_error", 3}, {"order", 3},
-    {"verdict", TEXT},   {"reference", TEXT, COLUMN_DATA_ONLY},
+    {"method", TEXT},
+    {"dt", 4},
+    {"steps", WHOLE},
+    {"force_evals", WHOLE, .heading = "evals"},
+    {"error", 3},
+    {"final_error", 3},
+    {"energy_error", 3},
+    {"order", 3},
+    {"verdict", TEXT},
+    {"reference", TEXT, COLUMN_DATA_ONLY},
+    {"velocity_error", 3, COLUMN_DATA_ONLY},
+    {"velocity_order", 3, COLUMN_DATA_ONLY},
 };
 
 /* On the automatic ladder nobody asked for that dt, so a step too long to solve is only left out. */
@@ -89,6 +136,8 @@ static bool write_rungs(table *rows, const request *asked, const contestant *eac
         put_number(rows, each->steps.fit.order);
         put_text(rows, sb_verdict_name(each->steps.fit.verdict));
         put_text(rows, reference_name(asked));
+        put_number(rows, run->velocity_error);
+        put_number(rows, each->steps.velocity_fit.order);
     }
     return chosen ? finished == each->steps.count : finished > 0;
 }
@@ -101,8 +150,14 @@ bool write_convergence(FILE *out, table_format format, const request *asked, con
     for (size_t i = 0; i < all.count; i++)
         whole &= write_rungs(&rows, asked, &all.items[i]);
     close_table(&rows);
-    if (all.items->steps.count < 3 && all.items->steps.fit.verdict == SB_INCONCLUSIVE)
-        put_paragraph(&rows, "An order takes several values of dt. With --dt auto, converge chooses them.");
+    words velocities = {0};
+    for (const contestant *each = all.items; each < all.items + all.count; each++)
+        if (each->steps.velocity_fit.verdict != SB_INCONCLUSIVE)
+            APPEND(velocities.items, velocities.count,
+                   text_of("%s, %s", each->name, fit_text(&each->steps.velocity_fit)));
+    if (velocities.count > 0)
+        put_paragraph(&rows, "In velocity: %s.", join(velocities, "; "));
+    explain_inconclusive(&rows, asked, all);
     for (size_t i = 0; i < all.count; i++)
         for (size_t k = 0; k < all.items[i].steps.count; k++)
             report_unfinished(all.items[i].name, &all.items[i].steps.rungs[k]);

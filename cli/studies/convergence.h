@@ -32,3 +32,9 @@ figure convergence_figure(const request *asked, contestants all);
 
 /* "order 3.99", or the verdict. */
 const char *fit_text(const order_fit *fit);
+
+/* Why the contestant's verdict is inconclusive, and what to try, as sentences. */
+const char *inconclusive_text(const request *asked, const contestant *each);
+
+/* Says that for each such contestant: below a table for people, and otherwise on standard error. */
+void explain_inconclusive(const table *rows, const request *asked, contestants all);

@@ -51,3 +51,13 @@ Test(trial, missing_and_senseless_members_are_refused)
     EXPECT_STATUS((def.settings = &not_a_number, def.setting_count = 1), SB_INVALID);
     expect_status(NULL, SB_INVALID, "no definition");
 }
+
+/* t_end/dt underflows to 0, yet the run is one step, in which Euler leaves a body where it was. */
+Test(trial, a_run_far_shorter_than_dt_takes_one_step)
+{
+    sb_trial_def def = sb_default_trial_def();
+    def.t_end = 1e-200;
+    sb_errors errors;
+    cr_assert_eq(sb_measure_error(&def, 1e200, &errors), SB_OK);
+    cr_expect_eq(errors.force_evals, 4);
+}

@@ -71,3 +71,27 @@ Test(advise, between_walls_a_budget_is_timed_at_the_advised_dt)
     cr_expect_eq(number(run, "first", "substeps"), 16);
     EXPECT_HAS(run.err, "timed 0.00625\n");
 }
+
+/* A step of 10 s lands near the true end of a motion that has died away, having leapt over all of it. */
+Test(advise, steps_shorter_than_the_advised_one_pass_too)
+{
+    const char *const problems[] = {"spring --set k=9000,c=30 --method backward-euler",
+                                    "drag --set c=80 --method box2d-v2"};
+    for (size_t i = 0; i < 2; i++) {
+        const double dt = number(
+            SUCCEED("stepbench advise %s --tolerance 0.02 --precision f64 --particles 64 --format csv", problems[i]),
+            "first", "dt");
+        const outcome run = SUCCEED("stepbench converge %s --format csv --dt %.17g,%.17g,%.17g,%.17g", problems[i], dt,
+                                    dt * 0.81, dt * 0.37, dt * 0.06);
+        cr_assert_eq(row_count(run), 4);
+        for (size_t row = 0; row < 4; row++)
+            cr_expect_leq(strtod(cell_at(run, row, "error"), NULL), 0.02, "%s, row %zu", problems[i], row);
+    }
+}
+
+Test(advise, a_method_that_is_exact_is_advised_at_any_step)
+{
+    const outcome run = SUCCEED("stepbench advise bounce --method verlet --tolerance 1e-3 --particles 64");
+    EXPECT_HAS(run.out, "at any step");
+    EXPECT_LACKS(run.out, "dt = 5");
+}

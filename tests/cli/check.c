@@ -113,3 +113,31 @@ Test(check, round_off_does_not_flap)
             "sed -i -E 's/\"(final_|energy_)?error\": [^,]*/\"\\1error\": 0.0/' b.json &&"
             "stepbench check drop --method rk4 --baseline b.json --format csv");
 }
+
+Test(check, a_body_at_rest_checks_nothing)
+{
+    expect_refusal(shell("stepbench check spring --set x=0 --method euler --expect-order 4"), 2, "nothing moves");
+    expect_refusal(shell("stepbench check drop --set gy=0 --method euler"), 2, "nothing moves");
+}
+
+Test(check, recording_a_method_that_does_not_converge_warns)
+{
+    const outcome run = SUCCEED("stepbench check cannon --snap 1 --method rk4 --baseline b.json --update");
+    EXPECT_HAS(run.err, "warning");
+    EXPECT_HAS(run.err, "wrong-limit");
+    EXPECT_LACKS(SUCCEED("stepbench check drag --method rk4 --baseline b.json --update").err, "warning");
+}
+
+Test(check, junit_cases_have_names_of_their_own)
+{
+    SUCCEED("stepbench check orbit --method heun --baseline b.json --update &&"
+            "stepbench check orbit --method heun --baseline b.json --expect-order 2 --junit j.xml");
+    cr_expect_str_eq(SUCCEED("grep -o '<testcase [^>]*' j.xml | sort | uniq -d").out, "");
+    cr_expect_str_eq(SUCCEED("grep -c 'name=\"heun order' j.xml").out, "2\n");
+}
+
+Test(check, the_largest_double_survives_the_baseline)
+{
+    const char *const run = "stepbench check drop --set ymax=1.7976931348623157e308 --method euler --baseline b.json";
+    SUCCEED("%s --update && %s", run, run);
+}

@@ -96,3 +96,94 @@ Test(converge, stability_gives_the_textbook_limits)
     EXPECT_NEAR(number(run, "last", "phase_error"), 2 * M_PI * (4 * atan(0.25) - 1), 1e-9);
     expect_refusal(shell("stepbench stability orbit"), 2, "orbit");
 }
+
+/* From x = 0, v = 1, semi-implicit Euler's positions are those of leapfrog, and its velocity lags by half a step: it is
+ * cos(t - h/2), which is h/2 from the true one where the sine is 1. */
+Test(converge, velocities_have_an_error_and_an_order_of_their_own)
+{
+    const outcome run = SUCCEED("stepbench converge spring --set x=0,vx=1 --method semi-implicit-euler --format csv");
+    EXPECT_NEAR(number(run, "first", "order"), 2, 0.05);
+    EXPECT_NEAR(number(run, "first", "velocity_order"), 1, 0.05);
+    EXPECT_NEAR(number(run, "steps=4096", "velocity_error"), 10.0 / 4096 / 2, 1e-5);
+}
+
+/* The ball lands at 4.4 m/s, so a row between the two bounces would be wrong by about 8 m/s. */
+Test(converge, a_bounce_that_is_a_step_late_is_no_error_in_velocity)
+{
+    const outcome run = SUCCEED("stepbench converge bounce --set y=1,restitution=0.9 --t-end 1 --method euler "
+                                "--dt 0.01,0.003,0.001,0.0007 --format csv");
+    for (size_t row = 0; row < row_count(run); row++)
+        cr_expect_lt(strtod(cell_at(run, row, "velocity_error"), NULL), 0.3);
+}
+
+Test(converge, steps_that_leap_over_the_motion_condemn_no_method)
+{
+    const char *const stiff[] = {"drag --set c=4000", "cyclotron --set bz=45"};
+    for (size_t i = 0; i < 2; i++)
+        EXPECT_NEAR(
+            number(SUCCEED("stepbench converge %s --method backward-euler --format csv", stiff[i]), "first", "order"),
+            1, 0.15);
+    const outcome run = SUCCEED("stepbench converge drag --set c=1e7 --method backward-euler --t-end 3");
+    EXPECT_LACKS(run.out, "diverges");
+    EXPECT_LACKS(run.out, "wrong-limit");
+}
+
+Test(converge, round_off_that_the_motion_magnifies_condemns_no_method)
+{
+    const char *const balanced[] = {"x=3.141592653589793", "x=3.1414 --precision f32"};
+    for (size_t i = 0; i < 2; i++) {
+        const outcome run = SUCCEED("stepbench converge pendulum --set %s --method heun,rk4", balanced[i]);
+        EXPECT_LACKS(run.out, "diverges");
+        EXPECT_LACKS(run.out, "wrong-limit");
+    }
+}
+
+Test(converge, a_slope_that_has_not_settled_is_no_order)
+{
+    outcome run = SUCCEED("stepbench converge orbit --set ecc=0.992 --method leapfrog --format csv");
+    cr_expect(!*cell(run, "first", "order") || fabs(number(run, "first", "order") - 2) < 0.3);
+    run = SUCCEED("stepbench converge orbit --set ecc=0.992 --method velocity-verlet");
+    EXPECT_HAS(run.out, "inconclusive");
+    EXPECT_HAS(run.out, "Try");
+}
+
+static double last_vy(const char *problem, const char *method)
+{
+    return number(SUCCEED("stepbench run %s --dt 60hz --steps 230 --format csv --method %s", problem, method), "last",
+                  "vy");
+}
+
+/* Under Euler, v' = (1 - c h) v + g h, with the new c from step 222 on. */
+Test(converge, a_jump_on_the_edge_of_a_step_comes_in_that_step)
+{
+    const double h = 1.0 / 60;
+    cr_assert_lt(222 * h, 3.7);
+    double v = 0;
+    for (int step = 0; step < 230; step++)
+        v += h * (-10 - (step < 222 ? 0.25 : 3) * v);
+    const char *const skydiver = "skydiver --set gy=-10,c=0.25,c_open=3,t_open=3.7";
+    EXPECT_NEAR(last_vy(skydiver, "euler"), v, 1e-12);
+    EXPECT_NEAR(last_vy(skydiver, "euler --precision f32"), v, 1e-3);
+    EXPECT_NEAR(last_vy("custom --ay '-10 - (3 - 2.75*max(0, sign(3.7 - t)))*vy'", "euler"), v, 1e-12);
+
+    v = 0;
+    for (int step = 0; step < 230; step++)
+        v = (v - 10 * h) / (1 + h * (step < 222 ? 0.25 : 3));
+    EXPECT_NEAR(last_vy(skydiver, "box2d-v2"), v, 1e-12);
+}
+
+static outcome stability_at(const char *spring, const char *method, const char *dt)
+{
+    return SUCCEED("stepbench stability --set %s --method %s --dt %s --format csv", spring, method, dt);
+}
+
+/* At h = 2/sqrt(k) the step's matrix has the double eigenvalue -1 and one eigenvector, so its powers grow linearly. */
+Test(converge, the_limit_itself_is_stable_only_if_the_run_stays_bounded)
+{
+    cr_expect_str_eq(cell(stability_at("k=400", "semi-implicit-euler", "0.1"), "first", "stable"), "no");
+    cr_expect_str_eq(cell(stability_at("k=400", "semi-implicit-euler", "0.0999"), "first", "stable"), "yes");
+    /* Here the eigenvalues are -1 and 0. */
+    cr_expect_str_eq(cell(stability_at("k=2,c=3", "euler", "1"), "first", "stable"), "yes");
+    /* Box2D v2 is stable while k h^2 < 4 + 2 c h. */
+    EXPECT_NEAR(number(stability_at("k=1,c=1e9", "box2d-v2", "1"), "first", "max_stable_dt"), 2e9, 1e3);
+}

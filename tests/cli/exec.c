@@ -98,3 +98,25 @@ Test(exec, a_second_program_replaces_the_first_with_a_warning)
                "'exit 7' is left out");
     EXPECT_LACKS(expect_status(try_program("converge spring --dt 0.1", ""), 0).err, "--exec");
 }
+
+/* The closed form, printed with its velocity scaled, or shifted in time by a share of a step. */
+static outcome check_velocities(double scale, double shift)
+{
+    write_text("v.awk", "BEGIN { print \"t,x,vx\"; for (i = 0; i <= n; i++) printf \"%.17g,%.17g,%.17g\\n\", i * dt,\n"
+                        "    cos(i * dt) + dt * dt * sin(i * dt), -scale * sin((i + shift) * dt) }\n");
+    return shell("stepbench check spring --expect-order 2 --format csv "
+                 "--exec 'LC_ALL=C awk -v dt={dt} -v n={steps} -v scale=%g -v shift=%g -f v.awk'",
+                 scale, shift);
+}
+
+Test(exec, wrong_velocities_fail_and_staggered_ones_warn)
+{
+    EXPECT_LACKS(expect_status(check_velocities(1, 0), 0).err, "velocit");
+    EXPECT_HAS(expect_status(check_velocities(1, 0.5), 0).err, "velocities have order 1.0");
+    const double scales[] = {60, -1, 0, 1.01};
+    for (size_t i = 0; i < 4; i++) {
+        const outcome run = check_velocities(scales[i], 0);
+        expect_refusal(run, 1, "velocities do not converge");
+        cr_expect_str_eq(cell(run, "quantity=velocity_order", "status"), "fail");
+    }
+}

@@ -95,3 +95,14 @@ Test(run, a_formula_error_has_a_caret)
     EXPECT_HAS(run.err, "did you mean 'drag'");
     EXPECT_HAS(run.err, "\n    -9.8 - drg*vy\n           ^\n");
 }
+
+/* The template's springs do not touch, so marking them as coupled must change nothing. */
+Test(run, the_reference_gives_each_coupled_body_its_own_parameters)
+{
+    const outcome run = SUCCEED("stepbench new force | sed 's/\\.accelerate =/.coupled = true, &/' >f.c && "
+                                "grep -q coupled f.c && stepbench run my-force --plugin f.c --set hardening=0 "
+                                "--vary stiffness=1,4,9 --method reference --dt 1 --t-end 1 --format csv");
+    EXPECT_NEAR(number(run, "particle=0,step=1", "x"), cos(1), 1e-12);
+    EXPECT_NEAR(number(run, "particle=1,step=1", "x"), cos(2), 1e-12);
+    EXPECT_NEAR(number(run, "particle=2,step=1", "x"), cos(3), 1e-12);
+}
