@@ -178,10 +178,13 @@ static sb_status draw_segments(pilot_run *run, const candidate *entry, uint64_t 
 sb_status sample_run(const population *crowd, const candidate *entry, sb_stepper_def def, const sb_particles *pattern,
                      run_sample *made)
 {
+    *made = (run_sample){0};
+    if (entry->particles == 0 || crowd->start_count == 0 || entry->steps == 0)
+        return SB_INVALID;
     const uint64_t steps = smaller(entry->steps, MAX_PILOT_STEPS);
     const sb_precision precision = entry->precision;
-    *made =
-        (run_sample){.length = segment_length(entry, steps), .dt = entry->dt * ((double)entry->steps / (double)steps)};
+    made->length = segment_length(entry, steps);
+    made->dt = entry->dt * ((double)entry->steps / (double)steps);
     size_pilot(crowd, entry, steps, made);
     const size_t count = made->particles;
     void *parameters = malloc(SB_MAX_PARAMETERS * count * real_size(precision));

@@ -24,7 +24,7 @@ static sb_isa widest_of(numbers isas)
 {
     sb_isa widest = SB_ISA_SCALAR;
     for (size_t i = 0; i < isas.count && widest != SB_ISA_AUTO; i++)
-        if (isas.items[i] == SB_ISA_AUTO || isas.items[i] > widest)
+        if ((sb_isa)isas.items[i] == SB_ISA_AUTO || (sb_isa)isas.items[i] > widest)
             widest = (sb_isa)isas.items[i];
     return widest;
 }
