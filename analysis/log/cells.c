@@ -1,5 +1,5 @@
 /* Splits lines into cells, and cells into the components of a tuple. */
-#include "analysis/log/text.h"
+#include "analysis/log/log_text.h"
 
 /* Keeps a line of unclosed brackets from taking quadratic time. */
 enum { LONGEST_GROUP = 400 };
@@ -9,7 +9,7 @@ static bool opens_group(char c)
     return c == '(' || c == '[' || c == '{' || c == '<';
 }
 
-/* Past the bracket that closes the one at `at`. An unclosed bracket is an ordinary character. */
+/* Returns the place after the bracket that closes the one at `at`. An unclosed bracket is an ordinary character. */
 static const char *past_group(const char *at, const char *end)
 {
     const char closer = *at == '(' ? ')' : *at == '[' ? ']' : *at == '{' ? '}' : '>';
@@ -168,7 +168,7 @@ int sb_log_split_tuple(span cell, span parts[4])
     return count;
 }
 
-/* `#N/A`, `#DIV/0!`, `#NAME?` or the `####` of a narrow column: a damaged cell, which must not pass for a comment. */
+/* `#N/A`, `#DIV/0!`, `#NAME?` and the `####` of a narrow column are damaged cells, and must not pass for comments. */
 static bool starts_with_spreadsheet_error(span s)
 {
     const char *end = past_any(s.begin, s.end, "#");

@@ -1,21 +1,24 @@
 /* What a column's name says: its quantity, axis and units. A name is a bag of words, so `X Velocity`, `vel.x` and
  * `v_{x}` are the same. */
-#include "analysis/log/text.h"
+#include "analysis/log/log_text.h"
 
+/* Each list is in the form that sb_log_is_among takes. */
 static const char time_words[] = "t time times zeit temps tiempo tempo ";
+/* These also count as qualifiers, so that a plain `time` is preferred. */
 static const char vague_time_words[] = "timestamp elapsed clock ";
 static const char position_words[] = "pos position positions loc location coord coordinate translation displacement ";
 static const char velocity_words[] = "v vel velo velocity velocities linvel dot geschwindigkeit ";
 static const char run_words[] = "method particle run id body object entity trial track ";
-static const char idle_words[] = "per in of linear component transform rb rigidbody ";
-static const char foreign_words[] =
+static const char ignored_words[] = "per in of linear component transform rb rigidbody ";
+/* Any of these makes a column something else: `target_x` is not the position, and `delta time` is not the time. */
+static const char other_quantity_words[] =
     "a acc accel acceleration f force g gravity j jerk momentum impulse torque energy d dt delta diff step steps frame "
     "frames tick ticks rot rotation angle angular ang omega w q quat quaternion euler orientation deg gyro gyroscope "
     "magnetic field scale size err error exact ref reference analytic expected target wind std sigma max end cpu ";
 
-static const char angle_words[] = "theta \u03b8 \u0398 \u03d1 th phi \u03c6 \u03d5 angle ang winkel ";
-static const char angular_velocity_words[] = "omega \u03c9 w angvel thetadot dtheta d\u03b8 \u03b8\u0307 ";
-static const char degree_words[] = "deg degs degree degrees \u00b0 \u00ba \xb0 ";
+static const char angle_words[] = "theta θ Θ ϑ th phi φ ϕ angle ang winkel ";
+static const char angular_velocity_words[] = "omega ω w angvel thetadot dtheta dθ θ\u0307 ";
+static const char degree_words[] = "deg degs degree degrees ° º ";
 
 static const struct {
     const char *words;
@@ -28,7 +31,7 @@ static const struct {
     {"min mins minute minutes ", {.time = 60 * UNIT_BASE}},
     {"h hr hour hours ", {.time = 3600 * UNIT_BASE}},
     {"m meter meters metre metres ", {.length = UNIT_BASE}},
-    {"px pixel pixels u unit units rad ", {.length = UNIT_BASE}}, /* the problem's own: nothing to convert to */
+    {"px pixel pixels u unit units rad ", {.length = UNIT_BASE}}, /* taken as they are */
     {"km kilometers kilometres ", {.length = 1000 * UNIT_BASE}},
     {"cm centimeters centimetres ", {.length = UNIT_BASE / 100}},
     {"mm millimeters millimetres ", {.length = UNIT_BASE / 1000}},
@@ -114,18 +117,19 @@ bool sb_log_units(span text, units *out)
     bool bracketed = false;
     for (span word; !out->unknown && next_word(&text, &word, &bracketed);)
         out->unknown |= !take_angle_unit(word, out) && !take_unit(word, true, out);
-    return !out->unknown && (out->length || out->time);
+    return !out->unknown && is_stated(*out);
 }
 
+/* What the words of one name have said so far. */
 typedef struct reading {
     column_name name;
-    bool time, position, velocity, speed, run, foreign, several_axes;
+    bool time, position, velocity, speed, run, other_quantity, several_axes;
 } reading;
 
-static void take_owner(span word, reading *r)
+static void take_qualifier(span word, reading *r)
 {
     for (const char *at = word.begin; at < word.end; at++)
-        r->name.owner = (r->name.owner * 16777619u + (unsigned char)to_lower(*at)) | 1u << 31;
+        r->name.qualifier = (r->name.qualifier * 16777619u + (unsigned char)to_lower(*at)) | 1u << 31;
 }
 
 static bool take_axis(char letter, reading *r)
@@ -146,12 +150,13 @@ static bool take_vector(span word, reading *r)
     return sb_log_is_among(word, "speed ") && (r->speed = true);
 }
 
-/* `vx`, `posx` or `xvel`. Trackers mean momentum by `px`, so it yields to a plainer name. */
+/* Takes a word such as `vx`, `posx` or `xvel`. Video trackers mean momentum by `px`, so its p counts as a qualifier,
+ * and a plain `x` is preferred. */
 static bool take_compound(span word, reading *r)
 {
     const span head = {word.begin, word.end - 1}, tail = {word.begin + 1, word.end};
     if (r->name.axis < 0 && sb_log_is_among(word, "px py pz ")) {
-        take_owner(head, r);
+        take_qualifier(head, r);
         return take_axis(*head.end, r);
     }
     return (is_one_of(*head.end, "xyzXYZ") && take_vector(head, r) && take_axis(*head.end, r)) ||
@@ -163,14 +168,14 @@ static void take_word(span word, bool bracketed, reading *r)
     units *u = &r->name.units;
     const bool single = span_length(word) == 1;
     if ((single && take_axis(*word.begin, r)) || take_vector(word, r) || (!bracketed && take_compound(word, r)) ||
-        take_unit(word, bracketed, u) || sb_log_is_among(word, idle_words))
+        take_unit(word, bracketed, u) || sb_log_is_among(word, ignored_words))
         return;
     if (sb_log_is_among(word, time_words)) {
         r->time |= !bracketed; /* `x(t)` is no time */
     } else if (sb_log_is_among(word, "height altitude ")) {
         take_axis('y', r);
-    } else if (sb_log_is_among(word, foreign_words) || (is_digit(*word.begin) && u->time)) { /* m/s^2 */
-        r->foreign = true;
+    } else if (sb_log_is_among(word, other_quantity_words) || (is_digit(*word.begin) && u->time)) { /* m/s^2 */
+        r->other_quantity = true;
     } else if (single && is_digit(*word.begin) && r->name.axis < 0 && (r->position || r->velocity)) {
         r->name.subscript = *word.begin - '0';
     } else {
@@ -179,7 +184,7 @@ static void take_word(span word, bool bracketed, reading *r)
         if (bracketed && !is_digit(*word.begin))
             u->unknown = true;
         else
-            take_owner(word, r);
+            take_qualifier(word, r);
     }
 }
 
@@ -190,14 +195,14 @@ static quantity quantity_of(reading *r, span text)
     if (r->several_axes) /* `position (x, y)` */
         name->axis = -1;
     const bool vector = name->axis >= 0 || r->position || r->velocity;
-    if (r->foreign || (r->time && vector))
+    if (r->other_quantity || (r->time && vector))
         return QUANTITY_OTHER;
     if (r->velocity || (vector && (r->speed || (u.length && u.time))))
         return QUANTITY_VELOCITY;
     if (vector)
         return u.time ? QUANTITY_OTHER : QUANTITY_POSITION;
     if (!r->time && sb_log_is_among(text, "sec secs seconds ms millis milliseconds ")) {
-        take_owner(text, r);
+        take_qualifier(text, r);
         return QUANTITY_TIME;
     }
     return r->time ? QUANTITY_TIME : r->run ? QUANTITY_RUN : QUANTITY_OTHER;
@@ -216,7 +221,7 @@ column_name sb_log_name(span context, span name)
     bool bracketed = false;
     while (next_word(&context, &word, &bracketed))
         take_word(word, bracketed, &r);
-    while (!r.foreign && next_word(&text, &word, &bracketed))
+    while (!r.other_quantity && next_word(&text, &word, &bracketed))
         take_word(word, bracketed, &r);
     r.name.quantity = quantity_of(&r, name);
     return r.name;
@@ -241,7 +246,7 @@ column_name sb_log_angular_name(span name)
         else if (r.name.angular && sb_log_is_among(word, "dt rate ")) /* `dtheta/dt` */
             r.velocity = true;
         else if (is_digit(*word.begin) && !r.name.units.time) /* `theta1` and `theta2` are two bodies */
-            take_owner(word, &r);
+            take_qualifier(word, &r);
         else
             take_word(word, bracketed, &r);
     }

@@ -1,107 +1,82 @@
-/* Reads a number with either decimal mark, to the nearest double, and notes how it was printed. */
-#include <float.h>
+/* Reads a number with either decimal mark, and notes how it was printed. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/log/text.h"
+#include "analysis/log/log_text.h"
 
-enum { DIGITS_IN_64_BITS = 19, DIGITS_KEPT = 780, LARGEST_EXPONENT = 1000000 };
+/* Far beyond any double, and small enough to add to in an int. */
+enum { LARGEST_EXPONENT = 1000000 };
 
-/* With no decimal mark in its text, strtod does not depend on the locale. */
-static double convert_slowly(span digits, int place)
+static const char *past_digits(const char *at, const char *end)
 {
-    char text[DIGITS_KEPT + 16] = "0";
-    int length = 1;
-    for (const char *at = digits.begin; at < digits.end; at++) {
-        if (!is_digit(*at) || (length == 1 && *at == '0'))
-            continue;
-        if (length < DIGITS_KEPT)
-            text[length++] = *at;
-        else
-            place++;
-    }
-    snprintf(text + length, 16, "e%d", place);
-    return strtod(text, NULL);
+    while (at < end && is_digit(*at))
+        at++;
+    return at;
 }
 
-/* Both operands are exact in a long double, so the result is rounded once. Rounding it again to a double can go wrong
- * only if it lies exactly half way between two. */
-static bool convert_quickly(uint64_t mantissa, int place, double *value)
-{
-    static const long double power[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
-                                        1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
-                                        1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
-    if (LDBL_MANT_DIG < 64 || abs(place) >= (int)(sizeof power / sizeof *power))
-        return false;
-    const long double wide = place < 0 ? (long double)mantissa / power[-place] : (long double)mantissa * power[place];
-    *value = (double)wide;
-    const long double mirrored = wide + (wide - (long double)*value);
-    return mirrored == wide || (long double)(double)mirrored != mirrored;
-}
-
+/* Reads a cell that has no digits: a missing value, or a word for infinity or NaN. `magnitude` lacks the sign. */
 static number read_word(span cell, span magnitude, double sign)
 {
     number n = {.kind = NUMBER_NONE, .value = (double)NAN, .rest = {cell.end, cell.end}};
-    if (span_is_empty(cell) || sb_log_is_among(cell, "na n/a #n/a #nv <na> null none nil missing - -- \xe2\x80\x94 "))
+    if (span_is_empty(cell) || sb_log_is_among(cell, "na n/a #n/a #nv <na> null none nil missing - -- — "))
         n.kind = NUMBER_ABSENT;
     while (span_length(magnitude) > 3 && magnitude.end[-1] == '0') /* Microsoft's 1.#INF00 */
         magnitude.end--;
     if (sb_log_is_among(magnitude, "nan nan(ind) nan(snan) 1.#ind 1.#qnan 1.#snan "))
         n.kind = NUMBER_NAN;
-    if (sb_log_is_among(magnitude, "inf infinity 1.#inf \xe2\x88\x9e ")) {
+    if (sb_log_is_among(magnitude, "inf infinity 1.#inf ∞ ")) {
         n.kind = NUMBER_INFINITE;
         n.value = sign * HUGE_VAL;
     }
     return n;
 }
 
-/* `at` is on the letter, which is a D in Fortran. */
-static const char *read_exponent(const char *at, const char *end, number *n)
+/* Returns `at` if no exponent starts there. Fortran writes it with a D. */
+static const char *past_exponent(const char *at, const char *end)
 {
     if (end - at < 2 || !is_one_of(*at, "eEdD"))
         return at;
-    const char *digit = at + 1 + is_one_of(at[1], "+-");
-    int exponent = 0;
-    for (; digit < end && is_digit(*digit); digit++) {
-        n->has_exponent = true;
-        if (exponent < LARGEST_EXPONENT)
-            exponent = 10 * exponent + (*digit - '0');
-    }
-    n->place += at[1] == '-' ? -exponent : exponent;
-    return n->has_exponent ? digit : at;
+    const char *digits = at + 1 + is_one_of(at[1], "+-");
+    return digits < end && is_digit(*digits) ? past_digits(digits, end) : at;
 }
 
 number sb_log_number(span cell)
 {
-    const char *at = cell.begin;
-    const double sign = at < cell.end && *at == '-' ? -1 : 1;
-    at += at < cell.end && (*at == '-' || *at == '+');
-
-    const char *begin = at, *mark = NULL;
-    uint64_t mantissa = 0;
-    while (at < cell.end && *at == '0')
-        at++;
-    const char *first = at;
-    for (; at < cell.end && is_digit(*at); at++)
-        mantissa = 10 * mantissa + (uint64_t)(*at - '0');
-    if (at < cell.end && (*at == '.' || (*at == ',' && at + 1 < cell.end && is_digit(at[1])))) {
-        mark = at++;
-        while (first == mark && at < cell.end && *at == '0')
-            at++;
-        first = first == mark ? at : first + 1; /* so that `at - first` counts no mark */
-        for (; at < cell.end && is_digit(*at); at++)
-            mantissa = 10 * mantissa + (uint64_t)(*at - '0');
-    }
-    if (at - begin == (mark != NULL) || (at < cell.end && *at == '#'))
+    const double sign = !span_is_empty(cell) && *cell.begin == '-' ? -1 : 1;
+    const char *begin = cell.begin + (!span_is_empty(cell) && is_one_of(*cell.begin, "+-"));
+    const char *mark = past_digits(begin, cell.end);
+    const bool has_mark =
+        mark < cell.end && (*mark == '.' || (*mark == ',' && mark + 1 < cell.end && is_digit(mark[1])));
+    const char *exponent = has_mark ? past_digits(mark + 1, cell.end) : mark;
+    if (exponent - begin == has_mark || (exponent < cell.end && *exponent == '#'))
         return read_word(cell, (span){begin, cell.end}, sign);
+    const char *end = past_exponent(exponent, cell.end);
 
-    number n = {.digits = (int)(at - first), .mark = mark ? *mark : '\0', .decimals = mark ? (int)(at - mark - 1) : 0};
+    const char *significant = begin;
+    while (significant < exponent && (*significant == '0' || significant == mark))
+        significant++;
+    number n = {.digits = (int)(exponent - significant) - (has_mark && significant < mark),
+                .decimals = (int)(exponent - mark) - has_mark,
+                .mark = has_mark ? *mark : '\0',
+                .has_exponent = end > exponent,
+                .ends_in_zero = has_mark && exponent[-1] == '0',
+                .rest = {end, cell.end}};
+
+    /* strtod needs a point, an e, and a null character at the end. */
+    char text[LOG_MAX_LINE_BYTES + 1];
+    memcpy(text, begin, (size_t)(end - begin));
+    text[end - begin] = '\0';
+    if (has_mark)
+        text[mark - begin] = '.';
     n.place = -n.decimals;
-    n.ends_in_zero = mark && at[-1] == '0';
-    n.rest = (span){read_exponent(at, cell.end, &n), cell.end};
-    if (n.digits > DIGITS_IN_64_BITS || !convert_quickly(mantissa, n.place, &n.value))
-        n.value = convert_slowly((span){begin, at}, n.place);
-    n.value *= sign;
+    if (n.has_exponent) {
+        text[exponent - begin] = 'e';
+        const long power = strtol(text + (exponent - begin) + 1, NULL, 10);
+        n.place += power > LARGEST_EXPONENT    ? LARGEST_EXPONENT
+                   : power < -LARGEST_EXPONENT ? -LARGEST_EXPONENT
+                                               : (int)power;
+    }
+    n.value = sign * strtod(text, NULL);
     n.kind = isfinite(n.value) ? NUMBER_FINITE : NUMBER_INFINITE;
     return n;
 }

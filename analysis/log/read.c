@@ -1,38 +1,46 @@
 /* Reads a table's rows, and holds them to the rules: no holes, no damage, and time that moves on. */
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/log/table.h"
+#include "analysis/log/log_table.h"
 
-/* No motion gets this far by itself, and one step from here may overflow in f32. */
-static const double RUNAWAY = 1e15;
+/* A run that passes this size has blown up, and its next step may overflow in f32. */
+static const double BLOW_UP_SIZE = 1e15;
+
+/* What is known of one column's blank cells. */
+typedef struct blanks {
+    bool has_values; /* some cell so far was not blank */
+    bool has_hole;   /* some blank is an error, unless the whole column turns out to be blank */
+    size_t line;     /* where the current run of blanks began, or 0 */
+    excerpt text;    /* of that line */
+} blanks;
 
 typedef struct reader {
     table table;
     sb_log *log;
-    bool allow_non_finite, allow_overflow;
-    bool allow_repeated_times;
+    sb_log_options options;
     size_t capacity, rows_with_padding;
-    int first_count; /* of cells */
-    double index;
-    char mark;
-    bool mark_is_decimal; /* some cell rules out that its comma groups thousands */
+    print_style style[LOG_COLUMNS];
+    blanks blanks[LOG_COLUMNS];
+
+    int first_count;                       /* the number of cells in the first row */
+    uint32_t first_run[LOG_MAX_CELLS + 1]; /* a hash of each of those cells */
+    double index;                          /* the row number that is due, in a table that has an unnamed index */
+
+    char mark;            /* the first decimal mark, which all later ones must equal */
+    bool mark_is_decimal; /* some cell shows that the commas do not group thousands */
     size_t first_mark_line;
     excerpt first_mark_text;
-    print_style style[LOG_COLUMNS];
-    size_t padding_line;            /* of the first row without a position since the data began */
-    size_t blank_line[LOG_COLUMNS]; /* where the column's current run of blanks began */
-    bool seen[LOG_COLUMNS];
-    bool bad_blank[LOG_COLUMNS]; /* it has a blank that is a hole unless the whole column is blank */
-    excerpt blank_text[LOG_COLUMNS], padding_text;
-    uint32_t first_run[LOG_MAX_CELLS + 1]; /* a hash of each cell of the first row */
+
+    /* The first row without a position after the data began. It is padding at the end, unless more data follow. */
+    size_t padding_line;
+    excerpt padding_text;
 } reader;
 
 static bool out_of_memory(line_reader *in)
 {
-    sb_log_refuse(in, 0, "%s", sb_status_text(SB_NO_MEMORY));
-    in->status = SB_NO_MEMORY;
-    return false;
+    return sb_log_fail(in, SB_NO_MEMORY, sb_status_text(SB_NO_MEMORY));
 }
 
 static bool same_text(span a, span b)
@@ -63,6 +71,7 @@ static bool check_shape(reader *r)
     return true;
 }
 
+/* `1,024` could be a thousand and twenty-four, so some cell must show that the commas are decimal: `1,5` or `0,024`. */
 static bool check_mark(reader *r, const number *n, span cell)
 {
     line_reader *in = &r->table.in;
@@ -88,15 +97,15 @@ static bool read_cell(reader *r, const source *s, number *n)
         return sb_log_refuse(in, in->number, "%s is not a tuple of %d numbers with decimal points",
                              sb_log_excerpt(cell).text, s->parts);
     *n = sb_log_number(cell);
-    const bool spoilt =
+    const bool has_extra_text =
         (n->kind == NUMBER_FINITE || !span_is_empty(n->rest)) && !same_text(n->rest, span_of(s->suffix));
-    if (n->kind == NUMBER_NONE || spoilt)
+    if (n->kind == NUMBER_NONE || has_extra_text)
         return sb_log_refuse(in, in->number, "%s under %s is not a number%s", sb_log_excerpt(cell).text,
                              sb_log_excerpt(s->name).text,
                              span_has(cell, ',') ? ": it may have one decimal mark, and no thousands separators"
                              : s->suffix[0]      ? " in the unit of the first row"
                                                  : "");
-    const bool may_blow_up = r->allow_non_finite && s != &r->table.source[LOG_T];
+    const bool may_blow_up = r->options.allow_non_finite && s != &r->table.source[LOG_T];
     if (n->kind == NUMBER_INFINITE && !may_blow_up)
         return sb_log_refuse(in, in->number, "%s under %s is not finite", sb_log_excerpt(cell).text,
                              sb_log_excerpt(s->name).text);
@@ -113,6 +122,7 @@ static uint32_t hash_of(span cell)
     return hash;
 }
 
+/* A time that goes back is often the start of another run, which a column such as `particle` then shows. */
 static bool refuse_time(reader *r)
 {
     table *t = &r->table;
@@ -128,28 +138,30 @@ static bool refuse_time(reader *r)
 
 static bool refuse_hole(reader *r, int column)
 {
-    return sb_log_refuse(&r->table.in, r->blank_line[column], "no value under %s in %s",
-                         sb_log_excerpt(r->table.source[column].name).text, r->blank_text[column].text);
+    return sb_log_refuse(&r->table.in, r->blanks[column].line, "no value under %s in %s",
+                         sb_log_excerpt(r->table.source[column].name).text, r->blanks[column].text.text);
 }
 
-/* A position may be blank in all rows or none. The velocity as a whole may also be blank at the ends. */
+/* A position must be blank in all rows or in none. The velocity may also be blank in the first or last rows, if all its
+ * components are. `has_velocity` says whether this row has any of them. */
 static bool check_blanks(reader *r, int column, bool blank, bool has_velocity)
 {
-    const bool has_values = r->seen[column];
-    r->bad_blank[column] |= blank && (column < LOG_VX || has_velocity);
-    if (blank && !r->blank_line[column]) {
-        r->blank_line[column] = r->table.in.number;
-        r->blank_text[column] = sb_log_excerpt(r->table.in.line);
+    blanks *b = &r->blanks[column];
+    const bool had_values = b->has_values;
+    b->has_hole |= blank && (column < LOG_VX || has_velocity);
+    if (blank && !b->line) {
+        b->line = r->table.in.number;
+        b->text = sb_log_excerpt(r->table.in.line);
     }
     if (blank)
-        return column == LOG_T || (has_values && r->bad_blank[column]) ? refuse_hole(r, column) : true;
-    r->seen[column] = true;
-    if (!r->blank_line[column])
+        return column == LOG_T || (had_values && b->has_hole) ? refuse_hole(r, column) : true;
+    b->has_values = true;
+    if (!b->line)
         return true;
-    if (has_values || r->bad_blank[column])
+    if (had_values || b->has_hole)
         return refuse_hole(r, column);
     r->log->left_out[column] = true;
-    r->blank_line[column] = 0;
+    b->line = 0;
     return true;
 }
 
@@ -190,10 +202,10 @@ static bool add_row(reader *r, const number n[LOG_COLUMNS], bool has_velocity)
         if (!t->in.terminated && n[c].rest.begin == t->in.line.end && sb_log_looks_cut_off(&r->style[c], &n[c]))
             return sb_log_refuse(&t->in, t->in.number, "the last row is cut off: %s", sb_log_excerpt(t->in.line).text);
         sb_log_note_style(&r->style[c], &n[c]);
-        r->allow_non_finite |= r->allow_overflow && c != LOG_T && fabs(n[c].value) > RUNAWAY;
+        r->options.allow_non_finite |= r->options.allow_overflow && c != LOG_T && fabs(n[c].value) > BLOW_UP_SIZE;
     }
     const double elapsed = log->rows > 0 ? n[LOG_T].value - log->value[LOG_T][log->rows - 1] : 1;
-    if (!(elapsed > 0 || (elapsed == 0 && r->allow_repeated_times)))
+    if (!(elapsed > 0 || (elapsed == 0 && r->options.allow_repeated_times)))
         return refuse_time(r);
     if (elapsed == 0 && !log->repeat_line)
         log->repeat_line = t->in.number;
@@ -210,7 +222,7 @@ static bool read_row(reader *r)
     table *t = &r->table;
     if (++r->rows_with_padding > LOG_MAX_ROWS)
         return sb_log_refuse(&t->in, t->in.number, "more rows than the limit of %d", LOG_MAX_ROWS);
-    t->in.idle_lines = t->in.idle_bytes = 0;
+    t->in.skipped_lines = t->in.skipped_bytes = 0;
     if (!check_shape(r))
         return false;
     number n[LOG_COLUMNS] = {0};
@@ -247,47 +259,6 @@ static bool next_row(table *t)
     return false;
 }
 
-/* Dividing by 1000 is exact more often than multiplying by 0.001. */
-static void convert_units(reader *r, int column)
-{
-    const units u = r->table.source[column].units;
-    const double radians_in_a_degree = 0.017453292519943295;
-    const double length = (double)(u.length ? u.length : UNIT_BASE) * (u.degrees ? radians_in_a_degree : 1);
-    const double time = (double)(u.time ? u.time : UNIT_BASE);
-    const double over = column == LOG_T ? time : length, under = column == LOG_T ? UNIT_BASE : time;
-    const double factor = over > under ? over / under : 1, divisor = over > under ? 1 : under / over;
-    double *value = r->log->value[column];
-    r->log->format[column].unit = over / under;
-    for (size_t i = 0; value && over != under && i < r->log->rows; i++) {
-        const bool was_finite = isfinite(value[i]);
-        const bool must_rise = column == LOG_T && i > 0 && !r->log->repeat_line;
-        value[i] = value[i] * factor / divisor;
-        if ((was_finite && !isfinite(value[i])) || (must_rise && value[i] <= value[i - 1]))
-            sb_log_refuse(&r->table.in, 0, "the numbers under %s do not survive the change of unit",
-                          sb_log_excerpt(r->table.source[column].name).text);
-    }
-}
-
-/* Programs often print only one of an angle and its rate in degrees. If the other has no unit, the rows tell it: the
- * angle must cover the way that its rate gives, and the wrong unit is off by a factor of 57. */
-static void infer_angle_unit(reader *r)
-{
-    units *angle = &r->table.source[LOG_X].units, *rate = &r->table.source[LOG_VX].units;
-    const double *t = r->log->value[LOG_T], *x = r->log->value[LOG_X], *v = r->log->value[LOG_VX];
-    if (!x || !v || !(angle->degrees || rate->degrees) || (angle->length && rate->length))
-        return;
-    double by_angle = 0, by_rate = 0;
-    for (size_t i = 1; i < r->log->rows && isfinite(x[i] + v[i]); i++) {
-        by_angle += fabs(x[i] - x[i - 1]);
-        by_rate += (fabs(v[i]) + fabs(v[i - 1])) / 2 * (t[i] - t[i - 1]);
-    }
-    by_rate *= rate->time ? (double)UNIT_BASE / (double)rate->time : 1;
-    const double halfway = sqrt(57.3);
-    units *unstated = angle->length ? rate : angle;
-    unstated->degrees = unstated == rate ? by_angle < halfway * by_rate : by_rate < halfway * by_angle;
-    unstated->length = UNIT_BASE;
-}
-
 static void finish(reader *r)
 {
     sb_log *log = r->log;
@@ -299,19 +270,28 @@ static void finish(reader *r)
         sb_log_refuse(&r->table.in, r->first_mark_line, "%s could have a decimal comma or a thousands separator",
                       r->first_mark_text.text);
     for (int c = 0; c < LOG_COLUMNS; c++) {
-        log->left_out[c] |= r->seen[c] && r->blank_line[c];
-        if (!r->seen[c] || log->left_out[c]) {
+        log->left_out[c] |= r->blanks[c].has_values && r->blanks[c].line;
+        if (!r->blanks[c].has_values || log->left_out[c]) {
             free(log->value[c]);
             log->value[c] = NULL;
         }
     }
     if (!sb_log_infer_formats(log, r->style))
         out_of_memory(&r->table.in);
-    convert_units(r, LOG_T);
-    infer_angle_unit(r);
-    log->assumed_radians = r->table.source[LOG_X].angular && !r->table.source[LOG_X].units.length;
-    for (int c = LOG_X; c < LOG_COLUMNS; c++)
-        convert_units(r, c);
+    sb_log_convert_units(&r->table, log);
+}
+
+static void read_table(reader *r)
+{
+    table *t = &r->table;
+    if (!sb_log_find_table(t, r->options.columns) || !sb_log_assign_roles(t))
+        return;
+    r->first_count = t->row.count;
+    r->index = sb_log_number(t->row.cell[0]).value;
+    while (read_row(r) && next_row(t))
+        continue;
+    if (t->in.status == SB_OK)
+        finish(r);
 }
 
 sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, sb_log_error *error)
@@ -319,26 +299,23 @@ sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, 
     *log = (sb_log){0};
     *error = (sb_log_error){0};
     reader *r = calloc(1, sizeof *r);
-    if (!r) {
+    /* strtod follows the locale, which a plug-in may have changed. */
+    locale_t c_locale = r ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
+    if (!c_locale) {
+        free(r);
         strcpy(error->message, sb_status_text(SB_NO_MEMORY));
         return SB_NO_MEMORY;
     }
-    table *t = &r->table;
-    t->in.stream = stream;
-    t->in.error = error;
+    locale_t callers_locale = uselocale(c_locale);
     r->log = log;
-    r->allow_non_finite = options && options->allow_non_finite;
-    r->allow_overflow = options && options->allow_overflow;
-    r->allow_repeated_times = options && options->allow_repeated_times;
-    if (sb_log_find_table(t, options ? options->columns : NULL) && sb_log_assign_roles(t)) {
-        r->first_count = t->row.count;
-        r->index = sb_log_number(t->row.cell[0]).value;
-        while (read_row(r) && next_row(t))
-            continue;
-    }
-    if (t->in.status == SB_OK)
-        finish(r);
-    const sb_status status = t->in.status;
+    r->options = options ? *options : (sb_log_options){0};
+    if (sb_log_open_lines(&r->table.in, stream, error))
+        read_table(r);
+    sb_log_close_lines(&r->table.in);
+    uselocale(callers_locale);
+    freelocale(c_locale);
+
+    const sb_status status = r->table.in.status;
     if (status != SB_OK)
         sb_log_free(log);
     free(r);

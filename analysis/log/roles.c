@@ -1,12 +1,12 @@
 /* Decides which column is the time, and which are the components of position and velocity. */
-#include "analysis/log/table.h"
+#include "analysis/log/log_table.h"
 
 static const char *const role_names[LOG_COLUMNS] = {"the time", "x", "y", "z", "vx", "vy", "vz"};
 
-static bool refuse_rivals(table *t, span first, span second, const char *role)
+static bool refuse_ambiguous(table *t, span first, span second, const char *role)
 {
-    return sb_log_refuse(&t->in, t->header.line, "both %s and %s could be %s: choose with --columns",
-                         sb_log_excerpt(first).text, sb_log_excerpt(second).text, role);
+    return sb_log_refuse_for(&t->in, LOG_AMBIGUOUS_NAMES, t->header.line, "both %s and %s could be %s",
+                             sb_log_excerpt(first).text, sb_log_excerpt(second).text, role);
 }
 
 static bool units_suit(units *u, quantity q)
@@ -16,14 +16,21 @@ static bool units_suit(units *u, quantity q)
     return !u->unknown && !(q == QUANTITY_TIME && u->length) && !(q == QUANTITY_POSITION && u->time);
 }
 
-static bool claim(table *t, int role, int column, int part, int parts)
+/* Gives a role, such as LOG_VX, to a column or to one part of its tuples. */
+static bool assign_role(table *t, int role, int column, int part, int parts)
 {
     source *s = &t->source[role];
     const span name = t->header.text[column];
     if (s->present)
-        return refuse_rivals(t, s->name, name, role_names[role]);
-    *s = (source){true, column + t->indexed,           part, parts, t->header.name[column].units, name,
-                  "",   t->header.name[column].angular};
+        return refuse_ambiguous(t, s->name, name, role_names[role]);
+    const column_name *meaning = &t->header.name[column];
+    *s = (source){.present = true,
+                  .cell = column + t->indexed,
+                  .part = part,
+                  .parts = parts,
+                  .units = meaning->units,
+                  .name = name,
+                  .angular = meaning->angular};
 
     const span rest = sb_log_number(t->row.cell[s->cell]).rest;
     units own;
@@ -31,9 +38,9 @@ static bool claim(table *t, int role, int column, int part, int parts)
         memcpy(s->suffix, rest.begin, span_length(rest));
         s->units = own;
     }
-    return units_suit(&s->units, t->header.name[column].quantity) ||
-           sb_log_refuse(&t->in, t->header.line, "%s has a unit that is not known for %s: name it with --columns",
-                         sb_log_excerpt(name).text, role_names[role]);
+    return units_suit(&s->units, meaning->quantity) ||
+           sb_log_refuse_for(&t->in, LOG_UNKNOWN_UNIT, t->header.line, "%s has a unit that is not known for %s",
+                             sb_log_excerpt(name).text, role_names[role]);
 }
 
 /* The number of components in the column's first cell, or 0 if that is no tuple. */
@@ -45,19 +52,20 @@ static int tuple_size(const table *t, int column)
     return count > 1 || parts[0].begin != cell.begin ? count : 0;
 }
 
-static bool claim_components(table *t, int first_role, int column, int first_subscript)
+/* `first_role` is LOG_X or LOG_VX. `first_subscript` is 0 or 1, as the table counts in names such as `pos[0]`. */
+static bool assign_components(table *t, int first_role, int column, int first_subscript)
 {
     const column_name *name = &t->header.name[column];
     if (!lacks_axis(name)) {
         const int axis = name->axis >= 0 ? name->axis : name->subscript - first_subscript;
-        return axis > 2 || claim(t, first_role + axis, column, 0, 0);
+        return axis > 2 || assign_role(t, first_role + axis, column, 0, 0);
     }
     const int parts = tuple_size(t, column);
     if (parts > 3)
         return sb_log_refuse(&t->in, t->in.number, "%s has more than three components, or decimal commas",
                              sb_log_excerpt(t->row.cell[column + t->indexed]).text);
     for (int part = 0; part < parts; part++)
-        if (!claim(t, first_role + part, column, part, parts))
+        if (!assign_role(t, first_role + part, column, part, parts))
             return false;
     return true;
 }
@@ -74,7 +82,7 @@ static int axis_of_scalar(const table *t, int first_role)
     return axes == 1 ? position[1].present + 2 * position[2].present : -1;
 }
 
-static bool claim_vector(table *t, quantity q, int first_role, uint32_t owner)
+static bool assign_vector(table *t, quantity q, int first_role, uint32_t qualifier)
 {
     const header *h = &t->header;
     int first_subscript = 1;
@@ -82,28 +90,28 @@ static bool claim_vector(table *t, quantity q, int first_role, uint32_t owner)
         if (h->name[i].quantity == q && h->name[i].subscript == 0)
             first_subscript = 0;
     for (int i = 0; i < h->width; i++)
-        if (h->name[i].quantity == q && h->name[i].owner == owner &&
-            !claim_components(t, first_role, i, first_subscript))
+        if (h->name[i].quantity == q && h->name[i].qualifier == qualifier &&
+            !assign_components(t, first_role, i, first_subscript))
             return false;
     const int axis = axis_of_scalar(t, first_role);
     for (int i = 0; i < h->width && axis >= 0; i++) {
-        if (h->name[i].quantity != q || h->name[i].owner != owner || !lacks_axis(&h->name[i]))
+        if (h->name[i].quantity != q || h->name[i].qualifier != qualifier || !lacks_axis(&h->name[i]))
             continue;
         if (t->separator == BY_KEYS && span_has(t->row.cell[i], ','))
             return sb_log_refuse(&t->in, t->in.number, "%s could be two components, or have a decimal comma",
                                  sb_log_excerpt(t->row.cell[i]).text);
-        if (!claim(t, first_role + axis, i, 0, 0))
+        if (!assign_role(t, first_role + axis, i, 0, 0))
             return false;
     }
     return true;
 }
 
-/* `x` comes before `camera_x`. */
+/* A name without a qualifier is preferred: `x` to `camera_x`. */
 static bool has_plain_name(const table *t, quantity q)
 {
     bool found = false;
     for (int i = 0; i < t->header.width; i++)
-        found |= t->header.name[i].quantity == q && !t->header.name[i].owner;
+        found |= t->header.name[i].quantity == q && !t->header.name[i].qualifier;
     return found;
 }
 
@@ -111,25 +119,25 @@ bool sb_log_assign_roles(table *t)
 {
     header *h = &t->header;
     const bool plain_time = has_plain_name(t, QUANTITY_TIME), plain_position = has_plain_name(t, QUANTITY_POSITION);
-    int leader = -1; /* the first column of the position; the others must be about the same thing */
+    int first = -1; /* the first column of the position; the others must have its qualifier */
     for (int i = 0; i < h->width; i++) {
         column_name *name = &h->name[i];
         if (t->separator == BY_KEYS && lacks_axis(name) && span_is_empty(t->row.cell[i]))
             name->quantity = QUANTITY_OTHER; /* the `Position:` of `Position: X=1` */
-        if (name->quantity == QUANTITY_TIME && !(plain_time && name->owner) && !claim(t, LOG_T, i, 0, 0))
+        if (name->quantity == QUANTITY_TIME && !(plain_time && name->qualifier) && !assign_role(t, LOG_T, i, 0, 0))
             return false;
-        if (name->quantity != QUANTITY_POSITION || (plain_position && name->owner))
+        if (name->quantity != QUANTITY_POSITION || (plain_position && name->qualifier))
             continue;
-        if (leader < 0)
-            leader = i;
-        if (name->owner != h->name[leader].owner)
-            return refuse_rivals(t, h->text[leader], h->text[i], "the position");
+        if (first < 0)
+            first = i;
+        if (name->qualifier != h->name[first].qualifier)
+            return refuse_ambiguous(t, h->text[first], h->text[i], "the position");
     }
-    const uint32_t owner = leader < 0 ? 0 : h->name[leader].owner;
-    if (!claim_vector(t, QUANTITY_POSITION, LOG_X, owner) ||
-        !claim_vector(t, QUANTITY_VELOCITY, LOG_VX, has_plain_name(t, QUANTITY_VELOCITY) ? 0 : owner))
+    const uint32_t qualifier = first < 0 ? 0 : h->name[first].qualifier;
+    if (!assign_vector(t, QUANTITY_POSITION, LOG_X, qualifier) ||
+        !assign_vector(t, QUANTITY_VELOCITY, LOG_VX, has_plain_name(t, QUANTITY_VELOCITY) ? 0 : qualifier))
         return false;
     const source *s = t->source;
     return (s[LOG_T].present && (s[LOG_X].present || s[LOG_Y].present || s[LOG_Z].present)) ||
-           sb_log_refuse(&t->in, h->line, "found no time and position in the header: name them with --columns");
+           sb_log_refuse_for(&t->in, LOG_NO_TIME_OR_POSITION, h->line, "found no time and position in the header");
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/diagnosis/late_scene.h"
 #include "cli/commands/commands.h"
+#include "cli/input/log_errors.h"
 #include "cli/output/gnuplot.h"
 #include "cli/studies/diagnosis.h"
 #include "integrators/arrays.h"
@@ -29,7 +30,7 @@ static sb_log *read_log(const char *path, const char *file, const options *all)
     if (status == SB_NO_MEMORY)
         require(status);
     if (status != SB_OK)
-        refuse_log(file, error.line, error.message);
+        refuse_log(file, error.line, log_error_text(&error));
     if (log->rows < 2)
         refuse_log(file, log->first_line, "this is the only row of data, and a step takes at least two rows");
     return log;

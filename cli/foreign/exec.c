@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "analysis/gauge.h"
-#include "analysis/log/log.h"
 #include "cli/base/process.h"
 #include "cli/foreign/plugins.h"
+#include "cli/input/log_errors.h"
 #include "cli/input/numbers.h"
 
 /* An interpreter takes about a second to print this many rows. */
@@ -64,7 +64,7 @@ static void run_program(exec_run *run)
                                              : fate_of(&run->child));
     if (status != SB_OK)
         refuse_run(run, text_of("printed no usable table: %s%s", fault.line ? text_of("line %zu: ", fault.line) : "",
-                                fault.message));
+                                log_error_text(&fault)));
 }
 
 /* Which step a row belongs to. With a row for every step, or every few, its place says so even if the printed time is

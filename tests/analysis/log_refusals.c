@@ -27,12 +27,13 @@ Test(log_refusals, name_the_line_and_the_cause)
         {"\n \n", 0, "empty"},
         {"\nall done\n", 2, "\"all done\""},
         {"wipe \x1b[2J\n", 1, "\"wipe ?[2J\""},
+        {"caf\xe9 \xed\xa0\x80 \u202e \U0001f680\n", 1, "\"caf\u00e9 \u00ed ? ? \U0001f680\""},
         {"t,x\n0,998\n1,\"1,024\"\n", 3, "thousands"},
         {"t pos vel a b\n0 (1, 2) (3, 4)\n", 2, "5 columns"},
         {"t,x\n", 1, "no rows"},
-        {"0,1,2\n1,2,3\n", 1, "--columns"},
-        {"\"Time (s)\",\"Acceleration x (m/s^2)\"\n0,1\n", 2, "--columns"},
-        {"A,B\n0,1\n1,2\n", 2, "--columns"},
+        {"0,1,2\n1,2,3\n", 1, "no header"},
+        {"\"Time (s)\",\"Acceleration x (m/s^2)\"\n0,1\n", 2, "no header"},
+        {"A,B\n0,1\n1,2\n", 2, "no header"},
         {"t,x\n0,1\n1,2q\n", 3, "\"2q\""},
         {"t,x\n0,1\n1,2m\n", 3, "\"2m\""},
         {"t,x\nabout 0,1\n1,2\n", 2, "\"about 0\""},
@@ -89,9 +90,12 @@ Test(log_refusals, callers_columns)
         size_t line;
         const char *words, *columns;
     } cases[] = {
-        {"0,1\n", 0, "\"w\"", "t,w"},          {"0,1\n", 0, "must name", "x,y"},
-        {"0,1,2\n", 0, "--columns", "t,x,x"},  {"0,1,2,3\n", 1, "3 columns", "t,x,y"},
-        {"0,1\n1,2,3\n", 1, "short", "t,x,y"}, {"0,?,2\n1,2,3\n", 1, "\"?\"", "t,x,y"},
+        {"0,1\n", 0, "\"w\"", "t,w"},
+        {"0,1\n", 0, "must name", "x,y"},
+        {"0,1,2\n", 0, "could be x", "t,x,x"},
+        {"0,1,2,3\n", 1, "3 columns", "t,x,y"},
+        {"0,1\n1,2,3\n", 1, "3 columns", "t,x,y"},
+        {"0,?,2\n1,2,3\n", 1, "\"?\"", "t,x,y"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         expect_refusal(cases[i].text, strlen(cases[i].text), cases[i].columns, cases[i].line, cases[i].words);
@@ -116,8 +120,8 @@ static void expect_limit(const char *start, const char *piece, size_t piece_size
 Test(log_refusals, limits)
 {
     expect_limit("", "\0", 1, LOG_MAX_LINE_BYTES + 1, 1);
-    expect_limit("", "y\n", 2, LOG_MAX_IDLE_LINES + 1, LOG_MAX_IDLE_LINES + 1);
-    expect_limit("t,x\n0,1\n", "\n", 1, LOG_MAX_IDLE_LINES + 1, LOG_MAX_IDLE_LINES + 3);
+    expect_limit("", "y\n", 2, LOG_MAX_SKIPPED_LINES + 1, LOG_MAX_SKIPPED_LINES + 1);
+    expect_limit("t,x\n0,1\n", "\n", 1, LOG_MAX_SKIPPED_LINES + 1, LOG_MAX_SKIPPED_LINES + 3);
     expect_limit("t,x", ",a", 2, LOG_MAX_CELLS, 1);
     expect_limit("t x", " a", 2, LOG_MAX_CELLS, 1);
     expect_limit("t,x\n0,1\n1,2", ",", 1, LOG_MAX_CELLS, 3);

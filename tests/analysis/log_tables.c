@@ -124,6 +124,7 @@ Test(log_tables, callers_columns)
     expect_table("dt = 0.5\n0,0 1,0 -2,0\n0,5 1,5 2,25\n", "t, x, y", false);
     expect_table("a,0,b,1,-2,c\na,500,b,1.5,2.25,c\n", "_,t_ms,-,x,y,", false);
     expect_table("Time (ms);y;x\n0;1;-2\n500;1,5;2,25\n", "t,x,y", false);
+    expect_table("t,angle (deg),y\n0,1,-2\n0.5,1.5,2.25\n", "t,x,y", false);
     expect_table("h,A,B\n0,1,-2\n0.5,1.5,2.25\n", "t,x,y", false);
     expect_table("0 (1, -2)\n0.5 (1.5, 2.25)\n", "t,x,y", false);
     expect_table("0 (1, -2) (3, 4)\n0.5 (1.5, 2.25) (3.5, -4.5)\n", "t,pos,vel", true);
@@ -170,7 +171,7 @@ Test(log_tables, an_angle_is_x_where_there_is_no_other_position)
         {"t,angle,omega\ns,degrees,deg/s" DEGREES},
         {"t,angle (deg),omega" DEGREES},
         {"t,angle,omega (deg/s)" DEGREES},
-        {"t,angle (deg),omega (deg/s)" DEGREES, "t,x,vx"},
+        {"t,angle (deg),omega (deg/s)" DEGREES, "t,theta,omega"},
         {"t,angle (deg),omega\n0,90,1.570796327\n1,180,1.570796327\n"},
         {"t,v (m/s),omega,theta,angular acceleration\n0,5,1.570796327,1.570796327,0\n1,5,1.570796327,3.141592654,0\n"},
         {"t=0 angle=90\u00b0 omega=90 deg/s\nt=1 angle=180\u00b0 omega=90 deg/s"},
@@ -206,4 +207,39 @@ Test(log_tables, a_blow_up_is_data_if_allowed)
     const double *x = log.value[LOG_X];
     cr_expect(x[1] == -HUGE_VAL && x[2] == HUGE_VAL && x[3] == HUGE_VAL && isnan(x[4]) && isnan(x[5]));
     sb_log_free(&log);
+}
+
+/* The reader takes a stream in chunks. The comments put a pair of surrogates, or half of one, at every offset. */
+Test(log_tables, utf16_with_whole_and_broken_pairs)
+{
+    enum { ROWS = 40000, UNITS = 13 };
+    static uint16_t text[5 + ROWS * UNITS] = {0xfeff, 't', ',', 'x', '\n'};
+    for (int row = 0; row < ROWS; row++) {
+        uint16_t line[UNITS] = {0, 0, 0, 0, 0, ',', 0x2212, '1', '\n', '#', 0xd83d, row % 3 ? 0xde80 : ' ', '\n'};
+        for (int i = 4, rest = row; i >= 0; i--, rest /= 10)
+            line[i] = '0' + rest % 10;
+        memcpy(text + 5 + row * UNITS, line, sizeof line);
+    }
+    sb_log log;
+    sb_log_error error;
+    const size_t size = sizeof text - 2 * sizeof *text; /* The text ends with half of a pair. */
+    cr_assert_eq(read_bytes((const char *)text, size, (sb_log_options){0}, &log, &error), SB_OK, "%s", error.message);
+    cr_expect(log.rows == ROWS && log.value[LOG_T][ROWS - 1] == ROWS - 1 && log.value[LOG_X][ROWS - 1] == -1);
+    sb_log_free(&log);
+}
+
+/* Angles are found by a second search from the first line, and a long table is more than the reader keeps in memory. */
+Test(log_tables, angles_below_the_longest_preamble)
+{
+    enum { COMMENTS = LOG_MAX_SKIPPED_LINES - 4, ROWS = 200000 };
+    char *text = malloc(12 * (COMMENTS + ROWS)), *end = text;
+    for (int i = 0; i < COMMENTS; i++)
+        end += sprintf(end, "##########\r\n");
+    end += sprintf(end, "t,theta\r\n");
+    for (int row = 0; row < ROWS; row++)
+        end += sprintf(end, "%d,1\r\n", row);
+    sb_log log = read_good(text, (sb_log_options){0});
+    cr_expect(log.rows == ROWS && log.first_line == COMMENTS + 2 && log.value[LOG_T][ROWS - 1] == ROWS - 1);
+    sb_log_free(&log);
+    free(text);
 }

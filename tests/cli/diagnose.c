@@ -304,6 +304,12 @@ Test(diagnose, refuses_what_it_cannot_use)
         {"t,x\n0,0\n1,1x\n", "--problem drag", "log.csv:3"},
         {"t,x\n0,0\n1,inf\n", "--problem drag", "log.csv:3"},
         {"t,x\n0.00,0\n0.02,1\n0.04,2\n0.04,2\n0.06,3\n", "--problem drag", "log.csv:5: the time does not increase"},
+        {"0,0\n1,1\n", "--problem drag", "above \"0,0\": name the columns, as in --columns t,x,y"},
+        {"t,x,pos_x\n0,0,0\n", "--problem drag", "could be x: choose with --columns"},
+        {"t (weeks),x\n0,0\n", "--problem drag", "not known for the time: name it with --columns"},
+        {"0,0\n", "--problem drag --columns x,y", "log.csv: --columns must name t"},
+        {"0,0\n", "--problem drag --columns t,q", "log.csv: --columns: \"q\" is none of"},
+        {"0,0\n", "--problem drag --columns t,x,y", "3 columns that --columns names: it is too short"},
         {"t,x\n-1e308,0\n1e308,1\n", "--problem drag", "past the limits"},
         {"t,y\n0,-1.00\n1,1.00\n", "--problem bounce", "log.csv:2: the first row is beyond the wall ymin=0"},
     };
