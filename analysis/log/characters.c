@@ -87,16 +87,22 @@ static int colour_code_length(const char *at, const char *end)
 
 span sb_log_normalise(const converters *convert, span line, char *out)
 {
-    char *end = out, *kept = out;
-    replace_characters(convert, line, plain_form, &end, 2 * span_length(line));
-    for (const char *at = out; at < end;) {
-        const int colour = colour_code_length(at, end);
-        if (colour)
+    const char *begin = out;
+    for (const char *at = line.begin; at < line.end;) {
+        span wide = {at, at}; /* ASCII needs no conversion, and is most of any table. */
+        while (wide.end < line.end && (*wide.end & 0x80))
+            wide.end++;
+        const int colour = colour_code_length(at, line.end);
+        if (!span_is_empty(wide)) {
+            replace_characters(convert, wide, plain_form, &out, 2 * span_length(wide));
+            at = wide.end;
+        } else if (colour) {
             at += colour;
-        else
-            *kept++ = *at++;
+        } else {
+            *out++ = *at++;
+        }
     }
-    return (span){out, kept};
+    return (span){begin, out};
 }
 
 /* Control characters could command the terminal, and those that set the direction of writing could reorder a line. */
