@@ -18,11 +18,12 @@ def offset_of(member: ElementTree.Element) -> int:
 
 
 def find_reserved(description: ElementTree.ElementTree) -> dict[str, int]:
-    """Where each struct's `reserved` starts. It is always the last member."""
+    """Where each struct's `reserved`, or sb_step's private `engine`, starts. It is always the last member."""
     return {
         struct.attrib["name"]: offset_of(member)
         for struct in description.iter("class-decl")
-        for member in struct.findall("data-member/var-decl[@name='reserved']/..")
+        for name in ("reserved", "engine")
+        for member in struct.findall(f"data-member/var-decl[@name='{name}']/..")
     }
 
 
