@@ -1,66 +1,66 @@
-#include "analysis/diagnosis/identify.h"
-
+/* Searches the methods, precisions and readings of the times for those that reproduce a log. */
 #include <stdlib.h>
 
-#include "analysis/diagnosis/follow.h"
-#include "analysis/diagnosis/late_scene.h"
+#include "analysis/diagnosis/comparison.h"
 #include "integrators/arrays.h"
 
 enum {
-    MOST_LEADERS = 16,
-    PLAIN_FACTOR = 30,
-    TELLING_ROWS = 8,    /* fewer may be reproduced by chance */
-    NEARNESS_ROWS = 2000 /* over which methods that do not match are ranked */
+    MOST_LONG_RUNS = 16,
+    CLEAR_FACTOR = 30,    /* an effect this many times the rounding cannot be missed */
+    SIGNIFICANT_ROWS = 8, /* a wrong method may reproduce fewer rows by chance */
+    RANKING_ROWS = 2000   /* methods that do not match are ranked over this many rows */
 };
 
 typedef struct search {
-    const evidence *seen;
-    const lineup *suspects;
-    identity *found;
-    pursuit leaders[MOST_LEADERS + 1]; /* that went far under the present timing and precision, and the latest */
-    size_t leader_count;
-    shared_leeway shared;
+    const observations *data;
+    const search_space *space;
+    identification *found;
+    /* The comparisons that passed LONG_LOG rows under the present timing and precision, and then the latest one. */
+    comparison long_runs[MOST_LONG_RUNS + 1];
+    size_t long_run_count;
+    shared_sensitivity shared;
 } search;
 
-static void forget_pursuits(search *s)
+static void forget_comparisons(search *s)
 {
-    s->leader_count = 0;
-    sb_leeway_destroy(&s->shared.room);
-    s->shared.stages = 0;
+    s->long_run_count = 0;
+    sb_sensitivity_destroy(&s->shared.spread);
+    s->shared.segments = 0;
 }
 
-static sb_status pursue(search *s, const theory *tried, bool drifts, const pursuit **result)
+/* A method that is equivalent to one that has already made a long run shares its result. */
+static sb_status compare_method(search *s, const hypothesis *tried, bool drifts, const comparison **result)
 {
-    for (*result = s->leaders; *result < s->leaders + s->leader_count; ++*result) {
-        bool is_twin;
-        const sb_status status = sb_is_twin(s->seen, *result, tried->how.method, &is_twin);
-        if (status != SB_OK || is_twin)
+    for (*result = s->long_runs; *result < s->long_runs + s->long_run_count; ++*result) {
+        bool is_equivalent;
+        const sb_status status = sb_is_equivalent(s->data, *result, tried->how.method, &is_equivalent);
+        if (status != SB_OK || is_equivalent)
             return status;
     }
-    const sb_status status = sb_follow(s->seen, tried, drifts, &s->shared, &s->leaders[s->leader_count]);
-    s->leader_count += status == SB_OK && (*result)->rows > LONG_LOG && s->leader_count < MOST_LEADERS;
+    const sb_status status = sb_compare_with_log(s->data, tried, drifts, &s->shared, &s->long_runs[s->long_run_count]);
+    s->long_run_count += status == SB_OK && (*result)->rows > LONG_LOG && s->long_run_count < MOST_LONG_RUNS;
     return status;
 }
 
 static bool can_run(const search *s, const sb_method *method, sb_precision precision)
 {
-    const sb_force *force = &s->seen->posed->problem->force;
-    return has_precision(s->suspects->precisions, precision) && has_precision(method->precisions, precision) &&
+    const sb_force *force = &s->data->posed->problem->force;
+    return has_precision(s->space->precisions, precision) && has_precision(method->precisions, precision) &&
            (force->kind != SB_FORCE_CALLBACK || has_precision(force->precisions, precision));
 }
 
-static sb_status try_methods(search *s, theory tried)
+static sb_status try_methods(search *s, hypothesis tried)
 {
-    identity *found = s->found;
-    /* If a run in f64 matches, no round-off has built up that the digits would show. */
+    identification *found = s->found;
+    /* If a run in f64 matches, the log shows no build-up of round-off, so the runs in f32 are not allowed any. */
     const bool drifts = tried.how.precision == SB_F64 || !found->match_count || found->best.how.precision == SB_F32;
-    forget_pursuits(s);
-    for (size_t i = 0; i < s->suspects->count; i++) {
-        tried.how.method = s->suspects->methods[i];
+    forget_comparisons(s);
+    for (size_t i = 0; i < s->space->count; i++) {
+        tried.how.method = s->space->methods[i];
         if (found->matches[i] || !can_run(s, tried.how.method, tried.how.precision))
             continue;
-        const pursuit *result;
-        const sb_status status = pursue(s, &tried, drifts, &result);
+        const comparison *result;
+        const sb_status status = compare_method(s, &tried, drifts, &result);
         if (status != SB_OK) {
             found->best = tried;
             return status;
@@ -69,7 +69,7 @@ static sb_status try_methods(search *s, theory tried)
             found->best = result->tried;
             found->rows = result->rows;
         }
-        found->matches[i] = result->rows == s->seen->log->rows;
+        found->matches[i] = result->rows == s->data->log->rows;
         found->match_count += found->matches[i];
     }
     return SB_OK;
@@ -79,8 +79,8 @@ static bool is_worth_trying(const search *s, const timeline *times, timing kind)
 {
     const bool even = times->even_rows > 0;
     if (kind == TIMING_SUMMED_F64 || kind == TIMING_SUMMED_F32)
-        return even && sb_force_reads_clock(s->seen->posed) && (kind == TIMING_SUMMED_F64 || times->may_be_f32);
-    /* After so many rows, the timing is not what is wrong. */
+        return even && sb_force_reads_clock(s->data->posed) && (kind == TIMING_SUMMED_F64 || times->may_be_f32);
+    /* If a method has followed the log this far on an even grid, the times are not why it departs. */
     if (s->found->rows > LONG_LOG && even && !times->drifts)
         return false;
     if (kind == TIMING_PRINTED)
@@ -91,44 +91,45 @@ static bool is_worth_trying(const search *s, const timeline *times, timing kind)
 }
 
 /* Whether the times' rounding would show plainly in the positions, if the printed times were not the true ones. */
-static bool time_rounding_shows(const evidence *seen, const theory *matched)
+static bool time_rounding_shows(const observations *data, const hypothesis *matched)
 {
-    const size_t row = seen->finite_rows / 2;
-    const double share_of_step = sb_log_rounding(seen->log, LOG_T, row) / step_to_row(&matched->times, row);
+    const size_t row = data->finite_rows / 2;
+    const double share_of_step = sb_log_rounding(data->log, LOG_T, row) / step_to_row(&matched->times, row);
     for (int axis = 0; axis < 3; axis++) {
-        const double *x = logged(seen, axis);
+        const double *x = logged(data, axis);
         if (x && share_of_step * fabs(x[row] - x[row - 1]) >
-                     PLAIN_FACTOR *
-                         (sb_evidence_rounding(seen, axis, row) + real_epsilon(matched->how.precision) * fabs(x[row])))
+                     CLEAR_FACTOR *
+                         (sb_observed_rounding(data, axis, row) + real_epsilon(matched->how.precision) * fabs(x[row])))
             return true;
     }
     return false;
 }
 
-/* Under times that are slightly off, a wrong method may match by chance where the right one does not. */
+/* Whether the search can stop before the next reading of the times. A match alone is not enough: under times that are
+ * slightly off, a wrong method may match by chance where the right one does not. */
 static bool is_settled(const search *s, timing next)
 {
-    const identity *found = s->found;
+    const identification *found = s->found;
     if (found->match_count == 0)
         return false;
     if (found->rows > LONG_LOG)
         return true;
     const timeline *times = &found->best.times;
     if (times->kind == TIMING_PRINTED)
-        return time_rounding_shows(s->seen, &found->best);
+        return time_rounding_shows(s->data, &found->best);
     return times->is_round && next > TIMING_SUMMED_F32;
 }
 
-/* A run in f32 does not keep to one in f64 for long. */
+/* Runs in f32 and f64 soon drift apart, so a long log that already has a match needs no run in f32. */
 static bool may_be_f32(const search *s)
 {
     if (s->found->match_count > 0 && s->found->rows > LONG_LOG)
         return false;
-    return s->seen->may_be_f32 || s->suspects->precisions == SB_HAS_F32;
+    return s->data->may_be_f32 || s->space->precisions == SB_HAS_F32;
 }
 
-/* From the strictest reading of the times to the loosest, so that a loose one never blurs what a strict one shows. */
-static sb_status try_timings(search *s, theory tried)
+/* The strictest reading of the times comes first, because a looser one lets more methods match. */
+static sb_status try_timings(search *s, hypothesis tried)
 {
     const timeline times = tried.times;
     sb_status status = SB_OK;
@@ -145,29 +146,29 @@ static sb_status try_timings(search *s, theory tried)
     return status;
 }
 
-static sb_status summed_distance(const evidence *seen, const theory *tried, double *sum)
+static sb_status summed_distance(const observations *data, const hypothesis *tried, double *sum)
 {
     replay run;
-    const sb_status status = sb_replay_create(seen, tried, &run);
-    for (*sum = 0; status == SB_OK && run.row + 1 < smaller(seen->finite_rows, NEARNESS_ROWS);) {
+    const sb_status status = sb_replay_create(data, tried, &run);
+    for (*sum = 0; status == SB_OK && run.row + 1 < smaller(data->finite_rows, RANKING_ROWS);) {
         sb_replay_step(&run, 0);
-        *sum += sb_distance_to_row(seen, &run.state, run.row);
+        *sum += sb_distance_to_row(data, &run.state, run.row);
     }
     sb_replay_destroy(&run);
     return status;
 }
 
-/* For a log that every method leaves at once. */
-static sb_status find_nearest(search *s, theory tried)
+/* Where every method departs at once, the number of rows cannot rank them, so their distance from the log does. */
+static sb_status find_nearest(search *s, hypothesis tried)
 {
     double least = HUGE_VAL;
-    theory nearest = s->found->best;
-    for (size_t i = 0; i < s->suspects->count; i++) {
-        tried.how.method = s->suspects->methods[i];
+    hypothesis nearest = s->found->best;
+    for (size_t i = 0; i < s->space->count; i++) {
+        tried.how.method = s->space->methods[i];
         tried.how.precision = can_run(s, tried.how.method, SB_F64) ? SB_F64 : SB_F32;
         double sum = HUGE_VAL;
         const sb_status status =
-            can_run(s, tried.how.method, tried.how.precision) ? summed_distance(s->seen, &tried, &sum) : SB_OK;
+            can_run(s, tried.how.method, tried.how.precision) ? summed_distance(s->data, &tried, &sum) : SB_OK;
         if (status != SB_OK)
             return status;
         /* Of methods that are about as near, the first is the simplest. */
@@ -176,56 +177,56 @@ static sb_status find_nearest(search *s, theory tried)
             nearest = tried;
         }
     }
-    forget_pursuits(s);
-    const sb_status status = sb_follow(s->seen, &nearest, true, &s->shared, s->leaders);
+    forget_comparisons(s);
+    const sb_status status = sb_compare_with_log(s->data, &nearest, true, &s->shared, s->long_runs);
     s->found->best = nearest;
-    s->found->rows = s->leaders->rows;
+    s->found->rows = s->long_runs->rows;
     return status;
 }
 
-/* Leaves what has been found as it is, but for `otherwise`. */
-static sb_status try_otherwise(search *s, theory tried)
+/* Searches again under a changed assumption, and records only a match, in `alternative`. */
+static sb_status try_alternative(search *s, hypothesis tried)
 {
-    identity *found = s->found;
-    if (found->otherwise.how.method)
+    identification *found = s->found;
+    if (found->alternative.how.method)
         return SB_OK;
-    identity other = {.matches = found->matches};
+    identification other = {.matches = found->matches};
     s->found = &other;
     const sb_status status = try_timings(s, tried);
     s->found = found;
-    memset(found->matches, 0, s->suspects->count * sizeof *found->matches);
+    memset(found->matches, 0, s->space->count * sizeof *found->matches);
     if (other.match_count > 0)
-        found->otherwise = other.best;
+        found->alternative = other.best;
     return status;
 }
 
-static sb_status explain_failure(search *s, const theory *asked)
+static sb_status explain_failure(search *s, const hypothesis *asked)
 {
     static const int usual_substeps[] = {2, 3, 4, 5, 6, 8, 10};
-    const bool at_once = s->found->rows < TELLING_ROWS;
+    const bool at_once = s->found->rows < SIGNIFICANT_ROWS;
     sb_status status = at_once ? find_nearest(s, *asked) : SB_OK;
-    theory tried = *asked;
+    hypothesis tried = *asked;
     for (tried.how.impact = SB_IMPACT_LOCATE; tried.how.impact <= SB_IMPACT_REFLECT; tried.how.impact++)
-        if (status == SB_OK && s->seen->walled && tried.how.impact != asked->how.impact)
-            status = try_otherwise(s, tried);
+        if (status == SB_OK && s->data->walled && tried.how.impact != asked->how.impact)
+            status = try_alternative(s, tried);
     tried = *asked;
-    for (size_t i = 0; i < COUNT_OF(usual_substeps) && s->found->rows < NEARNESS_ROWS && status == SB_OK; i++) {
+    for (size_t i = 0; i < COUNT_OF(usual_substeps) && s->found->rows < RANKING_ROWS && status == SB_OK; i++) {
         tried.substeps = usual_substeps[i];
-        status = try_otherwise(s, tried);
+        status = try_alternative(s, tried);
     }
     return status;
 }
 
 /* Whether a run gives every printed digit, with no allowance for round-off. */
-static sb_status reproduces_digits(const evidence *seen, const theory *tried, bool *exact)
+static sb_status reproduces_digits(const observations *data, const hypothesis *tried, bool *exact)
 {
     replay run;
-    const sb_status status = sb_replay_create(seen, tried, &run);
-    for (*exact = status == SB_OK; *exact && run.row + 1 < seen->finite_rows;) {
+    const sb_status status = sb_replay_create(data, tried, &run);
+    for (*exact = status == SB_OK; *exact && run.row + 1 < data->finite_rows;) {
         sb_replay_step(&run, 0);
         for (int k = 0; k < COMPONENTS; k++)
-            *exact &= !logged(seen, k) || fabs(logged(seen, k)[run.row] - value_of(&run.state, k)) <=
-                                              1.001 * sb_evidence_rounding(seen, k, run.row);
+            *exact &= !logged(data, k) || fabs(logged(data, k)[run.row] - value_of(&run.state, k)) <=
+                                              1.001 * sb_observed_rounding(data, k, run.row);
     }
     sb_replay_destroy(&run);
     return status;
@@ -233,23 +234,23 @@ static sb_status reproduces_digits(const evidence *seen, const theory *tried, bo
 
 static sb_status prove_f32(const search *s, const timeline *times)
 {
-    identity *found = s->found;
+    identification *found = s->found;
     found->f32_is_proven =
-        s->suspects->precisions == SB_HAS_F32 || sb_digits_show_f32(s->seen) || (times->drifts && s->seen->may_be_f32);
-    return precision_is_unknown(found) ? reproduces_digits(s->seen, &found->best, &found->f32_is_proven) : SB_OK;
+        s->space->precisions == SB_HAS_F32 || sb_digits_show_f32(s->data) || (times->drifts && s->data->may_be_f32);
+    return precision_is_unknown(found) ? reproduces_digits(s->data, &found->best, &found->f32_is_proven) : SB_OK;
 }
 
-sb_status sb_identify(const evidence *seen, const timeline *times, const lineup *suspects, identity *found)
+sb_status sb_identify(const observations *data, const timeline *times, const search_space *space, identification *found)
 {
-    *found = (identity){.matches = found->matches};
-    memset(found->matches, 0, suspects->count * sizeof *found->matches);
+    *found = (identification){.matches = found->matches};
+    memset(found->matches, 0, space->count * sizeof *found->matches);
     search *s = calloc(1, sizeof *s);
     if (!s)
         return SB_NO_MEMORY;
-    s->seen = seen;
-    s->suspects = suspects;
+    s->data = data;
+    s->space = space;
     s->found = found;
-    const theory asked = {.how = suspects->how, .times = *times};
+    const hypothesis asked = {.how = space->how, .times = *times};
     sb_status status = try_timings(s, asked);
     if (status == SB_OK && !found->best.how.method)
         status = SB_UNSUPPORTED;
@@ -257,7 +258,7 @@ sb_status sb_identify(const evidence *seen, const timeline *times, const lineup 
         status = explain_failure(s, &asked);
     if (status == SB_OK)
         status = prove_f32(s, times);
-    forget_pursuits(s);
+    forget_comparisons(s);
     free(s);
     return status;
 }

@@ -1,14 +1,14 @@
-#include "analysis/diagnosis/replay.h"
+#include "analysis/diagnosis/observations.h"
 
-sb_status sb_replay_create(const evidence *seen, const theory *tried, replay *made)
+sb_status sb_replay_create(const observations *data, const hypothesis *tried, replay *made)
 {
     *made = (replay){.tried = *tried};
     /* One particle fills no vector. */
     made->tried.how.isa = SB_ISA_SCALAR;
     made->tried.substeps = tried->substeps > 0 ? tried->substeps : 1;
-    const sb_status status = sb_simulation_create(seen->posed, &made->tried.how, &made->running);
+    const sb_status status = sb_simulation_create(data->posed, &made->tried.how, &made->running);
     if (status == SB_OK)
-        sb_replay_place(made, 0, start_of(seen->posed->particles));
+        sb_replay_place(made, 0, start_of(data->posed->particles));
     return status;
 }
 
@@ -45,4 +45,16 @@ void sb_replay_step(replay *run, double extra)
     sb_simulation_read(&run->running, &run->state);
     for (int k = 0; k < COMPONENTS && run->stopped; k++)
         *component_of(&run->state, k) = (double)NAN;
+}
+
+sb_status sb_miss_at_row(const observations *data, const hypothesis *tried, size_t row, sb_state *miss)
+{
+    replay run;
+    const sb_status status = sb_replay_create(data, tried, &run);
+    while (status == SB_OK && run.row < row)
+        sb_replay_step(&run, 0);
+    for (int k = 0; k < COMPONENTS; k++)
+        *component_of(miss, k) = logged(data, k) ? logged(data, k)[row] - value_of(&run.state, k) : 0;
+    sb_replay_destroy(&run);
+    return status;
 }

@@ -1,44 +1,41 @@
-#include "analysis/diagnosis/timeline.h"
-
+/* Finds the step size behind a column of rounded times. */
 #include <float.h>
 
-#include "analysis/diagnosis/evidence.h"
+#include "analysis/diagnosis/observations.h"
 
-typedef struct interval {
-    double low, high;
-} interval;
-
-/* A sum is off by half an ulp at each step, and by the rounding of the steps themselves. */
-static double slack_of(const sb_log *log, size_t row, double rounding, double epsilon, double *drift)
+/* Each t += dt may be off by half an ulp of t and half an ulp of dt, and `drift` adds those up. */
+static double uncertainty_of(const sb_log *log, size_t row, double rounding, double epsilon, double *drift)
 {
     const double *t = log->value[LOG_T];
     *drift += epsilon / 2 * (fabs(t[row]) + t[row] - t[row - 1]);
     return rounding + *drift + epsilon * (fabs(t[0]) + fabs(t[row]));
 }
 
-/* A clock that starts at 0 does so exactly. */
+/* A first time of 0 is taken as exact. */
 static double rounding_since_start(const sb_log *log, size_t row)
 {
     return sb_log_rounding(log, LOG_T, row) + (log->value[LOG_T][0] == 0 ? 0 : sb_log_rounding(log, LOG_T, 0));
 }
 
-double sb_time_slack(const timeline *times, size_t row, double *drift)
+double sb_time_uncertainty(const timeline *times, size_t row, double *drift)
 {
     const bool exact = times->kind == TIMING_PRINTED;
     const double epsilon = times->may_be_f32 && !exact ? (double)FLT_EPSILON : DBL_EPSILON;
-    return slack_of(times->log, row, exact ? 0 : rounding_since_start(times->log, row), epsilon, drift);
+    return uncertainty_of(times->log, row, exact ? 0 : rounding_since_start(times->log, row), epsilon, drift);
 }
 
-/* Narrows the steps that every row allows, and returns how many rows from the first allow one. */
+/* Row i, at a time t since the start, allows any dt within (t - uncertainty)/i to (t + uncertainty)/i. This intersects
+ * those intervals, and returns the number of rows before the intersection becomes empty. */
 static size_t fit_grid(const sb_log *log, bool rounded, double epsilon, interval *steps)
 {
     const double *t = log->value[LOG_T];
     *steps = (interval){0, HUGE_VAL};
     double drift = 0;
     for (size_t row = 1; row < log->rows; row++) {
-        const double slack = slack_of(log, row, rounded ? rounding_since_start(log, row) : 0, epsilon, &drift);
-        const interval narrowed = {fmax(steps->low, (t[row] - t[0] - slack) / (double)row),
-                                   fmin(steps->high, (t[row] - t[0] + slack) / (double)row)};
+        const double uncertainty =
+            uncertainty_of(log, row, rounded ? rounding_since_start(log, row) : 0, epsilon, &drift);
+        const interval narrowed = {fmax(steps->low, (t[row] - t[0] - uncertainty) / (double)row),
+                                   fmin(steps->high, (t[row] - t[0] + uncertainty) / (double)row)};
         if (!(narrowed.low <= narrowed.high))
             return row;
         *steps = narrowed;
@@ -53,7 +50,7 @@ static double to_digits(double value, int digits)
                          : round(value / pow(10, -decimals)) * pow(10, -decimals);
 }
 
-/* People choose a step, or a rate, with few digits. */
+/* People choose a step such as 0.02, or a rate such as 60, so the one with the fewest digits is the likeliest. */
 static double simplest_within(interval steps)
 {
     const double middle = steps.low / 2 + steps.high / 2;
@@ -74,7 +71,7 @@ static bool ends_with_short_step(const sb_log *log, size_t even_rows, interval s
     return even_rows == log->rows - 1 && even_rows >= 4 && t[even_rows] - t[even_rows - 1] < steps.high;
 }
 
-static void lay_grid(timeline *times, interval steps, size_t even_rows)
+static void set_grid(timeline *times, interval steps, size_t even_rows)
 {
     const double start = times->log->value[LOG_T][0];
     times->kind = TIMING_GRID;
@@ -103,7 +100,7 @@ timeline sb_read_timeline(const sb_log *log)
 
     /* Times that rise by exactly 0.03 mean 0.03, though 1/30 might round to them for a few rows. */
     const bool is_exact = log->rows > 2 && fit_grid(log, false, DBL_EPSILON, &exact) == log->rows;
-    lay_grid(&times, is_exact ? exact : steps, even_rows);
+    set_grid(&times, is_exact ? exact : steps, even_rows);
     times.dt_low = steps.low;
     times.dt_high = steps.high;
     times.drifts = !is_exact && times.may_be_f32 && fit_grid(log, true, DBL_EPSILON, &exact) < even_rows;

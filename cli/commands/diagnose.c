@@ -1,11 +1,10 @@
 #include <errno.h>
 #include <string.h>
 
-#include "analysis/diagnosis/late_scene.h"
 #include "cli/commands/commands.h"
 #include "cli/input/log_errors.h"
 #include "cli/output/gnuplot.h"
-#include "cli/studies/diagnosis.h"
+#include "cli/studies/diagnosis_report.h"
 #include "integrators/arrays.h"
 
 static const column columns[] = {{"match", TEXT}, {"dt", 6}, {"rows", WHOLE}, {"error", 3}, {"finding", TEXT}};
@@ -60,29 +59,29 @@ static void start_at_first_row(request *asked, const sb_log *log, const char *fi
                  posed->names.of[SLOT_X + k], posed->particles->value[SLOT_X + k]);
 }
 
-static lineup lineup_of(const request *asked)
+static search_space search_space_of(const request *asked)
 {
-    lineup suspects = {asked->methods.items, asked->methods.count, SB_HAS_F64 | SB_HAS_F32, asked->how};
+    search_space space = {asked->methods.items, asked->methods.count, SB_HAS_F64 | SB_HAS_F32, asked->how};
     if (asked->options.of[OPT_PRECISION])
-        suspects.precisions = 1u << asked->how.precision;
-    return suspects;
+        space.precisions = 1u << asked->how.precision;
+    return space;
 }
 
 /* The match is worth having even where the true motion cannot be computed. */
-static void judge(diagnosis *known, const lineup *suspects, late_scene *late)
+static void assess(diagnosis *known, const search_space *space, shifted_scene *shifted)
 {
     request *asked = known->asked;
     const timeline *times = &known->found.best.times;
     const reference_kind kind = (reference_kind)(one_option(&asked->options, OPT_REFERENCE, -1) + 1);
-    asked->t_end = elapsed_at_row(times, known->seen.finite_rows - 1);
-    require(sb_late_scene_create(&asked->posed, time_of_row(times, 0), late));
-    sb_status status = sb_reference_create(&late->posed, kind, asked->t_end, &asked->truth);
+    asked->t_end = elapsed_at_row(times, known->data.finite_rows - 1);
+    require(sb_shifted_scene_create(&asked->posed, time_of_row(times, 0), shifted));
+    sb_status status = sb_reference_create(&shifted->posed, kind, asked->t_end, &asked->truth);
     if (status == SB_UNSUPPORTED && kind == REFERENCE_ANALYTIC)
         refuse_option(asked->options.of[OPT_REFERENCE], "%s has no closed form from this start; use gsl", asked->label);
     if (status == SB_OK)
-        status = sb_appraise(&known->seen, suspects, &known->found, &asked->truth, &known->judged);
+        status = sb_assess_accuracy(&known->data, space, &known->found, &asked->truth, &known->accuracy);
     if (status == SB_NO_REFERENCE || status == SB_ENDLESS_IMPACTS) {
-        known->judged = (appraisal){.error = (double)NAN};
+        known->accuracy = (log_accuracy){.error = (double)NAN};
         note("no trustworthy reference, so the error is unknown: from the first row of %s, the true motion of %s %s. "
              "Try fewer rows.",
              known->file, asked->label,
@@ -119,10 +118,10 @@ static void print_for_people(const diagnosis *known)
     const char *against = known->asked->truth.kind == REFERENCE_GSL ? "GSL" : "the closed form";
     print_line("match", names.count ? join(names, " | ") : "none");
     print_line("dt", step_text(&known->found.best.times));
-    print_line("rows", text_of("%zu", known->seen.log->rows));
-    print_line("error", isnan(known->judged.error)
+    print_line("rows", text_of("%zu", known->data.log->rows));
+    print_line("error", isnan(known->accuracy.error)
                             ? "unknown"
-                            : text_of("%.3g, against %s for %s", known->judged.error, against, known->asked->label));
+                            : text_of("%.3g, against %s for %s", known->accuracy.error, against, known->asked->label));
     print_line("finding", finding_text(known));
 }
 
@@ -133,11 +132,11 @@ static void print_row(const diagnosis *known)
     table rows = open_table(results, known->asked->format, columns, COUNT_OF(columns));
     put_fact(&rows, "file", known->file);
     put_fact(&rows, "problem", known->asked->label);
-    put_fact(&rows, "reference", isnan(known->judged.error) ? "none" : reference_name(known->asked));
+    put_fact(&rows, "reference", isnan(known->accuracy.error) ? "none" : reference_name(known->asked));
     put_text(&rows, names.count ? join(names, "|") : "none");
     put_number(&rows, known->found.best.times.dt);
-    put_number(&rows, (double)known->seen.log->rows);
-    put_number(&rows, known->judged.error);
+    put_number(&rows, (double)known->data.log->rows);
+    put_number(&rows, known->accuracy.error);
     put_text(&rows, finding);
     close_table(&rows);
 }
@@ -158,16 +157,16 @@ static exit_status diagnose(const options *command_line)
     sb_log *log = read_log(path, known.file, &asked->options);
     const timeline times = read_times(log, known.file);
     start_at_first_row(asked, log, known.file);
-    known.seen = sb_weigh_evidence(log, &asked->posed, asked->how.snap);
-    if (known.seen.finite_rows < 2)
+    known.data = sb_observe(log, &asked->posed, asked->how.snap);
+    if (known.data.finite_rows < 2)
         refuse_log(known.file, log->first_line, "the numbers overflow before one step is whole");
 
-    const lineup suspects = lineup_of(asked);
-    known.found.matches = keep(suspects.count, sizeof(bool));
-    const sb_status status = sb_identify(&known.seen, &times, &suspects, &known.found);
+    const search_space space = search_space_of(asked);
+    known.found.matches = keep(space.count, sizeof(bool));
+    const sb_status status = sb_identify(&known.data, &times, &space, &known.found);
     require_run(asked, known.found.best.how.method, status);
-    late_scene late;
-    judge(&known, &suspects, &late);
+    shifted_scene shifted;
+    assess(&known, &space, &shifted);
 
     asked->format == FORMAT_TEXT ? print_for_people(&known) : print_row(&known);
     if (plots) {
@@ -175,9 +174,9 @@ static exit_status diagnose(const options *command_line)
         save_plot(&asked->options, &plot);
     }
     close_request(asked);
-    sb_late_scene_destroy(&late);
+    sb_shifted_scene_destroy(&shifted);
     sb_log_free(log);
-    return isnan(known.judged.error) ? EXIT_CANNOT_RUN : EXIT_DONE;
+    return isnan(known.accuracy.error) ? EXIT_CANNOT_RUN : EXIT_DONE;
 }
 
 const command diagnose_command = {

@@ -1,5 +1,5 @@
 #include "cli/base/memory.h"
-#include "cli/studies/diagnosis.h"
+#include "cli/studies/diagnosis_report.h"
 
 enum { TIME = -1, MOST_MARKS = 150, REFERENCE_POINTS = 4000 };
 
@@ -8,13 +8,13 @@ typedef struct view {
 } view;
 
 /* The two logged components that move most; or the one that moves, against time. */
-static view choose_view(const evidence *seen)
+static view choose_view(const observations *data)
 {
     double range[3];
     for (int axis = 0; axis < 3; axis++) {
-        const double *x = logged(seen, axis);
+        const double *x = logged(data, axis);
         range[axis] = x ? 0 : -1;
-        for (size_t row = 0; x && row < seen->finite_rows; row++)
+        for (size_t row = 0; x && row < data->finite_rows; row++)
             range[axis] = fmax(range[axis], fabs(x[row] - x[0]));
     }
     const int least = range[2] <= fmin(range[0], range[1]) ? 2 : range[0] <= range[1] ? 0 : 1;
@@ -43,16 +43,16 @@ static void draw_reference(figure *plot, const diagnosis *known, view axes)
 
 static void draw_method(figure *plot, const diagnosis *known, view axes)
 {
-    const identity *found = &known->found;
-    const theory *tried = &found->best;
+    const identification *found = &known->found;
+    const hypothesis *tried = &found->best;
     const sb_method *method = tried->how.method;
     series *line =
         add_series(plot, text_of("%s (%s)", shortened(method->name, 40), found->match_count ? "match" : "nearest"),
                    (int)method_index(method), STROKE_LINE);
     replay run;
-    require(sb_replay_create(&known->seen, tried, &run));
+    require(sb_replay_create(&known->data, tried, &run));
     add_state(line, axes, time_of_row(&tried->times, 0), &run.state);
-    while (run.row + 1 < known->seen.finite_rows) {
+    while (run.row + 1 < known->data.finite_rows) {
         sb_replay_step(&run, 0);
         add_state(line, axes, time_of_row(&tried->times, run.row), &run.state);
     }
@@ -62,20 +62,20 @@ static void draw_method(figure *plot, const diagnosis *known, view axes)
 /* More marks would hide the lines. */
 static void draw_log(figure *plot, const diagnosis *known, view axes)
 {
-    const evidence *seen = &known->seen;
-    const size_t every = (seen->finite_rows - 1) / MOST_MARKS + 1;
+    const observations *data = &known->data;
+    const size_t every = (data->finite_rows - 1) / MOST_MARKS + 1;
     series *marks =
         add_series(plot, every == 1 ? "data" : text_of("data (one row in %zu)", every), STYLE_DATA, STROKE_MARKS);
-    const double *across = axes.across == TIME ? seen->log->value[LOG_T] : logged(seen, axes.across);
-    for (size_t row = 0; row < seen->finite_rows; row += every)
-        add_point(marks, across[row], logged(seen, axes.up)[row]);
+    const double *across = axes.across == TIME ? data->log->value[LOG_T] : logged(data, axes.across);
+    for (size_t row = 0; row < data->finite_rows; row += every)
+        add_point(marks, across[row], logged(data, axes.up)[row]);
 }
 
 figure diagnosis_figure(const diagnosis *known)
 {
-    const scene *posed = known->seen.posed;
+    const scene *posed = known->data.posed;
     const double *p = posed->particles->value;
-    const view axes = choose_view(&known->seen);
+    const view axes = choose_view(&known->data);
     figure plot = {
         .title =
             text_of("%s on %s, dt = %.4g", shortened(known->file, 50), known->asked->label, known->found.best.times.dt),
@@ -89,7 +89,7 @@ figure diagnosis_figure(const diagnosis *known)
         if (isfinite(p[slot]) && (axis == axes.up || axis == axes.across))
             add_landmark(&plot, (landmark){"", axis == axes.up, p[slot]});
     }
-    if (!isnan(known->judged.error))
+    if (!isnan(known->accuracy.error))
         draw_reference(&plot, known, axes);
     draw_method(&plot, known, axes);
     draw_log(&plot, known, axes);

@@ -1,6 +1,6 @@
 #include "analysis/vectors.h"
 #include "cli/base/memory.h"
-#include "cli/studies/diagnosis.h"
+#include "cli/studies/diagnosis_report.h"
 
 words matching_names(const diagnosis *known)
 {
@@ -11,13 +11,13 @@ words matching_names(const diagnosis *known)
     return names;
 }
 
-static const char *theory_name(const diagnosis *known, const theory *tried)
+static const char *hypothesis_name(const diagnosis *known, const hypothesis *tried)
 {
     const bool in_f32 = tried->how.precision == SB_F32 && known->found.f32_is_proven;
     return text_of("%s%s", tried->how.method->name, in_f32 ? " in f32" : "");
 }
 
-static const char *precision_text(const identity *found)
+static const char *precision_text(const identification *found)
 {
     if (!precision_is_unknown(found))
         return "";
@@ -25,19 +25,19 @@ static const char *precision_text(const identity *found)
            "or the program uses f32. To tell which, give the parameters with all their digits, or print more.";
 }
 
-static const char *identity_text(const diagnosis *known)
+static const char *match_text(const diagnosis *known)
 {
-    const identity *found = &known->found;
-    const char *name = theory_name(known, &found->best);
-    if (found->match_count == 1 && known->judged.is_true)
+    const identification *found = &known->found;
+    const char *name = hypothesis_name(known, &found->best);
+    if (found->match_count == 1 && known->accuracy.equals_truth)
         return text_of("This is %s, or anything else that is as accurate.", name);
     if (found->match_count == 1)
         return text_of("This is %s.", name);
     const char *others =
         found->match_count == 2 ? "the other match" : text_of("the %zu other matches", found->match_count - 1);
-    if (isnan(known->judged.error))
+    if (isnan(known->accuracy.error))
         return text_of("This is %s, or one that the file cannot tell from it.", name);
-    if (!known->judged.matches_differ)
+    if (!known->accuracy.matches_differ)
         return text_of("This is %s; here it agrees with %s to round-off.", name, others);
     if (found->best.how.precision == SB_F32)
         return text_of("This may be %s, but round-off hides how it differs from %s: log a run with a larger dt.", name,
@@ -51,45 +51,46 @@ static const char *identity_text(const diagnosis *known)
 static const char *better_name(const diagnosis *known)
 {
     const stepping *how = &known->found.best.how;
-    return text_of("%s%s%s%s", known->judged.better->name,
+    return text_of("%s%s%s%s", known->accuracy.better->name,
                    how->precision == SB_F32 && known->found.f32_is_proven ? " in f64" : "",
-                   known->seen.walled && how->impact != SB_IMPACT_LOCATE ? " with --impact locate" : "",
+                   known->data.walled && how->impact != SB_IMPACT_LOCATE ? " with --impact locate" : "",
                    how->snap > 0 ? " without --snap" : "");
 }
 
 static const char *accuracy_text(const diagnosis *known)
 {
-    const appraisal *judged = &known->judged;
-    const bool partly = judged->rows_compared < known->seen.finite_rows;
-    const char *span = partly ? text_of(" over the first %zu rows", judged->rows_compared) : "";
-    if (judged->is_true)
+    const log_accuracy *accuracy = &known->accuracy;
+    const bool partly = accuracy->rows_compared < known->data.finite_rows;
+    const char *span = partly ? text_of(" over the first %zu rows", accuracy->rows_compared) : "";
+    if (accuracy->equals_truth)
         return " The file equals the true motion, to within its digits and round-off.";
-    if (judged->blows_up)
+    if (accuracy->blows_up)
         return text_of(" It blows up: take a smaller dt, or %s.",
-                       judged->better && !partly ? better_name(known) : "an implicit method if the force is stiff");
-    if (judged->digits_dominate && precision_is_unknown(&known->found))
+                       accuracy->better && !partly ? better_name(known) : "an implicit method if the force is stiff");
+    if (accuracy->digits_dominate && precision_is_unknown(&known->found))
         return " Most of the error comes from that or from the file's rounding, not from the method.";
-    if (judged->digits_dominate)
+    if (accuracy->digits_dominate)
         return " Most of the error comes from the file's rounding, not from the method.";
-    if (!judged->better)
+    if (!accuracy->better)
         return "";
-    if (isinf(judged->gain))
+    if (isinf(accuracy->gain))
         return text_of(" At this dt, %s would be exact to round-off%s.", better_name(known), span);
-    return text_of(" At this dt, %s would be %s times closer%s.", better_name(known), factor_text(judged->gain), span);
+    return text_of(" At this dt, %s would be %s times closer%s.", better_name(known), factor_text(accuracy->gain),
+                   span);
 }
 
 /* Without a velocity in the file, a wrong start is the likeliest cause of a departure at once. */
 static const char *start_hint(const diagnosis *known, const sb_state *miss)
 {
-    const scene *posed = known->seen.posed;
+    const scene *posed = known->data.posed;
     const timeline *times = &known->found.best.times;
     const double h = step_to_row(times, 1);
     const sb_state start = start_of(posed->particles);
-    if (known->seen.log->assumed_radians && known->found.rows < 8 && fabs(start.x[0]) > PI)
+    if (known->data.log->assumed_radians && known->found.rows < 8 && fabs(start.x[0]) > PI)
         return " The angle was read as radians: if it is in degrees, name its column 'angle (deg)'.";
     words settings = {0};
     for (int axis = 0; axis < 3 && known->found.rows == 1; axis++)
-        if (!logged(&known->seen, 3 + axis) && fabs(miss->x[axis]) > 0.1 * h * length_of(start.v))
+        if (!logged(&known->data, 3 + axis) && fabs(miss->x[axis]) > 0.1 * h * length_of(start.v))
             APPEND(settings.items, settings.count,
                    text_of("%s=%.3g", posed->names.of[SLOT_VX + axis], start.v[axis] + miss->x[axis] / h));
     if (settings.count > 0)
@@ -103,28 +104,28 @@ static const char *start_hint(const diagnosis *known, const sb_state *miss)
 
 static const char *departure_text(const diagnosis *known)
 {
-    const identity *found = &known->found;
-    const theory *other = &found->otherwise;
+    const identification *found = &known->found;
+    const hypothesis *other = &found->alternative;
     if (other->how.method && other->substeps > 1)
         return text_of("No method matches at one step a row, but %s does at %d steps a row: log every step.",
-                       theory_name(known, other), other->substeps);
+                       hypothesis_name(known, other), other->substeps);
     if (other->how.method)
         return text_of("No method matches with --impact %s, but %s does with --impact %s.",
-                       choice_name(OPT_IMPACT, (int)known->asked->how.impact), theory_name(known, other),
+                       choice_name(OPT_IMPACT, (int)known->asked->how.impact), hypothesis_name(known, other),
                        choice_name(OPT_IMPACT, (int)other->how.impact));
 
-    const double t = known->seen.log->value[LOG_T][found->rows];
+    const double t = known->data.log->value[LOG_T][found->rows];
     sb_state miss;
-    require(sb_miss_at_row(&known->seen, &found->best, found->rows, &miss));
+    require(sb_miss_at_row(&known->data, &found->best, found->rows, &miss));
     const bool in_velocity = length_of(miss.v) * found->best.times.dt > 10 * length_of(miss.x);
     return text_of("No method matches. The nearest is %s, which departs at row %zu (t = %.*g), by %.2g in %s.%s",
-                   theory_name(known, &found->best), found->rows + 1, fabs(t) < 1e3 ? 6 : 15, t,
+                   hypothesis_name(known, &found->best), found->rows + 1, fabs(t) < 1e3 ? 6 : 15, t,
                    length_of(in_velocity ? miss.v : miss.x), in_velocity ? "velocity" : "position",
-                   known->judged.is_true ? "" : start_hint(known, &miss));
+                   known->accuracy.equals_truth ? "" : start_hint(known, &miss));
 }
 
 const char *finding_text(const diagnosis *known)
 {
-    const char *verdict = known->found.match_count > 0 ? identity_text(known) : departure_text(known);
+    const char *verdict = known->found.match_count > 0 ? match_text(known) : departure_text(known);
     return text_of("%s%s%s", verdict, precision_text(&known->found), accuracy_text(known));
 }

@@ -1,16 +1,16 @@
 /* All that is known about one log, and how it is put into words and drawn. */
 #pragma once
 
-#include "analysis/diagnosis/appraise.h"
+#include "analysis/diagnosis/diagnosis.h"
 #include "cli/input/request.h"
 #include "cli/output/figure.h"
 
 typedef struct diagnosis {
     request *asked; /* its reference counts the time from the first row, and may be missing */
     const char *file;
-    evidence seen;
-    identity found;
-    appraisal judged; /* with no reference, the error is NaN */
+    observations data;
+    identification found;
+    log_accuracy accuracy; /* with no reference, the error is NaN */
 } diagnosis;
 
 words matching_names(const diagnosis *known);

@@ -1,6 +1,4 @@
-#include "analysis/diagnosis/late_scene.h"
-
-#include "analysis/simulation.h"
+#include "analysis/diagnosis/observations.h"
 #include "integrators/formula/program.h"
 
 bool sb_force_reads_clock(const scene *posed)
@@ -12,7 +10,7 @@ bool sb_force_reads_clock(const scene *posed)
     return kind->opens || kind->own_names || (kind == &sb_spring_problem && posed->particles->value[SB_F] != 0);
 }
 
-/* Leaves the acceleration where the velocity was. */
+/* This step only evaluates the force, and leaves the acceleration in place of the velocity. */
 static sb_status probe_force(const sb_step *step)
 {
     step->accelerate(step, step->t, 0, &step->particles, step->scratch);
@@ -21,28 +19,28 @@ static sb_status probe_force(const sb_step *step)
     return SB_OK;
 }
 
-static void late_force(const sb_force_batch *batch)
+static void shifted_force(const sb_force_batch *batch)
 {
-    const late_scene *late = batch->force->user;
+    const shifted_scene *shifted = batch->force->user;
     for (size_t i = 0; i < batch->at.count; i++) {
-        sb_particles_set(&late->probed, 0, sb_particles_get(&batch->at, i));
-        (void)sb_stepper_step(late->stepper, late->start + batch->t, 1);
+        sb_particles_set(&shifted->probed, 0, sb_particles_get(&batch->at, i));
+        (void)sb_stepper_step(shifted->stepper, shifted->start + batch->t, 1);
         for (int axis = 0; axis < 3; axis++)
-            ((double *)batch->a[axis])[i] = *(const double *)late->probed.v[axis];
+            ((double *)batch->a[axis])[i] = *(const double *)shifted->probed.v[axis];
     }
 }
 
-sb_status sb_late_scene_create(const scene *original, double start, late_scene *made)
+sb_status sb_shifted_scene_create(const scene *original, double start, shifted_scene *made)
 {
-    *made =
-        (late_scene){.posed = *original, .start = start, .kind = *original->problem, .particle = *original->particles};
+    *made = (shifted_scene){
+        .posed = *original, .start = start, .kind = *original->problem, .particle = *original->particles};
     made->posed.particles = &made->particle;
     if (made->kind.opens)
         made->particle.value[SLOT_T_OPEN] -= start;
     if (start == 0 || made->kind.opens || !sb_force_reads_clock(original))
         return SB_OK;
 
-    made->kind.force = (sb_force){.kind = SB_FORCE_CALLBACK, .accelerate = late_force, .user = made};
+    made->kind.force = (sb_force){.kind = SB_FORCE_CALLBACK, .accelerate = shifted_force, .user = made};
     made->kind.closed_form = NULL;
     made->posed.problem = &made->kind;
     made->posed.formula = NULL;
@@ -55,13 +53,13 @@ sb_status sb_late_scene_create(const scene *original, double start, late_scene *
     if (status == SB_OK)
         status = sb_stepper_create(&def, &made->probed, &made->stepper);
     if (status != SB_OK)
-        sb_late_scene_destroy(made);
+        sb_shifted_scene_destroy(made);
     return status;
 }
 
-void sb_late_scene_destroy(late_scene *late)
+void sb_shifted_scene_destroy(shifted_scene *shifted)
 {
-    sb_stepper_destroy(late->stepper);
-    sb_particles_free(&late->probed);
-    late->stepper = NULL;
+    sb_stepper_destroy(shifted->stepper);
+    sb_particles_free(&shifted->probed);
+    shifted->stepper = NULL;
 }

@@ -1,0 +1,107 @@
+#include "analysis/diagnosis/observations.h"
+
+#include <float.h>
+
+#include "analysis/vectors.h"
+
+int sb_start_at_first_row(const sb_log *log, scene *posed)
+{
+    double *p = posed->particles->value;
+    for (int k = 0; k < COMPONENTS; k++)
+        if (log->value[LOG_X + k])
+            p[SLOT_X + k] = log->value[LOG_X + k][0];
+    for (int axis = 0; axis < 3; axis++) {
+        const double x = p[SLOT_X + axis];
+        const double inside = fmin(fmax(x, p[SLOT_XMIN + axis]), p[SLOT_XMAX + axis]);
+        if (inside != x &&
+            fabs(inside - x) > sb_log_rounding(log, (log_column)(LOG_X + axis), 0) + (double)FLT_EPSILON * fabs(x))
+            return (x < inside ? SLOT_XMIN : SLOT_XMAX) + axis;
+        p[SLOT_X + axis] = inside;
+    }
+    return -1;
+}
+
+static bool is_multiple(double value, double unit, double tolerance)
+{
+    return fabs(value - round(value / unit) * unit) <= tolerance * fabs(value);
+}
+
+/* Some languages print a float with the fewest digits that identify it: 0.1 for 0.100000001. So a number with up to
+ * three digits fewer than its column is held only to the digits that it has. */
+static bool may_be_printed_float(double value, double rounding)
+{
+    const double miss = fabs((double)(float)value - value) - 2 * DBL_EPSILON * fabs(value);
+    for (int dropped = 0; miss > rounding; dropped++, rounding *= 10)
+        if (dropped == 3 || !is_multiple(value, 20 * rounding, 8 * DBL_EPSILON))
+            return false;
+    return true;
+}
+
+/* The first row is skipped, since it may be printed from the constants that the floats were made from. After a change
+ * of unit, only the number of digits can be checked. */
+bool sb_column_may_be_f32(const sb_log *log, log_column column, size_t rows)
+{
+    if (log->format[column].unit != 1)
+        return log->format[column].digits <= FLT_DECIMAL_DIG;
+    for (size_t row = 1; row < rows; row++)
+        if (!may_be_printed_float(log->value[column][row], sb_log_rounding(log, column, row)))
+            return false;
+    return true;
+}
+
+/* A printed double looks like a float by chance, with a probability of its last digit's size over the spacing of
+ * floats. The product over all numbers must be negligible. Short numbers such as 0.5, and repeated ones, do not count.
+ */
+bool sb_digits_show_f32(const observations *data)
+{
+    const double negligible = 1e-4;
+    double chance = 1;
+    for (int k = 0; k < COMPONENTS && data->may_be_f32; k++) {
+        const double *value = data->log->format[LOG_X + k].unit == 1 ? logged(data, k) : NULL;
+        for (size_t row = 1; value && row < data->finite_rows && chance > negligible; row++) {
+            const double digit = 2 * sb_log_rounding(data->log, (log_column)(LOG_X + k), row);
+            const double spacing = ldexp((double)FLT_EPSILON, ilogb(fmax(fabs(value[row]), (double)FLT_MIN)));
+            const bool is_short =
+                digit > 100 * DBL_EPSILON * fabs(value[row]) && is_multiple(value[row], 10 * digit, 8 * DBL_EPSILON);
+            if (value[row] != value[row - 1] && !is_short)
+                chance *= fmin(1, digit / spacing);
+        }
+    }
+    return chance <= negligible;
+}
+
+observations sb_observe(const sb_log *log, const scene *posed, double snap)
+{
+    observations data = {log, posed, snap, log->rows, true, has_walls(posed->particles)};
+    for (int k = 0; k < COMPONENTS; k++)
+        for (size_t row = 0; logged(&data, k) && row < data.finite_rows; row++)
+            if (!isfinite(logged(&data, k)[row]))
+                data.finite_rows = row;
+    for (int k = 0; k < COMPONENTS && data.may_be_f32; k++)
+        data.may_be_f32 = !logged(&data, k) || sb_column_may_be_f32(log, (log_column)(LOG_X + k), data.finite_rows);
+    return data;
+}
+
+double sb_observed_rounding(const observations *data, int k, size_t row)
+{
+    const double rounding = sb_log_rounding(data->log, (log_column)(LOG_X + k), row);
+    /* A position that the program snaps to whole pixels loses nothing by being printed without decimals. */
+    const bool on_pixel = k < 3 && data->snap >= 2 * rounding && is_multiple(logged(data, k)[row], data->snap, 1e-15);
+    return on_pixel ? 0 : rounding;
+}
+
+double sb_logged_distance(const observations *data, const sb_state *one, const sb_state *other)
+{
+    double apart[3];
+    for (int axis = 0; axis < 3; axis++)
+        apart[axis] = logged(data, axis) ? one->x[axis] - other->x[axis] : 0;
+    return length_of(apart);
+}
+
+double sb_distance_to_row(const observations *data, const sb_state *state, size_t row)
+{
+    double apart[3];
+    for (int axis = 0; axis < 3; axis++)
+        apart[axis] = logged(data, axis) ? state->x[axis] - logged(data, axis)[row] : 0;
+    return length_of(apart);
+}

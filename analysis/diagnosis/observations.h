@@ -1,0 +1,51 @@
+/* Private to this folder: how exactly a log gives its numbers, and other small parts that its files share. */
+#pragma once
+
+#include "analysis/diagnosis/diagnosis.h"
+
+/* Past this many rows, work is shared among the methods or left out, to keep a diagnosis quick. */
+enum { LONG_LOG = 20000 };
+
+typedef struct interval {
+    double low, high;
+} interval;
+
+/* How far component k of a row may be from the number that the program held. */
+double sb_observed_rounding(const observations *data, int k, size_t row);
+
+/* How far the printed time from the first row to this one may be from the sum of the steps. `drift` gathers the
+ * round-off of a running sum: start it at 0, and pass it for each row in turn. */
+double sb_time_uncertainty(const timeline *times, size_t row, double *drift);
+
+/* Whether the column's first `rows` numbers could be printed floats. */
+bool sb_column_may_be_f32(const sb_log *log, log_column column, size_t rows);
+
+/* Whether the numbers have digits enough to show that they are floats, and not merely that they could be. */
+bool sb_digits_show_f32(const observations *data);
+
+/* Whether the force depends on the time. A plug-in's force counts, since it might. */
+bool sb_force_reads_clock(const scene *posed);
+
+/* These distances are taken over the position components that the log has. They are infinite if one is not finite. */
+double sb_distance_to_row(const observations *data, const sb_state *state, size_t row);
+double sb_logged_distance(const observations *data, const sb_state *one, const sb_state *other);
+
+/* Makes a replay go on from the given row and state. */
+void sb_replay_place(replay *run, size_t row, sb_state state);
+
+static inline double *component_of(sb_state *state, int k)
+{
+    return k < 3 ? &state->x[k] : &state->v[k - 3];
+}
+
+static inline double value_of(const sb_state *state, int k)
+{
+    return k < 3 ? state->x[k] : state->v[k - 3];
+}
+
+/* The distance to the nearer wall. It is negative beyond a wall, and infinite on an axis that has none. */
+static inline double gap_to_wall(const observations *data, int axis, double x)
+{
+    const double *p = data->posed->particles->value;
+    return fmin(x - p[SLOT_XMIN + axis], p[SLOT_XMAX + axis] - x);
+}
