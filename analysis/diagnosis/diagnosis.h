@@ -16,7 +16,10 @@
 
 /* The ways to read a log's times, from the strictest to the loosest. */
 typedef enum timing {
-    TIMING_GRID,       /* steps of dt, and step i starts at i*dt */
+    TIMING_GRID, /* steps of dt, and step i starts at i*dt */
+    /* The same, but a jump in the force that is within round-off of a step's edge happens on that edge, as in our own
+     * runs. Under every other timing the force compares times exactly, so a jump may come a step late. */
+    TIMING_GRID_EDGES,
     TIMING_SUMMED_F64, /* steps of dt, but the force sees a running sum of them, t += dt */
     TIMING_SUMMED_F32,
     TIMING_PRINTED, /* the printed times are exact */
@@ -103,6 +106,7 @@ typedef struct hypothesis {
 typedef struct replay {
     hypothesis tried;
     simulation running;
+    sb_formula *formula; /* its own version of the scene's formula, or NULL */
     size_t row;
     double t; /* the time that the force sees */
     sb_state state;

@@ -57,7 +57,11 @@ static sb_status try_methods(search *s, hypothesis tried)
     forget_comparisons(s);
     for (size_t i = 0; i < s->space->count; i++) {
         tried.how.method = s->space->methods[i];
-        if (found->matches[i] || !can_run(s, tried.how.method, tried.how.precision))
+        /* Times in f32 round differently, so a run in f32 may have matched only because its jump came at the right
+         * step. A run in f64 that does the same is the better explanation. */
+        const bool may_replace_f32 = found->matches[i] && found->best.how.precision == SB_F32 &&
+                                     tried.how.precision == SB_F64 && tried.times.kind <= TIMING_SUMMED_F32;
+        if ((found->matches[i] && !may_replace_f32) || !can_run(s, tried.how.method, tried.how.precision))
             continue;
         const comparison *result;
         const sb_status status = compare_method(s, &tried, drifts, &result);
@@ -65,12 +69,13 @@ static sb_status try_methods(search *s, hypothesis tried)
             found->best = tried;
             return status;
         }
-        if (result->rows > found->rows) {
+        const bool matches = result->rows == s->data->log->rows;
+        if (result->rows > found->rows || (matches && may_replace_f32)) {
             found->best = result->tried;
             found->rows = result->rows;
         }
-        found->matches[i] = result->rows == s->data->log->rows;
-        found->match_count += found->matches[i];
+        found->match_count += matches && !found->matches[i];
+        found->matches[i] |= matches;
     }
     return SB_OK;
 }
@@ -78,6 +83,8 @@ static sb_status try_methods(search *s, hypothesis tried)
 static bool is_worth_trying(const search *s, const timeline *times, timing kind)
 {
     const bool even = times->even_rows > 0;
+    if (kind == TIMING_GRID_EDGES)
+        return even && sb_force_jumps_in_time(s->data->posed);
     if (kind == TIMING_SUMMED_F64 || kind == TIMING_SUMMED_F32)
         return even && sb_force_reads_clock(s->data->posed) && (kind == TIMING_SUMMED_F64 || times->may_be_f32);
     /* If a method has followed the log this far on an even grid, the times are not why it departs. */

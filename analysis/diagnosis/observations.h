@@ -26,6 +26,12 @@ bool sb_digits_show_f32(const observations *data);
 /* Whether the force depends on the time. A plug-in's force counts, since it might. */
 bool sb_force_reads_clock(const scene *posed);
 
+bool sb_force_jumps_in_time(const scene *posed);
+
+/* Like sb_simulation_create, but the force compares times exactly, as a program's `if (t >= 3.7)` does. Our own forces
+ * count a time within round-off of a jump as on it. The caller destroys `*formula` last, even after a failure. */
+sb_status sb_simulate_literal_jumps(const scene *posed, const stepping *how, simulation *made, sb_formula **formula);
+
 /* These distances are taken over the position components that the log has. They are infinite if one is not finite. */
 double sb_distance_to_row(const observations *data, const sb_state *state, size_t row);
 double sb_logged_distance(const observations *data, const sb_state *one, const sb_state *other);

@@ -6,15 +6,22 @@ sb_status sb_replay_create(const observations *data, const hypothesis *tried, re
     /* One particle fills no vector. */
     made->tried.how.isa = SB_ISA_SCALAR;
     made->tried.substeps = tried->substeps > 0 ? tried->substeps : 1;
-    const sb_status status = sb_simulation_create(data->posed, &made->tried.how, &made->running);
+    const bool literal = sb_force_jumps_in_time(data->posed) && tried->times.kind != TIMING_GRID_EDGES;
+    const sb_status status =
+        literal ? sb_simulate_literal_jumps(data->posed, &made->tried.how, &made->running, &made->formula)
+                : sb_simulation_create(data->posed, &made->tried.how, &made->running);
     if (status == SB_OK)
         sb_replay_place(made, 0, start_of(data->posed->particles));
+    else
+        sb_replay_destroy(made);
     return status;
 }
 
 void sb_replay_destroy(replay *run)
 {
     sb_simulation_destroy(&run->running);
+    sb_formula_destroy(run->formula);
+    run->formula = NULL;
 }
 
 void sb_replay_place(replay *run, size_t row, sb_state state)

@@ -1,14 +1,4 @@
 #include "analysis/diagnosis/observations.h"
-#include "integrators/formula/program.h"
-
-bool sb_force_reads_clock(const scene *posed)
-{
-    const problem *kind = posed->problem;
-    for (int i = 0; posed->formula && i < posed->formula->count; i++)
-        if (posed->formula->operations[i].code == OP_TIME)
-            return true;
-    return kind->opens || kind->own_names || (kind == &sb_spring_problem && posed->particles->value[SB_F] != 0);
-}
 
 /* This step only evaluates the force, and leaves the acceleration in place of the velocity. */
 static sb_status probe_force(const sb_step *step)

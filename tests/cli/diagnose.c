@@ -225,6 +225,24 @@ Test(diagnose, gives_the_force_the_times_of_the_file)
     cr_expect_lt(number(DIAGNOSE("--problem skydiver"), "first", "error"), 1e-10);
 }
 
+/* At 60 Hz, step 222 starts at 3.7, but 222*(1/60) rounds to less. So the first program opens a step after the last. */
+Test(diagnose, follows_a_jump_however_the_program_tests_its_time)
+{
+    const char *const tests[] = {"i*h >= 3.7", "t >= 3.7", "i >= 222"};
+    const char *const problems[] = {"skydiver --set t_open=3.7,c=0.2,c_open=2",
+                                    "custom --ay '-9.81 - (0.2 + 1.8*min(1, 1 + sign(t - 3.7)))*vy'"};
+    for (size_t i = 0; i < 6; i++) {
+        char ay[60];
+        snprintf(ay, sizeof ay, "-9.81 - (%s ? 2 : 0.2)*vy", tests[i / 2]);
+        write_log((program){.step = EULER, "0", ay, "vx = vy = 0; n = 300", i % 2 ? "%.5f" : "%.17g", "%.5f"});
+        for (size_t k = 0; k < 2; k++) {
+            const outcome run = SUCCEED("stepbench diagnose log.csv --format csv --problem %s", problems[k]);
+            cr_expect_str_eq(cell(run, "first", "match"), "euler", "%s: %s", tests[i / 2], run.out);
+            cr_expect(!strstr(run.out, "f32"), "%s: %s", tests[i / 2], run.out);
+        }
+    }
+}
+
 Test(diagnose, takes_a_missing_velocity_from_the_settings)
 {
     write_log((program){.step = EULER, .start = "vx = 7", .positions_only = true});
