@@ -83,7 +83,7 @@ static bool refill(line_reader *in)
         return sb_log_fail(in, SB_FAILED, "the input cannot be read");
     const char *form = in->filled == 0 && !in->from_utf16 ? utf16_form(in->chunk, size) : NULL;
     if (form && !(in->from_utf16 = sb_log_open_iconv("UTF-8", form)))
-        return sb_log_fail(in, SB_FAILED, "cannot convert UTF-16; save it as UTF-8");
+        return sb_log_fail(in, SB_UNSUPPORTED, "cannot convert UTF-16; save it as UTF-8");
 
     if (sizeof in->buffer - in->filled < 2 * size) { /* Two bytes of UTF-16 become at most three of UTF-8. */
         memmove(in->buffer, in->buffer + in->at, in->filled - in->at);

@@ -73,7 +73,7 @@ typedef struct sb_log_error {
 } sb_log_error;
 
 /* Returns SB_INVALID for a table that is damaged, ambiguous or past a limit, SB_FAILED if the stream cannot be read,
- * or SB_NO_MEMORY. Each fills in `error`, and leaves `log` empty. */
+ * SB_UNSUPPORTED if iconv cannot convert it, or SB_NO_MEMORY. Each fills in `error`, and leaves `log` empty. */
 sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, sb_log_error *error);
 
 void sb_log_free(sb_log *log);

@@ -28,6 +28,8 @@ static sb_log *read_log(const char *path, const char *file, const options *all)
         fclose(stream);
     if (status == SB_NO_MEMORY)
         require(status);
+    if (status == SB_UNSUPPORTED)
+        fail(EXIT_CANNOT_RUN, "%s: %s", file, error.message);
     if (status != SB_OK)
         refuse_log(file, error.line, log_error_text(&error));
     if (log->rows < 2)
