@@ -1,7 +1,7 @@
 set(target stepbench_bench)
 add_library(${target} STATIC
-    aos.c counters.c machine.c operations.c roofline.c sampler.c segments.c spread.c statistics.c stepping_job.c
-    workload.c)
+    aos.c operations.c machine/counters.c machine/machine.c roofline/roofline.c sampling/sampler.c sampling/statistics.c
+    timing/segments.c timing/spread.c timing/stepping_job.c timing/workload.c)
 sb_configure_target(${target})
 target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
 target_include_directories(${target} PRIVATE "${SB_GENERATED_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
@@ -25,7 +25,7 @@ foreach(bits 64 32)
         foreach(math IN LISTS maths)
             set(variant ${isa}_f${bits}_${math})
             # The probes measure the machine, so they are at their best in every type of build.
-            sb_add_variant(${target} bench/probes.c probes_${variant} ${isa} ${bits} ${math}
+            sb_add_variant(${target} bench/roofline/probes.c probes_${variant} ${isa} ${bits} ${math}
                 OPTIONS ${SB_NO_VECTORISER} -O3 -fno-sanitize=all)
             list(APPEND probe_codes probes_${variant})
             foreach(force IN LISTS SB_FORCES)

@@ -1,6 +1,6 @@
 #include "bench/aos.h"
 
-#include "bench/walls.h"
+#include "bench/internal/workload.h"
 #include "integrators/arrays.h"
 #include "integrators/explicit.h"
 #include "integrators/kernels/kernels.h"

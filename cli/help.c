@@ -2,7 +2,7 @@
 
 #include <gsl/gsl_version.h>
 
-#include "bench/machine.h"
+#include "bench/internal/machine.h"
 #include "cli/base/memory.h"
 #include "integrators/arrays.h"
 #include "integrators/kernels/kernels.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/diagnosis/observations.h"
-#include "analysis/vectors.h"
+#include "analysis/internal/vectors.h"
 #include "integrators/arrays.h"
 
 enum {

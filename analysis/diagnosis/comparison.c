@@ -5,7 +5,7 @@
  * row's components at once. */
 #include "analysis/diagnosis/comparison.h"
 
-#include "analysis/vectors.h"
+#include "analysis/internal/vectors.h"
 #include "integrators/arrays.h"
 
 enum {

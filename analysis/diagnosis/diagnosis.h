@@ -8,9 +8,9 @@
  *   sb_assess_accuracy  compares the log with the true motion */
 #pragma once
 
+#include "analysis/internal/reference.h"
+#include "analysis/internal/simulation.h"
 #include "analysis/log/log.h"
-#include "analysis/reference/reference.h"
-#include "analysis/simulation.h"
 
 /* The times of the rows (timeline.c) */
 

@@ -1,7 +1,7 @@
 /* At a short step, many methods differ by less than a log can show. Only the first of them need run to the end of a
  * long log, and the others share its result. */
 #include "analysis/diagnosis/comparison.h"
-#include "analysis/vectors.h"
+#include "analysis/internal/vectors.h"
 
 enum { TRIAL_STEPS = 4 };
 

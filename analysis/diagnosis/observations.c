@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "analysis/vectors.h"
+#include "analysis/internal/vectors.h"
 
 int sb_start_at_first_row(const sb_log *log, scene *posed)
 {

@@ -1,6 +1,6 @@
 #include "analysis/diagnosis/sensitivity.h"
 
-#include "analysis/vectors.h"
+#include "analysis/internal/vectors.h"
 #include "integrators/arrays.h"
 
 /* Each measured effect is multiplied by a margin. The effects of the start and the clock are upper bounds if the motion

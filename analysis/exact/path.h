@@ -1,7 +1,7 @@
 /* Closed forms. All but the pendulum's need only libm, so that they compile to WebAssembly. */
 #pragma once
 
-#include "analysis/setup.h"
+#include "analysis/internal/setup.h"
 
 /* One coordinate of a flight, since its last impact. The time is a sum of many short hops, so it keeps the part that
  * rounding would lose. */

@@ -1,7 +1,7 @@
 /* The build names the precision, and the SYMBOL to define. */
 #include "analysis/problems/callbacks.h"
 
-#include "analysis/setup.h"
+#include "analysis/internal/setup.h"
 #include "integrators/arrays.h"
 #include "integrators/kernels/real.h"
 

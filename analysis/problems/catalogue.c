@@ -1,4 +1,4 @@
-#include "analysis/problem.h"
+#include "analysis/internal/problem.h"
 #include "integrators/arrays.h"
 
 const problem sb_custom_problem = {

@@ -1,7 +1,8 @@
 /* The problems of Newton's gravitation. */
-#include "analysis/problem.h"
+#include "analysis/exact/path.h"
+#include "analysis/internal/problem.h"
+#include "analysis/internal/vectors.h"
 #include "analysis/problems/callbacks.h"
-#include "analysis/vectors.h"
 
 static const char *start_at_periapsis(setup *particle, size_t index)
 {

@@ -1,7 +1,8 @@
 /* The problems that swing or circle about a fixed place. */
-#include "analysis/problem.h"
+#include "analysis/exact/path.h"
+#include "analysis/internal/problem.h"
+#include "analysis/internal/vectors.h"
 #include "analysis/problems/callbacks.h"
-#include "analysis/vectors.h"
 
 static double spring_energy(const problem *self, const double *parameters, const sb_state *state)
 {

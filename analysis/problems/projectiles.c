@@ -1,7 +1,8 @@
 /* The problems of a body that flies under gravity. */
-#include "analysis/problem.h"
+#include "analysis/exact/path.h"
+#include "analysis/internal/problem.h"
+#include "analysis/internal/vectors.h"
 #include "analysis/problems/callbacks.h"
-#include "analysis/vectors.h"
 #include "integrators/arrays.h"
 
 static double height_energy(const problem *self, const double *parameters, const sb_state *state)

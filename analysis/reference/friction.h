@@ -3,7 +3,7 @@
  * the chatter tends to (Filippov's solution). */
 #pragma once
 
-#include "analysis/gsl_system.h"
+#include "analysis/simulation/gsl_system.h"
 
 typedef struct dry_friction {
     const gsl_system *system;

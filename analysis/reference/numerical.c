@@ -2,8 +2,8 @@
 
 #include <gsl/gsl_poly.h>
 
+#include "analysis/internal/simulation.h"
 #include "analysis/reference/adaptive.h"
-#include "analysis/simulation.h"
 #include "integrators/arrays.h"
 
 /* A fine run asks thousands of times between two knots. Where one step of order 8 is good to round-off, so is a

@@ -4,7 +4,7 @@
  * the same reference. A time between two knots is reached by one more step from the first. */
 #pragma once
 
-#include "analysis/scene.h"
+#include "analysis/internal/scene.h"
 
 typedef struct numerical numerical;
 

@@ -1,9 +1,11 @@
-#include "analysis/reference/reference.h"
+#include "analysis/internal/reference.h"
 
 #include <float.h>
 #include <stdlib.h>
 
-#include "analysis/vectors.h"
+#include "analysis/exact/path.h"
+#include "analysis/internal/vectors.h"
+#include "analysis/reference/numerical.h"
 
 /* A tolerance bounds one step's error, not the run's. So GSL runs again, with other steps, and the distance between the
  * runs, which is mostly the rough one's error, stands for the fine one's. Where round-off rules, the errors are alike

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "analysis/reference/reference.h"
-#include "analysis/vectors.h"
+#include "analysis/internal/reference.h"
+#include "analysis/internal/vectors.h"
 
 /* A prime, so that the times do not keep step with a period that divides the run. */
 enum { SAMPLES = 257 };

@@ -2,7 +2,7 @@
  * Exits with 1 if the end states disagree, or a floor is missed by a kernel that is not near its hardware limit. */
 #include <stdio.h>
 
-#include "bench/machine.h"
+#include "bench/internal/machine.h"
 #include "bench/peers/own.h"
 
 typedef struct floor_rule {

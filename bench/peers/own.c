@@ -4,9 +4,9 @@
 
 #include <stepbench/formula.h>
 
-#include "bench/machine.h"
-#include "bench/spread.h"
-#include "bench/stepping_job.h"
+#include "bench/internal/machine.h"
+#include "bench/timing/spread.h"
+#include "bench/timing/stepping_job.h"
 #include "integrators/arrays.h"
 
 typedef struct runner {

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "bench/spread.h"
-#include "bench/stepping_job.h"
+#include "bench/timing/spread.h"
+#include "bench/timing/stepping_job.h"
 #include "integrators/arrays.h"
 
 /* Round-off over the checked steps is near 1e-14, and a wrong formula or parameter is far above this. */

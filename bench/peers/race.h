@@ -1,9 +1,9 @@
 /* One interleaved race between our RK4 and the peers. */
 #pragma once
 
+#include "bench/internal/sampler.h"
 #include "bench/peers/peer.h"
-#include "bench/roofline.h"
-#include "bench/statistics.h"
+#include "bench/roofline/roofline.h"
 
 #define RACE_DT (1.0 / 60)
 enum { RACE_STEPS = 240 };

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench/sampler.h"
+#include "bench/internal/sampler.h"
 #include "cli/base/files.h"
 
 enum { TICK_MS = 20, MOST_CHILDREN = 256 };

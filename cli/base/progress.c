@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "bench/sampler.h"
+#include "bench/internal/sampler.h"
 
 static const double QUIET_SECONDS = 0.25, REDRAW_SECONDS = 0.1;
 

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "analysis/order.h"
+#include "analysis/internal/order.h"
 #include "cli/base/memory.h"
 #include "cli/input/request.h"
 

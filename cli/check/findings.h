@@ -1,7 +1,7 @@
 /* What a check found, a row for each quantity. */
 #pragma once
 
-#include "analysis/ladder.h"
+#include "analysis/internal/order.h"
 #include "cli/check/baseline.h"
 
 typedef enum finding_status { STATUS_PASS, STATUS_FAIL, STATUS_IMPROVED, STATUS_UPDATED } finding_status;

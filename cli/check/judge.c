@@ -1,6 +1,6 @@
 #include "cli/base/memory.h"
+#include "cli/base/numbers.h"
 #include "cli/check/findings.h"
-#include "cli/input/numbers.h"
 
 static const double ORDER_SLACK = 0.3;
 

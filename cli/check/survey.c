@@ -6,7 +6,7 @@
 /* Coarse enough that a method of high order is above round-off, and fine enough to show a small mistake. */
 enum { COARSE_STEPS = 32, FINER = 8, MOST_STEPS = 1 << 16 };
 
-record record_order(const request *asked, const contestant *each)
+record record_order(const request *asked, const order_study *each)
 {
     const order_fit *fit = &each->steps.fit;
     const bool inconclusive = fit->verdict == SB_INCONCLUSIVE;
@@ -26,7 +26,7 @@ static double restored(const request *asked, double dt)
     return fabs(steps * dt - asked->t_end) <= 1e-13 * asked->t_end ? asked->t_end / steps : dt;
 }
 
-static measurement run_at(request *asked, const contestant *each, double dt)
+static measurement run_at(request *asked, const order_study *each, double dt)
 {
     measurement run;
     require_run(asked, each->method,
@@ -45,7 +45,7 @@ static void add_run(const request *asked, const measurement *run, record *now)
     APPEND(now->runs, now->run_count, recorded);
 }
 
-void record_new_runs(request *asked, const contestant *each, record *now)
+void record_new_runs(request *asked, const order_study *each, record *now)
 {
     for (size_t i = 0; asked->options.of[OPT_DT] && i < asked->dts.count; i++) {
         const measurement run = run_at(asked, each, asked->dts.items[i]);
@@ -64,7 +64,7 @@ void record_new_runs(request *asked, const contestant *each, record *now)
     add_run(asked, &run, now);
 }
 
-void record_runs_like(request *asked, const contestant *each, const record *before, record *now)
+void record_runs_like(request *asked, const order_study *each, const record *before, record *now)
 {
     const given *use = asked->options.of[OPT_DT];
     for (const recorded_run *old = before->runs; old < before->runs + before->run_count; old++) {

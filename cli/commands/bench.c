@@ -1,5 +1,5 @@
-#include "bench/roofline.h"
-#include "bench/statistics.h"
+#include "bench/internal/sampler.h"
+#include "bench/roofline/roofline.h"
 #include "cli/commands/commands.h"
 #include "cli/output/gnuplot.h"
 #include "cli/studies/timing.h"

@@ -31,7 +31,7 @@ static baseline load_baseline(const char *path, bool updates)
     return parse_baseline(path, content);
 }
 
-static const char *converge_line(const request *asked, const contestant *each)
+static const char *converge_line(const request *asked, const order_study *each)
 {
     static const option_id settings[] = {OPT_PLUGIN, OPT_SET,  OPT_VARY,      OPT_AX,        OPT_AY,  OPT_AZ,
                                          OPT_IMPACT, OPT_SNAP, OPT_REFERENCE, OPT_PRECISION, OPT_MATH};
@@ -45,7 +45,7 @@ static const char *converge_line(const request *asked, const contestant *each)
                                 : retype_options(all, (option_id[]){OPT_EXEC, OPT_COLUMNS}, 2));
 }
 
-static double expected_order(const inspection *job, const request *asked, const contestant *each)
+static double expected_order(const inspection *job, const request *asked, const order_study *each)
 {
     if (asked->options.of[OPT_EXPECT_ORDER] || job->path)
         return one_option(&asked->options, OPT_EXPECT_ORDER, 0);
@@ -56,7 +56,7 @@ static double expected_order(const inspection *job, const request *asked, const 
 }
 
 /* Any method gets a body at rest right. */
-static void require_motion(const request *asked, const contestant *each)
+static void require_motion(const request *asked, const order_study *each)
 {
     const measurement *finest = &each->steps.rungs[each->steps.count - 1];
     const double rounding = 4 * DBL_EPSILON * finest->size;
@@ -67,11 +67,11 @@ static void require_motion(const request *asked, const contestant *each)
             asked->label);
 }
 
-static void inspect(inspection *job, request *asked, contestant *each)
+static void inspect(inspection *job, request *asked, order_study *each)
 {
     const double expected = expected_order(job, asked, each);
     const double slack = one_option(&asked->options, OPT_SLACK, 0.01);
-    climb_ladders(asked, (contestants){each, 1}, NULL);
+    climb_ladders(asked, (order_studies){each, 1}, NULL);
     require_motion(asked, each);
     record now = record_order(asked, each);
     const char *line = converge_line(asked, each);
@@ -167,7 +167,7 @@ static exit_status check(const options *command_line)
 
     for (size_t i = 0; i < names.count; i++) {
         open_reference(requests[i]);
-        const contestants all = enter_contestants(requests[i]);
+        const order_studies all = begin_order_studies(requests[i]);
         for (size_t k = 0; k < all.count; k++)
             inspect(&job, requests[i], &all.items[k]);
         close_request(requests[i]);

@@ -1,4 +1,4 @@
-#include "analysis/gauge.h"
+#include "analysis/internal/measurement.h"
 #include "cli/commands/commands.h"
 #include "cli/output/gnuplot.h"
 #include "cli/studies/convergence.h"
@@ -7,7 +7,7 @@
 
 /* Row (method * dts + dt) * counts + count. */
 typedef struct comparison {
-    contestants methods;
+    order_studies methods;
     size_t dts, counts;
     measurement *runs; /* one for each method and dt */
     candidates timed;
@@ -78,13 +78,13 @@ static void write_comparison(const request *asked, const comparison *all)
 static void write_true_flight(request *asked)
 {
     enum { SAMPLES = 100000 };
-    gauge meter;
-    require(sb_gauge_begin(&asked->truth, asked->t_end / SAMPLES, NO_VELOCITIES, &meter));
+    error_accumulator meter;
+    require(sb_accumulator_begin(&asked->truth, asked->t_end / SAMPLES, NO_VELOCITIES, &meter));
     for (int i = 0; i <= SAMPLES; i++) {
         require_run(asked, NULL, sb_reference_seek(&asked->truth, asked->t_end * i / SAMPLES));
-        require_run(asked, NULL, sb_gauge_add(&meter, asked->truth.t, asked->truth.states));
+        require_run(asked, NULL, sb_accumulator_add(&meter, asked->truth.t, asked->truth.states));
     }
-    const measurement truth = sb_gauge_end(&meter);
+    const measurement truth = sb_accumulator_end(&meter);
     const table after = {.out = results, .format = asked->format, .begun = true};
     put_paragraph(&after, "The true apex is %.6g, and the true end is at x = %.6g, y = %.6g.", truth.apex,
                   truth.end.x[0], truth.end.x[1]);
@@ -96,7 +96,7 @@ static figure comparison_figure(const request *asked, const comparison *all)
                    .x = {"cost of the whole run, ns per particle", true},
                    .y = {"largest error", true}};
     for (size_t m = 0; m < all->methods.count; m++) {
-        const contestant *each = &all->methods.items[m];
+        const order_study *each = &all->methods.items[m];
         series *line = add_series(&plot, each->name, each->style, all->dts > 1 ? STROKE_MARKED_LINE : STROKE_MARKS);
         for (size_t i = m * all->dts; i < (m + 1) * all->dts; i++) {
             const measurement *run = &all->runs[i];
@@ -129,12 +129,12 @@ static exit_status compare(const options *command_line)
     const bool plots = wants_plot(&asked->options);
 
     open_reference(asked);
-    all.methods = enter_contestants(asked);
+    all.methods = begin_order_studies(asked);
     climb_ladders(asked, all.methods, NULL);
     all.runs = keep(runs, sizeof *all.runs);
     bool whole = true;
     for (size_t i = 0; i < runs; i++) {
-        const contestant *each = &all.methods.items[i / all.dts];
+        const order_study *each = &all.methods.items[i / all.dts];
         require_run(asked, each->method, each->tested.run(&each->tested, asked->dts.items[i % all.dts], &all.runs[i]));
         whole &= report_unfinished(each->name, &all.runs[i]);
     }

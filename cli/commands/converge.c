@@ -7,7 +7,7 @@ static exit_status converge(const options *command_line)
     request *asked = open_sole_request(command_line, "drag");
     const bool plots = wants_plot(&asked->options);
     open_reference(asked);
-    const contestants all = enter_contestants(asked);
+    const order_studies all = begin_order_studies(asked);
     climb_ladders(asked, all, asked->options.of[OPT_DT] ? &asked->dts : NULL);
     const bool whole = write_convergence(results, asked->format, asked, all);
     if (plots && whole) {

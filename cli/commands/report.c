@@ -5,7 +5,7 @@
 #include "cli/base/files.h"
 #include "cli/commands/commands.h"
 #include "cli/output/gnuplot.h"
-#include "cli/report/dossier.h"
+#include "cli/report/contents.h"
 #include "cli/report/page.h"
 #include "cli/studies/motion.h"
 #include "integrators/arrays.h"
@@ -26,7 +26,7 @@ static const char *const file_names[] = {"index.html", "trajectories.csv", "conv
 /* Steps of a trajectory that go into its CSV file, for all particles together. */
 enum { MOST_SAVED = 4000, MOST_LISTED = 12 };
 
-static void write_setting(FILE *page, const dossier *facts)
+static void write_setting(FILE *page, const report_contents *facts)
 {
     const request *asked = facts->asked;
     begin_section(page, "The problem");
@@ -63,7 +63,7 @@ static void write_ranking(FILE *page, const advice *plan)
     begin_section(page, "The advice");
     put_prose(page, advice_sentence(plan));
     words cells = split("method,dt,steps,error,cost a particle", ',');
-    for (const option_weighed *item = plan->items; item < plan->items + smaller(plan->ranked, MOST_LISTED); item++) {
+    for (const alternative *item = plan->items; item < plan->items + smaller(plan->ranked, MOST_LISTED); item++) {
         const measurement *run = &item->found.run;
         const char *const row[] = {item->method->name, text_of("%.3g", run->dt),
                                    text_of("%llu", (unsigned long long)run->steps), text_of("%.2g", run->error),
@@ -79,7 +79,7 @@ static void write_ranking(FILE *page, const advice *plan)
     end_section(page);
 }
 
-static void write_origin(FILE *page, const dossier *facts)
+static void write_origin(FILE *page, const report_contents *facts)
 {
     const words typed = facts->asked->options.typed;
     words line = split("stepbench", ' ');
@@ -100,7 +100,7 @@ static void write_origin(FILE *page, const dossier *facts)
     end_section(page);
 }
 
-static void write_page(FILE *page, dossier *facts)
+static void write_page(FILE *page, report_contents *facts)
 {
     request *asked = facts->asked;
     const numbers dt = {&facts->dt, 1};
@@ -120,7 +120,7 @@ static void write_page(FILE *page, dossier *facts)
     end_page(page);
 }
 
-static void write_data(FILE *out, report_file which, dossier *facts)
+static void write_data(FILE *out, report_file which, report_contents *facts)
 {
     request *asked = facts->asked;
     const uint64_t every = schedule_for(asked, facts->dt).steps * asked->posed.count / MOST_SAVED + 1;
@@ -165,7 +165,7 @@ static exit_status report(const options *command_line)
     require_gnuplot();
 
     open_reference(asked);
-    dossier facts = compile_dossier(asked);
+    report_contents facts = measure_contents(asked);
     file_to_write files[FILES];
     size_t count = 0;
     for (report_file which = FILE_PAGE; which < FILES; which++) {

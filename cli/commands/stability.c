@@ -1,4 +1,4 @@
-#include "analysis/stability.h"
+#include "analysis/internal/stability.h"
 
 #include "cli/commands/commands.h"
 #include "cli/input/request.h"

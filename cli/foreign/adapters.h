@@ -3,7 +3,7 @@
 
 #include <stepbench/plugin.h>
 
-#include "analysis/problem.h"
+#include "analysis/internal/problem.h"
 
 /* `twin` is the same entry from the f32 build, or NULL. */
 const sb_method *adapt_method(int plugin, const sb_method *method, const sb_method *twin);

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "analysis/gauge.h"
+#include "analysis/internal/measurement.h"
+#include "cli/base/numbers.h"
 #include "cli/base/process.h"
 #include "cli/foreign/plugins.h"
 #include "cli/input/log_errors.h"
-#include "cli/input/numbers.h"
 
 /* An interpreter takes about a second to print this many rows. */
 enum { MOST_STEPS = 1 << 16 };
@@ -148,8 +148,8 @@ static bool could_be_floats(const sb_log *log)
 static sb_status measure_log(const exec_run *run, reference *truth, measurement *result)
 {
     const schedule *plan = &run->plan;
-    gauge meter;
-    require(sb_gauge_begin(truth, plan->dt, velocities_in(&run->log), &meter));
+    error_accumulator meter;
+    require(sb_accumulator_begin(truth, plan->dt, velocities_in(&run->log), &meter));
     double reached = -1;
     blurs blur = {0};
     for (size_t row = 0; row < run->log.rows && reached < (double)plan->steps; row++) {
@@ -164,15 +164,15 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
             break;
         sb_status status = sb_reference_seek(truth, time_after(plan, (uint64_t)step));
         const sb_state state = read_state(run, row, truth->states, &blur);
-        if (status != SB_OK || (status = sb_gauge_add(&meter, truth->t, &state)) != SB_OK) {
-            (void)sb_gauge_end(&meter);
+        if (status != SB_OK || (status = sb_accumulator_add(&meter, truth->t, &state)) != SB_OK) {
+            (void)sb_accumulator_end(&meter);
             return status;
         }
     }
     if (reached < (double)plan->steps || meter.last_t + 1.5 * plan->dt < plan->t_end || meter.last_t == 0)
         refuse_run(run, text_of("stopped early: its trajectory ends at t = %g, and must reach t = %g", meter.last_t,
                                 plan->t_end));
-    *result = sb_gauge_end(&meter);
+    *result = sb_accumulator_end(&meter);
     result->steps = plan->steps;
     result->blur += blur.position;
     result->velocity_blur = blur.velocity;

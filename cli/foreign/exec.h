@@ -1,7 +1,7 @@
 /* The user's program, in any language, as an integrator to measure. */
 #pragma once
 
-#include "analysis/ladder.h"
+#include "analysis/internal/order.h"
 #include "cli/input/request.h"
 
 /* Fails with status 2 unless --exec can work on this request, whose reference must be open. A run that crashes, hangs

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/problem.h"
+#include "analysis/internal/problem.h"
 #include "cli/foreign/compile.h"
 #include "cli/input/options.h"
 

@@ -13,7 +13,7 @@
 
 #include <stepbench/stepper.h>
 
-#include "bench/sampler.h"
+#include "bench/internal/sampler.h"
 #include "cli/base/memory.h"
 
 enum { OUTSIDE = -1, NAME_SIZE = 96, TICK_US = 5000 };

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "analysis/methods.h"
+#include "analysis/internal/simulation.h"
 #include "cli/base/memory.h"
 #include "integrators/names.h"
 

@@ -1,7 +1,7 @@
 /* The methods and problems that the user can name: ours, and then the plug-ins'. */
 #pragma once
 
-#include "analysis/problem.h"
+#include "analysis/internal/problem.h"
 #include "cli/input/options.h"
 
 typedef struct methods {

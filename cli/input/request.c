@@ -5,10 +5,10 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "analysis/methods.h"
+#include "analysis/internal/simulation.h"
 #include "cli/base/files.h"
-#include "cli/input/pose.h"
 #include "cli/input/scenario.h"
+#include "cli/input/scene_input.h"
 #include "integrators/arrays.h"
 
 static const problem *open_scenario(request *asked, const options *command_line)
@@ -150,7 +150,7 @@ request *open_request(const options *command_line, const char *word)
     if (!kind)
         kind = open_scenario(asked, command_line);
     const options *all = &asked->options;
-    pose(kind, all, &asked->posed);
+    read_scene(kind, all, &asked->posed);
     if (kind->force.coupled && walls_vary(&asked->posed))
         fail(EXIT_BAD_INPUT,
              "the bodies of %s act on each other, so they share their walls; give the walls with --set, not --vary",

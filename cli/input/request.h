@@ -1,7 +1,7 @@
 /* What a command is asked about: one problem, posed from the command line and perhaps a scenario file. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "analysis/internal/measurement.h"
 #include "cli/input/catalogue.h"
 #include "cli/input/values.h"
 #include "cli/output/table.h"

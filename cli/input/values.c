@@ -3,10 +3,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analysis/schedule.h"
-#include "bench/machine.h"
+#include "analysis/internal/simulation.h"
+#include "bench/internal/machine.h"
 #include "cli/base/memory.h"
-#include "cli/input/numbers.h"
+#include "cli/base/numbers.h"
 
 static const double MAX_PARTICLES = 1e10;
 

@@ -1,7 +1,7 @@
 /* Options' values, read and checked. A bad one fails with status 2. */
 #pragma once
 
-#include "analysis/scene.h"
+#include "analysis/internal/scene.h"
 #include "cli/input/options.h"
 
 enum { MAX_LIST_LENGTH = 64 };

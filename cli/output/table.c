@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "cli/base/memory.h"
+#include "cli/base/numbers.h"
 #include "cli/base/progress.h"
 #include "cli/base/text.h"
-#include "cli/input/numbers.h"
 #include "cli/output/layout.h"
 
 table open_table(FILE *out, table_format format, const column *columns, size_t count)

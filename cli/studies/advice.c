@@ -10,20 +10,20 @@ enum { FEW_PARTICLES = 64 };
 /* For all the items together, and for one that is timed again. */
 static const double TIMING_SECONDS = 2.5, RETIMING_SECONDS = 0.05;
 
-static stepping stepping_of(const request *asked, const option_weighed *item)
+static stepping stepping_of(const request *asked, const alternative *item)
 {
     stepping how = stepping_with(asked, item->method);
     how.precision = item->precision;
     return how;
 }
 
-static bool is_ranked(const option_weighed *item)
+static bool is_ranked(const alternative *item)
 {
     return item->found.outcome == SEARCH_MET && isfinite(item->cost_ns);
 }
 
 /* Each is timed at its own dt, on which the cost of an implicit solve or of walls depends. */
-static void time_items(const request *asked, option_weighed *items, size_t count, double tick, double seconds)
+static void time_items(const request *asked, alternative *items, size_t count, double tick, double seconds)
 {
     candidates all = {keep(count, sizeof(candidate)), 0};
     size_t *owners = keep(count, sizeof *owners);
@@ -53,7 +53,7 @@ static void time_items(const request *asked, option_weighed *items, size_t count
         items[owners[i]].ns = all.items[i].timing.ns;
 }
 
-static void meet_tolerance(request *asked, const advice *plan, option_weighed *items, size_t count)
+static void meet_tolerance(request *asked, const advice *plan, alternative *items, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const stepping how = stepping_of(asked, &items[i]);
@@ -63,12 +63,12 @@ static void meet_tolerance(request *asked, const advice *plan, option_weighed *i
     time_items(asked, items, count, 0, TIMING_SECONDS);
 }
 
-static double affordable_substeps(const advice *plan, const option_weighed *item)
+static double affordable_substeps(const advice *plan, const alternative *item)
 {
     return floor(plan->budget_ns / (item->ns * (double)plan->particles));
 }
 
-static void find_least_error(request *asked, const advice *plan, option_weighed *item, double affordable)
+static void find_least_error(request *asked, const advice *plan, alternative *item, double affordable)
 {
     const double tick = plan->goal.tick;
     const stepping how = stepping_of(asked, item);
@@ -84,7 +84,7 @@ static void find_least_error(request *asked, const advice *plan, option_weighed 
 /* With walls or a solver, the cost of a step depends on dt: a ball that Euler keeps bouncing at 60 Hz comes to rest
  * with shorter steps. So the item is timed again at the dt that was chosen, and chosen again if that does not fit. Only
  * the first pass may add sub-steps, and so the loop ends. */
-static void refit_at_own_dt(request *asked, const advice *plan, option_weighed *item)
+static void refit_at_own_dt(request *asked, const advice *plan, alternative *item)
 {
     double timed_dt = plan->goal.tick;
     for (bool first = true; item->found.outcome == SEARCH_MET && item->found.run.dt != timed_dt; first = false) {
@@ -100,7 +100,7 @@ static void refit_at_own_dt(request *asked, const advice *plan, option_weighed *
     }
 }
 
-static void fit_budget(request *asked, const advice *plan, option_weighed *items, size_t count)
+static void fit_budget(request *asked, const advice *plan, alternative *items, size_t count)
 {
     time_items(asked, items, count, plan->goal.tick, TIMING_SECONDS);
     for (size_t i = 0; i < count; i++) {
@@ -113,8 +113,8 @@ static void fit_budget(request *asked, const advice *plan, option_weighed *items
 
 static int compare_items(const void *left, const void *right, void *by_error)
 {
-    const option_weighed *a = left;
-    const option_weighed *b = right;
+    const alternative *a = left;
+    const alternative *b = right;
     if (is_ranked(a) != is_ranked(b))
         return is_ranked(a) ? -1 : 1;
     if (!is_ranked(a))
@@ -132,8 +132,8 @@ advice give_advice(request *asked, search_def goal, double budget_ns, numbers pr
     const sb_force *force = &asked->posed.problem->force;
     size_t euler_place = SIZE_MAX;
     for (size_t i = 0; i < asked->methods.count * precisions.count; i++) {
-        const option_weighed item = {.method = asked->methods.items[i / precisions.count],
-                                     .precision = (sb_precision)precisions.items[i % precisions.count]};
+        const alternative item = {.method = asked->methods.items[i / precisions.count],
+                                  .precision = (sb_precision)precisions.items[i % precisions.count]};
         if (item.method == euler && item.precision == SB_F64)
             euler_place = plan.count;
         if (has_precision(item.method->precisions, item.precision) &&
@@ -143,14 +143,14 @@ advice give_advice(request *asked, search_def goal, double budget_ns, numbers pr
     size_t weighed = plan.count;
     if (euler_place == SIZE_MAX) {
         euler_place = weighed;
-        plan.items[weighed++] = (option_weighed){.method = euler};
+        plan.items[weighed++] = (alternative){.method = euler};
     }
     candidate sample = candidate_for(asked, euler, asked->t_end);
     plan.particles = sample.particles;
     check_memory(asked, (candidates){&sample, 1});
 
     (budget_ns > 0 ? fit_budget : meet_tolerance)(asked, &plan, plan.items, weighed);
-    for (option_weighed *item = plan.items; item < plan.items + weighed; item++)
+    for (alternative *item = plan.items; item < plan.items + weighed; item++)
         item->cost_ns = item->ns * (item->found.outcome == SEARCH_MET ? (double)item->found.run.steps
                                                                       : item->found.estimated_steps);
     plan.euler = plan.items[euler_place];
@@ -161,7 +161,7 @@ advice give_advice(request *asked, search_def goal, double budget_ns, numbers pr
     return plan;
 }
 
-static void draw_curve(request *asked, figure *plot, const option_weighed *item)
+static void draw_curve(request *asked, figure *plot, const alternative *item)
 {
     enum { MOST_STEPS = 1 << 18 };
     const stepping how = stepping_of(asked, item);
@@ -190,7 +190,7 @@ figure advice_figure(request *asked, const advice *plan)
                    .y = {"largest error", true}};
     bool *drawn = keep(known_methods().count, sizeof *drawn);
     for (size_t i = 0; i <= plan->count; i++) {
-        const option_weighed *item = i < plan->count ? &plan->items[i] : &plan->euler;
+        const alternative *item = i < plan->count ? &plan->items[i] : &plan->euler;
         if (isfinite(item->cost_ns) && !drawn[method_index(item->method)] &&
             (plot.series_count < LEADERS || i == plan->count)) {
             drawn[method_index(item->method)] = true;

@@ -1,26 +1,26 @@
 /* Which method, precision and step to use. */
 #pragma once
 
-#include "analysis/step_search.h"
+#include "analysis/internal/step_search.h"
 #include "cli/input/request.h"
 #include "cli/output/figure.h"
 
-typedef struct option_weighed {
+typedef struct alternative {
     const sb_method *method;
     sb_precision precision;
     search_result found; /* under a budget, SEARCH_TOO_MANY_STEPS means that not even one step fits */
     double ns;           /* per particle-step */
     double cost_ns;      /* per particle, for the whole run; an estimate unless the search met its goal */
-} option_weighed;
+} alternative;
 
 /* Either the cheapest way to a tolerance, or the least error within a budget. */
 typedef struct advice {
     search_def goal;
     double budget_ns; /* for one tick of all particles; 0 if the goal is a tolerance */
     size_t particles;
-    option_weighed *items; /* the ranked ones first, best first */
+    alternative *items; /* the ranked ones first, best first */
     size_t count, ranked;
-    option_weighed euler; /* in f64, to compare with */
+    alternative euler; /* in f64, to compare with */
 } advice;
 
 /* The request's reference must be open. */

@@ -4,25 +4,25 @@
 #include "cli/studies/timing.h"
 #include "integrators/arrays.h"
 
-static const char *precision_of(const option_weighed *item)
+static const char *precision_of(const alternative *item)
 {
     return choice_name(OPT_PRECISION, (int)item->precision);
 }
 
-static double substeps_of(const advice *plan, const option_weighed *item)
+static double substeps_of(const advice *plan, const alternative *item)
 {
     return plan->goal.tick > 0 ? round(plan->goal.tick / item->found.run.dt) : (double)NAN;
 }
 
-static double tick_ns(const advice *plan, const option_weighed *item)
+static double tick_ns(const advice *plan, const alternative *item)
 {
     return item->ns * substeps_of(plan, item) * (double)plan->particles;
 }
 
 static const char *against_euler(const advice *plan)
 {
-    const option_weighed *best = plan->items;
-    const option_weighed *euler = &plan->euler;
+    const alternative *best = plan->items;
+    const alternative *euler = &plan->euler;
     const bool met = euler->found.outcome == SEARCH_MET;
     if (best->method == euler->method)
         return "nothing here does better than Euler";
@@ -47,7 +47,7 @@ const char *advice_sentence(const advice *plan)
                        duration_text(plan->budget_ns));
     if (plan->ranked == 0)
         return text_of("No method meets the tolerance of %g.", plan->goal.tolerance);
-    const option_weighed *best = plan->items;
+    const alternative *best = plan->items;
     const char *choice = text_of("Use %s in %s", best->method->name, precision_of(best));
     if (plan->goal.tick == 0 && best->found.is_exact)
         return text_of("%s at any step that suits you: it is exact here, but for round-off.", choice);
@@ -62,7 +62,7 @@ const char *advice_sentence(const advice *plan)
                    duration_text(tick_ns(plan, best)), against_euler(plan));
 }
 
-static const char *exclusion_of(const advice *plan, const option_weighed *item)
+static const char *exclusion_of(const advice *plan, const alternative *item)
 {
     const char *name = text_of("%s %s", item->method->name, precision_of(item));
     if (plan->budget_ns > 0 && isfinite(item->ns) && isnan(item->found.run.error))
@@ -86,7 +86,7 @@ words advice_exclusions(const advice *plan)
     words sentences = {0};
     for (size_t outcome = 0; outcome < COUNT_OF(reasons); outcome++) {
         words names = {0};
-        for (const option_weighed *item = plan->items + plan->ranked; item < plan->items + plan->count; item++)
+        for (const alternative *item = plan->items + plan->ranked; item < plan->items + plan->count; item++)
             if (item->found.outcome == outcome)
                 APPEND(names.items, names.count, exclusion_of(plan, item));
         if (names.count > 0)
@@ -118,7 +118,7 @@ void write_advice(FILE *out, table_format format, const request *asked, const ad
     put_fact(&rows, "advice", advice_sentence(plan));
     put_machine(&rows, asked);
     put_request(&rows, asked);
-    for (const option_weighed *item = plan->items; item < plan->items + plan->ranked; item++) {
+    for (const alternative *item = plan->items; item < plan->items + plan->ranked; item++) {
         put_text(&rows, item->method->name);
         put_text(&rows, precision_of(item));
         put_number(&rows, item->found.run.dt);

@@ -7,10 +7,10 @@
 #include "cli/foreign/exec.h"
 #include "integrators/arrays.h"
 
-contestants enter_contestants(request *asked)
+order_studies begin_order_studies(request *asked)
 {
     const options *all = &asked->options;
-    contestants entered = {keep(asked->methods.count + 1, sizeof(contestant)), 0};
+    order_studies entered = {keep(asked->methods.count + 1, sizeof(order_study)), 0};
     if (all->of[OPT_NAME] && !all->of[OPT_NAME]->file && !all->of[OPT_EXEC])
         refuse_option(all->of[OPT_NAME], "it names the program of --exec, and there is none");
     if (all->of[OPT_EXEC]) {
@@ -18,21 +18,22 @@ contestants enter_contestants(request *asked)
         for (size_t i = 0; all->of[OPT_NAME] && i <= asked->methods.count; i++)
             if (i < asked->methods.count ? strcmp(name, asked->methods.items[i]->name) == 0 : !*name)
                 refuse_option(all->of[OPT_NAME], "'%s' is empty, or is also one of the methods", name);
-        entered.items[entered.count++] = (contestant){.name = name, .style = STYLE_DATA, .tested = exec_subject(asked)};
+        entered.items[entered.count++] =
+            (order_study){.name = name, .style = STYLE_DATA, .tested = exec_subject(asked)};
     }
     for (size_t i = 0; i < asked->methods.count; i++) {
         const sb_method *method = asked->methods.items[i];
         const stepping how = stepping_with(asked, method);
-        entered.items[entered.count++] = (contestant){.name = method->name,
-                                                      .method = method,
-                                                      .style = (int)method_index(method),
-                                                      .tested = sb_method_subject(&asked->truth, &how)};
+        entered.items[entered.count++] = (order_study){.name = method->name,
+                                                       .method = method,
+                                                       .style = (int)method_index(method),
+                                                       .tested = sb_method_subject(&asked->truth, &how)};
     }
     return entered;
 }
 
 typedef struct announcer {
-    const contestant *each;
+    const order_study *each;
     double done;
 } announcer;
 
@@ -45,10 +46,10 @@ static sb_status announce_and_run(const subject *self, double dt, measurement *r
     return news->each->tested.run(&news->each->tested, dt, result);
 }
 
-void climb_ladders(request *asked, contestants all, const numbers *dts)
+void climb_ladders(request *asked, order_studies all, const numbers *dts)
 {
     for (size_t i = 0; i < all.count; i++) {
-        contestant *each = &all.items[i];
+        order_study *each = &all.items[i];
         announcer news = {each, (double)i / (double)all.count};
         subject tested = each->tested;
         tested.run = announce_and_run;
@@ -64,7 +65,7 @@ const char *fit_text(const order_fit *fit)
     return fit->verdict == SB_CONVERGES ? text_of("order %.2f", fit->order) : sb_verdict_name(fit->verdict);
 }
 
-const char *inconclusive_text(const request *asked, const contestant *each)
+const char *inconclusive_text(const request *asked, const order_study *each)
 {
     const order_fit *fit = &each->steps.fit;
     const double shortest = each->steps.rungs[each->steps.count - 1].dt;
@@ -85,10 +86,10 @@ const char *inconclusive_text(const request *asked, const contestant *each)
     return text_of("The slope has not settled by dt = %.3g%s. Try a shorter --t-end.", shortest, slope);
 }
 
-void explain_inconclusive(const table *rows, const request *asked, contestants all)
+void explain_inconclusive(const table *rows, const request *asked, order_studies all)
 {
     const char *previous = "";
-    for (const contestant *each = all.items; each < all.items + all.count; each++) {
+    for (const order_study *each = all.items; each < all.items + all.count; each++) {
         if (each->steps.fit.verdict != SB_INCONCLUSIVE)
             continue;
         const char *why = inconclusive_text(asked, each);
@@ -118,7 +119,7 @@ static const column columns[] = {
 };
 
 /* On the automatic ladder nobody asked for that dt, so a step too long to solve is only left out. */
-static bool write_rungs(table *rows, const request *asked, const contestant *each)
+static bool write_rungs(table *rows, const request *asked, const order_study *each)
 {
     const bool chosen = asked->options.of[OPT_DT] && asked->options.command_bit == IN_CONVERGE;
     size_t finished = 0;
@@ -142,7 +143,7 @@ static bool write_rungs(table *rows, const request *asked, const contestant *eac
     return chosen ? finished == each->steps.count : finished > 0;
 }
 
-bool write_convergence(FILE *out, table_format format, const request *asked, contestants all)
+bool write_convergence(FILE *out, table_format format, const request *asked, order_studies all)
 {
     table rows = open_table(out, format, columns, COUNT_OF(columns));
     put_request(&rows, asked);
@@ -151,7 +152,7 @@ bool write_convergence(FILE *out, table_format format, const request *asked, con
         whole &= write_rungs(&rows, asked, &all.items[i]);
     close_table(&rows);
     words velocities = {0};
-    for (const contestant *each = all.items; each < all.items + all.count; each++)
+    for (const order_study *each = all.items; each < all.items + all.count; each++)
         if (each->steps.velocity_fit.verdict != SB_INCONCLUSIVE)
             APPEND(velocities.items, velocities.count,
                    text_of("%s, %s", each->name, fit_text(&each->steps.velocity_fit)));
@@ -164,14 +165,14 @@ bool write_convergence(FILE *out, table_format format, const request *asked, con
     return whole;
 }
 
-figure convergence_figure(const request *asked, contestants all)
+figure convergence_figure(const request *asked, order_studies all)
 {
     figure plot = {
         .title = text_of("%s: error against step", asked->label), .x = {"dt", true}, .y = {"largest error", true}};
     double least = HUGE_VAL;
     double most = 0;
     double scale = 0;
-    for (const contestant *each = all.items; each < all.items + all.count; each++) {
+    for (const order_study *each = all.items; each < all.items + all.count; each++) {
         series *line = add_series(&plot, text_of("%s: %s", shortened(each->name, 40), fit_text(&each->steps.fit)),
                                   each->style, STROKE_MARKED_LINE);
         for (const measurement *run = each->steps.rungs; run < each->steps.rungs + each->steps.count; run++) {

@@ -1,40 +1,40 @@
 /* Error against dt, for each method and for the --exec program. */
 #pragma once
 
-#include "analysis/ladder.h"
+#include "analysis/internal/order.h"
 #include "cli/input/request.h"
 #include "cli/output/figure.h"
 
 /* One integrator. */
-typedef struct contestant {
+typedef struct order_study {
     const char *name;
     const sb_method *method; /* NULL for the --exec program */
     int style;
     subject tested;
     ladder steps;
-} contestant;
+} order_study;
 
-typedef struct contestants {
-    contestant *items;
+typedef struct order_studies {
+    order_study *items;
     size_t count;
-} contestants;
+} order_studies;
 
 /* The request's reference must be open. */
-contestants enter_contestants(request *asked);
+order_studies begin_order_studies(request *asked);
 
 /* Fills in each one's ladder: at `dts`, or if that is NULL at the steps that the fit needs. */
-void climb_ladders(request *asked, contestants all, const numbers *dts);
+void climb_ladders(request *asked, order_studies all, const numbers *dts);
 
 /* Returns whether every run has a result. */
-bool write_convergence(FILE *out, table_format format, const request *asked, contestants all);
+bool write_convergence(FILE *out, table_format format, const request *asked, order_studies all);
 
-figure convergence_figure(const request *asked, contestants all);
+figure convergence_figure(const request *asked, order_studies all);
 
 /* "order 3.99", or the verdict. */
 const char *fit_text(const order_fit *fit);
 
-/* Why the contestant's verdict is inconclusive, and what to try, as sentences. */
-const char *inconclusive_text(const request *asked, const contestant *each);
+/* Why the integrator's verdict is inconclusive, and what to try, as sentences. */
+const char *inconclusive_text(const request *asked, const order_study *each);
 
-/* Says that for each such contestant: below a table for people, and otherwise on standard error. */
-void explain_inconclusive(const table *rows, const request *asked, contestants all);
+/* Says that for each such integrator: below a table for people, and otherwise on standard error. */
+void explain_inconclusive(const table *rows, const request *asked, order_studies all);

@@ -1,7 +1,7 @@
 /* What a method or a problem is, as labelled paragraphs: `show` prints them, and the report sets them in HTML. */
 #pragma once
 
-#include "analysis/scene.h"
+#include "analysis/internal/scene.h"
 #include "cli/base/text.h"
 
 typedef struct paragraph {

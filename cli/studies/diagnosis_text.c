@@ -1,4 +1,4 @@
-#include "analysis/vectors.h"
+#include "analysis/internal/vectors.h"
 #include "cli/base/memory.h"
 #include "cli/studies/diagnosis_report.h"
 

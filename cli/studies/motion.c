@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "analysis/vectors.h"
+#include "analysis/internal/vectors.h"
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
 #include "integrators/arrays.h"

@@ -1,5 +1,5 @@
 /* The four figures of a run. */
-#include "analysis/vectors.h"
+#include "analysis/internal/vectors.h"
 #include "cli/base/memory.h"
 #include "cli/studies/motion.h"
 #include "integrators/arrays.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/methods.h"
+#include "analysis/internal/simulation.h"
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
 #include "cli/foreign/plugins.h"

@@ -1,8 +1,8 @@
 /* The cost of a step, on the request's problem. */
 #pragma once
 
-#include "bench/machine.h"
-#include "bench/workload.h"
+#include "bench/internal/machine.h"
+#include "bench/internal/workload.h"
 #include "cli/foreign/compile.h"
 #include "cli/input/request.h"
 #include "cli/output/figure.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/vectors.h"
+#include "analysis/internal/vectors.h"
 #include "playground/engine/export.h"
 
 /* src/engine/race.ts reads this as eight doubles. */

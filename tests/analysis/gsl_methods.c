@@ -1,8 +1,7 @@
 /* GSL's steppers as methods, against GSL called directly. */
 #include <gsl/gsl_odeiv2.h>
 
-#include "analysis/methods.h"
-#include "analysis/simulation.h"
+#include "analysis/internal/simulation.h"
 #include "motion_support.h"
 
 static int driven_spring(double t, const double y[], double slope[], void *k)

@@ -1,5 +1,5 @@
 /* The figures of one run, where Euler's method has a closed form. */
-#include "analysis/measure.h"
+#include "analysis/internal/measurement.h"
 
 #include <stepbench/analysis.h>
 

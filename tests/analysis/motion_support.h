@@ -7,8 +7,8 @@
 
 #include <criterion/criterion.h>
 
-#include "analysis/reference/reference.h"
-#include "analysis/vectors.h"
+#include "analysis/internal/reference.h"
+#include "analysis/internal/vectors.h"
 #include "integrators/arrays.h"
 
 enum { MOST_SETTINGS = 20, MOST_VALUES = 4 };

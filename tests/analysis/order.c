@@ -1,5 +1,5 @@
 /* The fit, on errors that follow a formula. */
-#include "analysis/order.h"
+#include "analysis/internal/order.h"
 
 #include <criterion/criterion.h>
 

@@ -1,9 +1,9 @@
 /* Stability limits, and errors over a period, against each method's characteristic polynomial. */
-#include "analysis/stability.h"
+#include "analysis/internal/stability.h"
 
 #include <complex.h>
 
-#include "analysis/methods.h"
+#include "analysis/internal/simulation.h"
 #include "motion_support.h"
 
 TestSuite(stability_numbers, .timeout = 120);

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "bench/internal/sampler.h"
 #include "bench/operations.h"
-#include "bench/random.h"
-#include "bench/spread.h"
-#include "bench/statistics.h"
-#include "bench/stepping_job.h"
+#include "bench/sampling/random.h"
+#include "bench/timing/spread.h"
+#include "bench/timing/stepping_job.h"
 
 TestSuite(harness, .timeout = 120);
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "bench/spread.h"
-#include "bench/workload.h"
+#include "bench/internal/workload.h"
+#include "bench/timing/spread.h"
 #include "integrators/arrays.h"
 
 TestSuite(whole_run, .timeout = 300);

@@ -1,5 +1,5 @@
 /* Numbers and lists. The first byte picks the option. */
-#include "cli/input/numbers.h"
+#include "cli/base/numbers.h"
 
 #include "cli/input/values.h"
 #include "tests/fuzz/refusals.h"

@@ -1,0 +1,89 @@
+/* How far a trajectory is from the true one. */
+#pragma once
+
+#include "analysis/internal/reference.h"
+#include "analysis/internal/simulation.h"
+
+/* One run at one dt. An error that is not finite is infinite; a figure that does not apply is NaN. */
+typedef struct measurement {
+    double dt;
+    uint64_t steps;
+    sb_status
+        status; /* SB_SOLVE_FAILED or SB_ENDLESS_IMPACTS if the method could not finish; the errors are then NaN */
+    double error, final_error, energy_error;
+    double velocity_error;
+    double force_evals; /* per particle */
+    double apex;        /* the y farthest against gravity */
+    sb_state end;       /* of particle 0 */
+
+    /* What the error is judged against, all in length units. */
+    double extent; /* how far the true motion gets from its start */
+    double stride; /* the longest way that it goes in one step */
+    double size;   /* what round-off is relative to: the coordinates, and the way that a slip in speed has to grow */
+    double blur;   /* the reference's uncertainty, and a foreign program's printed digits */
+    double energy_size;
+    double top_speed, top_acceleration;
+    double velocity_blur; /* a foreign program's printed digits, in length per time */
+    /* How many times more than usual the motion magnifies a rounding, as a balanced pendulum does; 0 counts as 1. */
+    double amplification;
+    /* The largest change of a component of the true velocity in one step, as a share of that component's range. */
+    double velocity_jump;
+    /* The fastest that the error in position grows. It is the velocity's error, as the positions alone show it. */
+    double error_rate;
+    /* The mean time, as a share of the run, that the error takes to reach its largest. An error that has merely
+     * saturated comes later as dt shrinks, and one that belongs to a wrong limit does not. */
+    double lag, velocity_lag;
+    bool has_walls;
+    bool has_jumps;  /* in the force, or at walls */
+    bool remembers;  /* the method may work from its previous position, so that a rounding becomes a velocity */
+    bool may_be_f32; /* a foreign program printed nothing that a float could not hold */
+} measurement;
+
+static inline bool has_blown_up(const measurement *run)
+{
+    return run->error > 100 * (run->extent + run->size);
+}
+
+/* Whether the steps are short beside the true motion's quickest change. Longer ones can leap over it, and then their
+ * error says nothing of what shorter ones would do. A quarter is about 13 steps to a period of a spring. */
+static inline bool resolves_motion(const measurement *run)
+{
+    return run->stride <= run->extent / 4 && run->velocity_jump <= 0.25;
+}
+
+/* Stops as soon as the error passes `give_up_at`, which may be infinite, and then only `error` is meaningful. A method
+ * that cannot finish is noted in the result; other failures are returned. */
+sb_status sb_measure(reference *truth, const stepping *how, double dt, double give_up_at, measurement *result);
+
+/* Likewise, but the error is looked at in only about `samples` steps, which is several times quicker on a long run. */
+sb_status sb_measure_sampled(reference *truth, const stepping *how, double dt, double give_up_at, uint64_t samples,
+                             measurement *result);
+
+/* The run with the velocity's error in the place of the position's, and speeds in the place of lengths. */
+measurement sb_velocity_view(const measurement *run, sb_precision precision);
+
+/* The error that rounding typically causes in such a run, with `blur` added. */
+double sb_noise_floor(const measurement *run, sb_precision precision);
+
+/* Likewise if every rounding pushes the same way, as it can under a constant force. */
+double sb_noise_ceiling(const measurement *run, sb_precision precision);
+
+/* What the trajectory says of the velocity. A component that it lacks is passed as the true one. */
+typedef enum velocities_known { NO_VELOCITIES, SOME_VELOCITIES, ALL_VELOCITIES } velocities_known;
+
+typedef struct error_accumulator {
+    reference *truth;
+    measurement result;
+    struct particle_history *histories;
+    uint64_t rows;
+    double last_t, error_integral, velocity_error_integral;
+} error_accumulator;
+
+/* Returns SB_NO_MEMORY. Call sb_accumulator_end either way. */
+sb_status sb_accumulator_begin(reference *truth, double dt, velocities_known known, error_accumulator *meter);
+
+/* Fails as sb_reference_seek does. */
+sb_status sb_accumulator_add(error_accumulator *meter, double t, const sb_state *states);
+
+/* Frees what the gauge holds. */
+measurement sb_accumulator_end(error_accumulator *meter);

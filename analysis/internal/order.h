@@ -1,0 +1,69 @@
+/* Reads a verdict and an order from errors at several dt. Every test in here is a ratio, so units do not matter. */
+#pragma once
+
+#include <stepbench/analysis.h>
+
+#include "analysis/internal/measurement.h"
+
+enum { MAX_RUNGS = 64 };
+
+/* Why a verdict is SB_INCONCLUSIVE. */
+typedef enum inconclusive_cause {
+    CAUSE_UNSETTLED,  /* the slope is still changing at the shortest step */
+    CAUSE_UNRESOLVED, /* the shortest step is too long for the motion */
+    CAUSE_ROUND_OFF,  /* the error meets the noise before its slope settles */
+    CAUSE_FEW_STEPS,  /* the chosen steps are too few */
+    CAUSE_LONG_STEPS  /* the chosen steps show something that shorter ones do not */
+} inconclusive_cause;
+
+typedef struct order_fit {
+    sb_verdict verdict;
+    inconclusive_cause cause;
+    double order;       /* NaN unless it converges */
+    double slope;       /* of the best line, even if it cannot be trusted as the order; NaN if there is none */
+    size_t first, last; /* the rungs that the order was fitted to */
+    bool settled;       /* finer steps would not change the answer */
+    bool scattered;     /* the errors only scatter about the line */
+    size_t usable;      /* the rungs that come before round-off takes over */
+    bool at_floor;      /* the finest rungs show only round-off */
+} order_fit;
+
+/* `rungs` go from the largest dt to the smallest. */
+order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision precision);
+
+/* Takes a fit's verdict back, and keeps its slope. */
+void sb_withhold_verdict(order_fit *fit, inconclusive_cause cause);
+
+/* Whether rounding, or the reference's uncertainty, could explain the run's error. */
+bool sb_could_be_round_off(const measurement *run, sb_precision precision);
+
+/* Of log error on log dt. */
+double sb_slope_between(const measurement *coarse, const measurement *fine);
+
+/* An integrator on one problem: a method of ours, or a foreign program. */
+typedef struct subject {
+    sb_status (*run)(const struct subject *self, double dt, measurement *result);
+    reference *truth;
+    stepping how;
+    void *context;
+    uint64_t most_steps; /* that the ladder may ask for */
+} subject;
+
+typedef struct ladder {
+    measurement rungs[MAX_RUNGS]; /* from the largest dt to the smallest */
+    size_t count;
+    order_fit fit;
+    order_fit velocity_fit; /* inconclusive where there are no velocities */
+    double amplification;   /* as in a measurement; 0 until a verdict depends on it */
+} ladder;
+
+subject sb_method_subject(reference *truth, const stepping *how);
+
+/* Halves dt from t_end/8 as far as the fit needs, and doubles it when too few errors clear round-off. */
+sb_status sb_climb_ladder(const subject *tested, ladder *result);
+
+/* Runs the given steps, of which there are at most MAX_RUNGS, and fits to those. */
+sb_status sb_run_ladder(const subject *tested, const double *dts, size_t count, ladder *result);
+
+/* The order that a method declares for this kind of force; 0 if it declares none. */
+int sb_declared_order(const scene *posed, const stepping *how, double t_end);

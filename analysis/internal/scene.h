@@ -1,0 +1,67 @@
+/* A problem with the user's settings applied and checked: all that the true motion depends on. */
+#pragma once
+
+#include <stepbench/formula.h>
+
+#include "analysis/internal/problem.h"
+
+enum { MAX_SCENE_PARTICLES = 100000 };
+
+/* What a formula understands besides the time, the state and the user's parameters, separated by spaces. */
+#define FORMULA_WORDS "r speed pi sin cos tan atan2 exp log sqrt abs sign min max tanh"
+
+typedef struct assignment {
+    const char *name;
+    const double *values;
+    size_t count;
+    bool varies; /* gives each particle its own value */
+    int rank;    /* a higher one overrides a lower, as the command line does a file */
+} assignment;
+
+typedef struct scene_def {
+    const problem *problem;
+    const assignment *assignments; /* in order of rank; they and their names must outlive the scene */
+    size_t assignment_count;
+    const char *formulas[3];
+} scene_def;
+
+typedef struct scene {
+    const problem *problem;
+    slot_names names;
+    setup *particles;
+    size_t count;
+    slot_set varied; /* the slots that differ among the particles */
+    slot_set unused; /* the user's parameters that no formula reads */
+    sb_formula *formula;
+} scene;
+
+typedef struct scene_error {
+    char message[240];
+    const assignment *culprit; /* NULL if no one assignment is at fault */
+    bool unknown_name;         /* the problem does not have the culprit's name */
+    sb_formula_error formula;  /* its message is NULL unless the fault is in a formula */
+} scene_error;
+
+/* Returns SB_INVALID, with `error` filled in, or SB_NO_MEMORY. Even then `names` is filled in, and nothing is held. */
+sb_status sb_scene_create(const scene_def *def, scene *made, scene_error *error);
+
+void sb_scene_destroy(scene *posed);
+
+/* The force with particle `index`'s parameters as its shared ones. */
+sb_force sb_scene_force(const scene *posed, size_t index);
+
+bool sb_scene_depends_on_velocity(const scene *posed);
+
+/* Particles that move as one system: all of them under a coupled force, and otherwise one. */
+static inline size_t group_size(const scene *posed)
+{
+    return posed->problem->force.coupled ? posed->count : 1;
+}
+
+static inline bool walls_vary(const scene *posed)
+{
+    return (posed->varied & SLOT_RANGE(SLOT_XMIN, SLOT_REST_SPEED)) != 0;
+}
+
+/* Kinetic plus potential, per unit mass, of the group that starts at particle `first`; NaN if there is no potential. */
+double sb_scene_energy(const scene *posed, size_t first, const sb_state *states);

@@ -1,0 +1,89 @@
+/* One method at work on a scene's particles. */
+#pragma once
+
+#include <float.h>
+
+#include "analysis/internal/scene.h"
+
+/* The limit on the steps of one run. */
+#define MAX_STEPS 1e10
+
+typedef struct schedule {
+    double dt;
+    double t_end;
+    uint64_t steps;
+    double last_dt; /* dt, unless the last step has to be cut to land on t_end */
+} schedule;
+
+/* False unless dt is positive, t_end is not negative, and the steps are within the limit. */
+static inline bool make_schedule(double dt, double t_end, schedule *plan)
+{
+    const double ratio = t_end / dt;
+    if (!(dt > 0 && isfinite(dt) && t_end >= 0 && ratio <= MAX_STEPS))
+        return false;
+    const double whole = fabs(ratio - round(ratio)) <= 1e-9 * ratio ? round(ratio) : ceil(ratio);
+    const double steps = whole == 0 && t_end > 0 ? 1 : whole; /* the ratio can underflow */
+    const bool lands = fabs(steps * dt - t_end) <= 4 * DBL_EPSILON * t_end;
+    *plan = (schedule){dt, t_end, (uint64_t)steps, lands ? dt : t_end - (steps - 1) * dt};
+    return true;
+}
+
+/* The time after `step` steps. */
+static inline double time_after(const schedule *plan, uint64_t step)
+{
+    return step == plan->steps ? plan->t_end : (double)step * plan->dt;
+}
+
+/* All that decides a step besides the scene. */
+typedef struct stepping {
+    const sb_method *method;
+    sb_precision precision;
+    sb_isa isa;
+    sb_math math;
+    sb_mode mode;
+    int threads; /* 0 counts as 1 */
+    sb_impact impact;
+    double snap;
+} stepping;
+
+/* Whether the method carries values that belong to one length of step, such as the previous position. */
+static inline bool method_remembers(const sb_method *method)
+{
+    return method->carried > 0 && !(method->flags & SB_METHOD_CARRIES_FOR_ANY_H);
+}
+
+typedef struct simulation {
+    sb_particles particles;
+    void *parameters; /* an array for each parameter that varies */
+    sb_stepper **steppers;
+    size_t stepper_count; /* one, unless each particle has walls of its own */
+} simulation;
+
+/* The stepper's definition for particle `index`'s parameters and walls. */
+sb_stepper_def sb_stepper_def_for(const scene *posed, size_t index, const stepping *how);
+
+/* Points the force at arrays that give each particle its own value of the parameters that vary. Returns the block that
+ * holds them, to free, or NULL when out of memory. */
+void *sb_vary_force(const scene *posed, sb_precision precision, sb_force *force);
+
+/* Puts the particles at their start. Fails as sb_stepper_create does, and then holds nothing. */
+sb_status sb_simulation_create(const scene *posed, const stepping *how, simulation *made);
+
+void sb_simulation_destroy(simulation *running);
+
+/* Takes the particles from the end of `from` steps of the schedule to the end of `to`. */
+sb_status sb_simulation_advance(simulation *running, const schedule *plan, uint64_t from, uint64_t to);
+
+/* One step that is on no schedule. */
+sb_status sb_simulation_step(simulation *running, double t, double h);
+
+void sb_simulation_read(const simulation *running, sb_state *states);
+
+/* Of the force so far, per particle. */
+double sb_simulation_evaluations(const simulation *running);
+
+/* The registry opens with the five that are compared by default. */
+enum { CORE_METHODS = 5 };
+
+/* NULL past the last one. */
+const sb_method *sb_catalogue_method_at(size_t index);

@@ -1,0 +1,227 @@
+#include "analysis/internal/scene.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "analysis/internal/vectors.h"
+#include "integrators/formula/program.h"
+#include "integrators/names.h"
+
+/* The assignment that decides each slot, or NULL. */
+typedef struct choices {
+    const assignment *of[SLOTS];
+} choices;
+
+__attribute__((format(printf, 3, 4))) static sb_status refuse(scene_error *error, const assignment *culprit,
+                                                              const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->culprit = culprit;
+    return SB_INVALID;
+}
+
+static sb_status name_formula_parameter(scene *made, const assignment *given, int *slot, scene_error *error)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+    const char *name = given->name;
+    if (name[strspn(name, letters)] != '\0' || name[0] == '\0' || (name[0] >= '0' && name[0] <= '9'))
+        return refuse(error, given, "'%.60s' cannot be a name in a formula: use letters, digits and _", name);
+    if (list_has_word("t " FORMULA_WORDS, name))
+        return refuse(error, given, "'%s' already has a meaning in formulas; choose another name", name);
+    for (*slot = 0; *slot < SB_MAX_PARAMETERS; ++*slot) {
+        if (!made->names.of[*slot]) {
+            made->names.of[*slot] = name;
+            return SB_OK;
+        }
+    }
+    return refuse(error, given, "'%.60s' is past the limit of %d parameters", name, SB_MAX_PARAMETERS);
+}
+
+/* Of two ways to say one thing, the higher rank wins. */
+static sb_status settle_rivals(choices *chosen, scene_error *error)
+{
+    static const int rivals[][2] = {{SB_C, SLOT_FRICTION}, {SLOT_ANGLE, SLOT_AIM_X}, {SLOT_ANGLE, SLOT_AIM_Y}};
+    const choices all = *chosen;
+    for (size_t i = 0; i < COUNT_OF(rivals); i++) {
+        const assignment *one = all.of[rivals[i][0]];
+        const assignment *other = all.of[rivals[i][1]];
+        if (one && other && one->rank == other->rank)
+            return refuse(error, other, "'%s' and '%s' set the same thing; give only one", one->name, other->name);
+        if (one && other)
+            chosen->of[rivals[i][one->rank > other->rank]] = NULL;
+    }
+    return SB_OK;
+}
+
+static sb_status choose(const scene_def *def, scene *made, choices *chosen, scene_error *error)
+{
+    for (size_t i = 0; i < def->assignment_count; i++) {
+        const assignment *given = &def->assignments[i];
+        int slot = sb_slot_named(&made->names, given->name);
+        if (slot < 0 && !def->problem->takes_formulas) {
+            error->unknown_name = true;
+            return refuse(error, given, "%.60s has no parameter '%.60s'", def->problem->name, given->name);
+        }
+        if (slot < 0 && name_formula_parameter(made, given, &slot, error) != SB_OK)
+            return SB_INVALID;
+        const assignment *earlier = chosen->of[slot];
+        if (earlier && earlier->rank == given->rank && (earlier->varies || given->varies))
+            return refuse(error, given, "'%.60s' is varied, and given a second time as well", given->name);
+        chosen->of[slot] = given;
+    }
+    return settle_rivals(chosen, error);
+}
+
+static sb_status count_particles(scene *made, const choices *chosen, scene_error *error)
+{
+    const size_t bodies = made->problem->bodies;
+    const assignment *first = NULL;
+    for (int slot = 0; slot < SLOTS; slot++) {
+        const assignment *list = chosen->of[slot];
+        if (!list || !list->varies)
+            continue;
+        if (first && list->count != first->count)
+            return refuse(error, list, "'%.60s' has %zu values and '%.60s' has %zu, but varied lists pair by position",
+                          first->name, first->count, list->name, list->count);
+        if (list->count > MAX_SCENE_PARTICLES)
+            return refuse(error, list, "'%.60s' has more values than the limit of %d", list->name, MAX_SCENE_PARTICLES);
+        if (bodies && (list->count != bodies || slot >= SLOT_XMIN))
+            return refuse(error, list, "%.60s has %zu bodies in one box, so '%.60s' cannot vary like this",
+                          made->problem->name, bodies, list->name);
+        first = list;
+    }
+    made->count = bodies ? bodies : first ? first->count : 1;
+    return SB_OK;
+}
+
+static sb_status check_walls(const scene *made, const double *p, const choices *chosen, scene_error *error)
+{
+    const char *const *name = made->names.of;
+    for (int axis = 0; axis < 3; axis++) {
+        const int x = SLOT_X + axis;
+        const int min = SLOT_XMIN + axis;
+        const int max = SLOT_XMAX + axis;
+        if (!(p[min] < p[max]))
+            return refuse(error, chosen->of[max], "%s=%g must be above %s=%g", name[max], p[max], name[min], p[min]);
+        const int crossed = p[x] < p[min] ? min : max;
+        if (p[x] < p[min] || p[x] > p[max])
+            return refuse(error, chosen->of[x], "the start %s=%g is beyond the wall %s=%g", name[x], p[x],
+                          name[crossed], p[crossed]);
+    }
+    for (int slot = SLOT_RESTITUTION; slot <= SLOT_REST_SPEED; slot++)
+        if (p[slot] < 0)
+            return refuse(error, chosen->of[slot], "%s=%g must not be negative", name[slot], p[slot]);
+    return SB_OK;
+}
+
+static sb_status set_up(scene *made, size_t index, const choices *chosen, scene_error *error)
+{
+    setup *particle = &made->particles[index];
+    for (int slot = 0; slot < SLOTS; slot++) {
+        const assignment *given = chosen->of[slot];
+        const bool for_first_body = made->problem->bodies && slot >= SLOT_X && slot <= SLOT_VZ;
+        if (!given || (for_first_body && !given->varies && index > 0))
+            continue;
+        particle->value[slot] = given->values[given->varies ? index : 0];
+        particle->given |= SLOT_BIT(slot);
+        if (!isfinite(particle->value[slot]))
+            return refuse(error, given, "'%.60s' must be a finite number", given->name);
+    }
+    if (is_given(particle, SLOT_FRICTION)) {
+        const double kept = particle->value[SLOT_FRICTION];
+        if (!(kept > 0))
+            return refuse(error, chosen->of[SLOT_FRICTION],
+                          "friction=%g must be above 0: it is the share of speed kept", kept);
+        particle->value[SB_C] = 0.0 - log(kept);
+    }
+    const char *fault = made->problem->complete ? made->problem->complete(particle, index) : NULL;
+    if (fault)
+        return refuse(error, NULL, "%s", fault);
+    for (int slot = 0; slot < SLOTS; slot++)
+        if (particle->value[slot] != made->particles->value[slot])
+            made->varied |= SLOT_BIT(slot);
+    return check_walls(made, particle->value, chosen, error);
+}
+
+static sb_status compile_formulas(const scene_def *def, scene *made, scene_error *error)
+{
+    const bool any = def->formulas[0] || def->formulas[1] || def->formulas[2];
+    if (!def->problem->takes_formulas)
+        return any ? refuse(error, NULL, "--ax, --ay and --az belong to the problem custom, not to %.60s",
+                            def->problem->name)
+                   : SB_OK;
+    if (!any)
+        return refuse(error, NULL, "custom needs a formula in --ax, --ay or --az, such as --ax '-x'");
+
+    int count = 0;
+    while (count < SB_MAX_PARAMETERS && made->names.of[count])
+        count++;
+    const sb_status status = sb_formula_create(def->formulas, made->names.of, count, &made->formula, &error->formula);
+    if (status == SB_OK)
+        made->unused = (SLOT_BIT(count) - 1) & ~(slot_set)made->formula->parameters_used;
+    return status == SB_INVALID ? refuse(error, NULL, "%s", error->formula.message) : status;
+}
+
+sb_status sb_scene_create(const scene_def *def, scene *made, scene_error *error)
+{
+    *error = (scene_error){0};
+    *made = (scene){.problem = def->problem, .names = sb_names_of(def->problem)};
+    choices chosen = {0};
+    sb_status status = choose(def, made, &chosen, error);
+    if (status == SB_OK)
+        status = count_particles(made, &chosen, error);
+    if (status == SB_OK && !(made->particles = calloc(made->count, sizeof(setup))))
+        status = SB_NO_MEMORY;
+
+    const setup defaults = sb_default_setup(def->problem);
+    for (size_t i = 0; i < made->count && status == SB_OK; i++) {
+        made->particles[i] = defaults;
+        status = set_up(made, i, &chosen, error);
+    }
+    if (status == SB_OK)
+        status = compile_formulas(def, made, error);
+    if (status != SB_OK)
+        sb_scene_destroy(made);
+    return status;
+}
+
+void sb_scene_destroy(scene *posed)
+{
+    sb_formula_destroy(posed->formula);
+    free(posed->particles);
+    posed->formula = NULL;
+    posed->particles = NULL;
+}
+
+sb_force sb_scene_force(const scene *posed, size_t index)
+{
+    sb_force force = posed->problem->force;
+    force.formula = posed->formula;
+    memcpy(force.value, posed->particles[index].value, sizeof force.value);
+    return force;
+}
+
+bool sb_scene_depends_on_velocity(const scene *posed)
+{
+    if (posed->formula)
+        return posed->formula->uses_velocity;
+    if (!posed->problem->damped_by_c)
+        return !posed->problem->force.ignores_velocity;
+    for (size_t i = 0; i < posed->count; i++)
+        if (posed->particles[i].value[SB_C] != 0 || posed->particles[i].value[SLOT_C_OPEN] != 0)
+            return true;
+    return false;
+}
+
+double sb_scene_energy(const scene *posed, size_t first, const sb_state *states)
+{
+    if (!posed->problem->potential)
+        return (double)NAN;
+    double energy = posed->problem->potential(posed->problem, posed->particles[first].value, states + first);
+    for (size_t i = first; i < first + group_size(posed); i++)
+        energy += dot(states[i].v, states[i].v) / 2;
+    return energy;
+}

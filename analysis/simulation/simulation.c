@@ -1,0 +1,107 @@
+#include "analysis/internal/simulation.h"
+
+#include "integrators/arrays.h"
+
+sb_stepper_def sb_stepper_def_for(const scene *posed, size_t index, const stepping *how)
+{
+    sb_stepper_def def = sb_default_stepper_def();
+    def.method = how->method;
+    def.force = sb_scene_force(posed, index);
+    def.walls = walls_of(&posed->particles[index], how->impact);
+    def.snap = how->snap;
+    def.isa = how->isa;
+    def.math = how->math;
+    def.mode = how->mode;
+    def.threads = how->threads > 0 ? how->threads : 1;
+    return def;
+}
+
+void *sb_vary_force(const scene *posed, sb_precision precision, sb_force *force)
+{
+    const size_t arrays = (size_t)__builtin_popcountll(posed->varied & SLOT_RANGE(0, SB_MAX_PARAMETERS - 1));
+    void *block = alloc_lines(arrays * posed->count * real_size(precision));
+    void *array = block;
+    for (int slot = 0; block && slot < SB_MAX_PARAMETERS; slot++) {
+        if (!(posed->varied & SLOT_BIT(slot)))
+            continue;
+        for (size_t i = 0; i < posed->count; i++)
+            real_set(array, precision, i, posed->particles[i].value[slot]);
+        force->each[slot] = array;
+        array = real_at(array, precision, posed->count);
+    }
+    return block;
+}
+
+static sb_status share_one_stepper(const scene *posed, const stepping *how, simulation *made)
+{
+    sb_stepper_def def = sb_stepper_def_for(posed, 0, how);
+    made->parameters = sb_vary_force(posed, how->precision, &def.force);
+    return made->parameters ? sb_stepper_create(&def, &made->particles, made->steppers) : SB_NO_MEMORY;
+}
+
+static sb_status give_each_a_stepper(const scene *posed, const stepping *how, simulation *made)
+{
+    sb_status status = SB_OK;
+    for (size_t i = 0; i < posed->count && status == SB_OK; i++) {
+        const sb_stepper_def def = sb_stepper_def_for(posed, i, how);
+        const sb_particles one = particles_slice(&made->particles, i, 1);
+        status = sb_stepper_create(&def, &one, &made->steppers[i]);
+    }
+    return status;
+}
+
+sb_status sb_simulation_create(const scene *posed, const stepping *how, simulation *made)
+{
+    *made = (simulation){.stepper_count = walls_vary(posed) ? posed->count : 1};
+    made->steppers = calloc(made->stepper_count, sizeof(sb_stepper *));
+    sb_status status =
+        made->steppers ? sb_particles_alloc(&made->particles, posed->count, how->precision) : SB_NO_MEMORY;
+    for (size_t i = 0; i < made->particles.count; i++)
+        sb_particles_set(&made->particles, i, start_of(&posed->particles[i]));
+    if (status == SB_OK)
+        status = walls_vary(posed) ? give_each_a_stepper(posed, how, made) : share_one_stepper(posed, how, made);
+    if (status != SB_OK)
+        sb_simulation_destroy(made);
+    return status;
+}
+
+void sb_simulation_destroy(simulation *running)
+{
+    for (size_t i = 0; running->steppers && i < running->stepper_count; i++)
+        sb_stepper_destroy(running->steppers[i]);
+    free(running->steppers);
+    free(running->parameters);
+    sb_particles_free(&running->particles);
+    *running = (simulation){0};
+}
+
+sb_status sb_simulation_step(simulation *running, double t, double h)
+{
+    sb_status status = SB_OK;
+    for (size_t i = 0; i < running->stepper_count && status == SB_OK; i++)
+        status = sb_stepper_step(running->steppers[i], t, h);
+    return status;
+}
+
+sb_status sb_simulation_advance(simulation *running, const schedule *plan, uint64_t from, uint64_t to)
+{
+    const bool cut = from < to && to == plan->steps && plan->last_dt != plan->dt;
+    sb_status status = SB_OK;
+    for (size_t i = 0; i < running->stepper_count && status == SB_OK; i++)
+        status = sb_stepper_advance(running->steppers[i], plan->dt, from, to - from - cut);
+    return status == SB_OK && cut ? sb_simulation_step(running, time_after(plan, to - 1), plan->last_dt) : status;
+}
+
+void sb_simulation_read(const simulation *running, sb_state *states)
+{
+    for (size_t i = 0; i < running->particles.count; i++)
+        states[i] = sb_particles_get(&running->particles, i);
+}
+
+double sb_simulation_evaluations(const simulation *running)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < running->stepper_count; i++)
+        total += sb_stepper_get_report(running->steppers[i]).evaluations;
+    return (double)total / (double)running->particles.count;
+}

@@ -1,0 +1,145 @@
+#include "bench/roofline/roofline.h"
+
+#include <math.h>
+
+#include "bench/operations.h"
+#include "integrators/arrays.h"
+#include "integrators/kernels/kernels.h"
+
+#include "bench_variants.h"
+
+#define DECLARE(symbol) extern const probe_code symbol;
+#define ADDRESS(symbol) &(symbol),
+
+PROBE_CODES(DECLARE)
+
+enum { TURNS_PER_STEP = 256 };
+
+static const probe_code *find_code(const candidate *entry)
+{
+    static const probe_code *const codes[] = {PROBE_CODES(ADDRESS)};
+    const sb_isa isa = entry->isa == SB_ISA_AUTO ? sb_best_isa() : entry->isa;
+    const probe_code *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(codes); i++)
+        if (codes[i]->isa == isa && codes[i]->precision == entry->precision &&
+            (codes[i]->math == entry->math || (!found && codes[i]->math == SB_MATH_STRICT)))
+            found = codes[i];
+    return found;
+}
+
+static probe probe_for(const candidate *entry, probe_kind kind)
+{
+    probe wanted = {.kind = kind, .code = find_code(entry), .threads = entry->threads};
+    if (kind != PROBE_STREAM)
+        return wanted;
+    wanted.arrays = entry->method->carried >= 3 ? KERNEL_ARRAYS : STATE_ARRAYS;
+    wanted.particles = entry->particles;
+    if (entry->mode == SB_MODE_BATCH) { /* all but a tile's first step find it in L1 */
+        const size_t tile = BATCH_BYTES / (wanted.arrays * real_size(entry->precision));
+        wanted.particles = smaller(entry->particles, tile * (size_t)entry->threads);
+    }
+    return wanted;
+}
+
+static void run_share(const probe *p, size_t thread, uint64_t steps)
+{
+    const size_t share = round_up((p->particles - 1) / (size_t)p->threads + 1, LARGEST_BLOCK);
+    if (p->kind != PROBE_STREAM)
+        p->code->compute(p->kind, steps * TURNS_PER_STEP);
+    for (uint64_t i = 0; p->kind == PROBE_STREAM && i < steps; i++)
+        p->code->stream(p->block, array_stride(p->particles, p->code->precision), p->arrays, thread * share,
+                        smaller(p->particles, (thread + 1) * share));
+}
+
+static sb_status run_probe(void *self, uint64_t steps)
+{
+    const probe *p = self;
+#ifdef _OPENMP
+#pragma omp parallel for schedule(static) num_threads(p->threads)
+#endif
+    for (int thread = 0; thread < p->threads; thread++)
+        run_share(p, (size_t)thread, steps);
+    return SB_OK;
+}
+
+/* A candidate finds its arrays as restoring them left the caches, and so must the probe. */
+static sb_status warm(void *self)
+{
+    return run_probe(self, 1);
+}
+
+static size_t find_probe(const probe_set *set, const probe *wanted)
+{
+    size_t i = 0;
+    for (; i < set->count; i++) {
+        const probe *p = &set->probes[i];
+        if (p->kind == wanted->kind && p->code == wanted->code && p->threads == wanted->threads &&
+            p->particles == wanted->particles && p->arrays == wanted->arrays)
+            break;
+    }
+    return i;
+}
+
+void add_probes(probe_set *set, const candidate *entry, void *block)
+{
+    for (probe_kind kind = PROBE_ADD; kind < PROBE_KINDS; kind++) {
+        probe wanted = probe_for(entry, kind);
+        if (find_probe(set, &wanted) < set->count)
+            continue;
+        wanted.block = block;
+        const size_t operations_per_step =
+            TURNS_PER_STEP * PROBE_WIDTH * wanted.code->lanes * (kind == PROBE_MIXED ? 2 : 1);
+        set->probes[set->count] = wanted;
+        set->jobs[set->count] = (timed_job){
+            .self = &set->probes[set->count],
+            .restore = warm,
+            .run = run_probe,
+            .items = (double)(kind == PROBE_STREAM ? wanted.particles : operations_per_step * (size_t)wanted.threads),
+            .min_steps = 1,
+            .max_steps = 1 << 24,
+        };
+        set->count++;
+    }
+}
+
+static double ns_of(const probe_set *set, const candidate *entry, probe_kind kind)
+{
+    const probe wanted = probe_for(entry, kind);
+    return set->jobs[find_probe(set, &wanted)].timing.ns;
+}
+
+roofline find_roofline(const probe_set *set, const candidate *entry, sb_force_kind force)
+{
+    const probe_code *code = find_code(entry);
+    const bool fast = code->math == SB_MATH_FAST;
+    const bool estimates = fast && code->isa == SB_ISA_AVX512 && entry->layout == LAYOUT_SOA;
+    const instruction_set machine = {fast, !estimates ? 0 : entry->precision == SB_F64 ? 3 : 1};
+    operations work;
+    const bool counted = count_step(entry->method, force, machine, &work);
+    if (!counted) {
+        const operations one = count_force(force, machine);
+        const double calls = entry->evaluations;
+        work = (operations){calls * one.adds, calls * one.multiplies, calls * one.roots, calls * one.divisions};
+    }
+
+    /* Some CPUs add and multiply in separate units, and some in the same. */
+    roofline roof = {.partial = !counted || force >= SB_FORCE_FORMULA};
+    roof.ns[LIMIT_ARITHMETIC] =
+        fmax(fmax(work.adds * ns_of(set, entry, PROBE_ADD), work.multiplies * ns_of(set, entry, PROBE_MULTIPLY)),
+             (work.adds + work.multiplies) * ns_of(set, entry, PROBE_MIXED));
+    roof.ns[LIMIT_DIVIDER] =
+        work.roots * ns_of(set, entry, PROBE_ROOT) + work.divisions * ns_of(set, entry, PROBE_DIVIDE);
+    const bool pairs = counted && entry->mode == SB_MODE_BATCH && entry->layout == LAYOUT_SOA &&
+                       steps_in_pairs(force, entry->method->evaluations);
+    roof.ns[LIMIT_MEMORY] = ns_of(set, entry, PROBE_STREAM) / (pairs ? 2 : 1);
+    for (limit other = LIMIT_DIVIDER; other < LIMITS; other++)
+        if (roof.ns[other] > roof.ns[roof.binding])
+            roof.binding = other;
+    roof.share_pct = 100 * roof.ns[roof.binding] / entry->timing.ns;
+    return roof;
+}
+
+const char *limit_name(limit which)
+{
+    return which == LIMIT_ARITHMETIC ? "arithmetic" : which == LIMIT_DIVIDER ? "divider" : "memory";
+}

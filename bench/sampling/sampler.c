@@ -1,0 +1,140 @@
+#include "bench/internal/sampler.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "bench/sampling/random.h"
+
+/* Long against the clock's cost, and short against the scheduler's interruptions, which then spoil few samples. */
+static const double SAMPLE_SECONDS = 1.5e-3;
+
+enum { MIN_ROUNDS = 7, MAX_BURSTS = 500 };
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+typedef struct duration {
+    double seconds;
+    double weighted; /* with each part's seconds counted by its factor */
+} duration;
+
+static void time_part(timed_job *job, size_t part, const counters *events, duration *total)
+{
+    const double weight = job->select ? job->select(job->self, part) : 1;
+    if (job->restore)
+        job->status = job->restore(job->self);
+    if (job->status != SB_OK)
+        return;
+    const counter_totals before = counters_read(events);
+    const double start = seconds_now();
+    job->status = job->run(job->self, job->timing.steps);
+    const double seconds = seconds_now() - start;
+    counters_add(&job->counted, before, counters_read(events), weight);
+    total->seconds += seconds;
+    total->weighted += weight * seconds;
+}
+
+static duration time_sample(timed_job *job, const counters *events)
+{
+    duration total = {0};
+    if (job->open)
+        job->status = job->open(job->self);
+    for (uint64_t i = 0; i < job->timing.bursts * job->parts && job->status == SB_OK; i++)
+        time_part(job, i % job->parts, events, &total);
+    if (job->close)
+        job->close(job->self);
+    return total;
+}
+
+/* Sizes the job's samples, which also warms it up. Returns how long one takes, with its untimed parts. */
+static double calibrate(timed_job *job)
+{
+    timing *plan = &job->timing;
+    *plan = (timing){.steps = job->min_steps < job->max_steps ? job->min_steps : job->max_steps, .bursts = 1};
+    job->parts = 1;
+    job->counted = (counter_totals){0};
+    job->status = job->prepare ? job->prepare(job->self, &job->parts, &plan->steps) : SB_OK;
+    const uint64_t max_steps = job->prepare ? plan->steps : job->max_steps;
+    for (int long_enough = 0; job->status == SB_OK;) {
+        const double start = seconds_now();
+        const double seconds = time_sample(job, NULL).seconds;
+        if (seconds < SAMPLE_SECONDS && (plan->steps < max_steps || plan->bursts * job->parts < MAX_BURSTS)) {
+            long_enough = 0;
+            if (plan->steps < max_steps)
+                plan->steps = plan->steps > max_steps / 2 ? max_steps : 2 * plan->steps;
+            else
+                plan->bursts *= 2;
+        } else if (++long_enough == 2 || seconds > 0.2) {
+            /* Twice, because a first run also pays for page faults and for starting threads. */
+            return seconds_now() - start;
+        }
+    }
+    return 0;
+}
+
+static void shuffle(size_t *order, size_t count, uint64_t *seed)
+{
+    for (size_t i = 0; i < count; i++) {
+        const size_t other = (size_t)(random_unit(seed) * (double)(i + 1));
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
+static double work_in_sample(const timed_job *job)
+{
+    return job->items * (double)job->timing.steps * (double)job->timing.bursts;
+}
+
+static void summarise(timed_job *job, int rounds)
+{
+    timing *result = &job->timing;
+    const bool timed = job->status == SB_OK;
+    result->rounds = timed ? rounds : 0;
+    result->ns = timed ? median_of(result->samples, rounds) : (double)NAN;
+    result->spread_pct = timed ? 100 * interquartile_range(result->samples, rounds) / result->ns : (double)NAN;
+    for (int i = 0; i < COUNTERS; i++)
+        result->events[i] = timed ? counter_estimate(&job->counted, i) / (rounds * work_in_sample(job)) : (double)NAN;
+}
+
+sb_status sample_jobs(timed_job *jobs, size_t count, const sampler_def *def)
+{
+    size_t *order = calloc(count + 1, sizeof *order);
+    if (!order)
+        return SB_NO_MEMORY;
+
+    const double calibration_share = 0.2;
+    double round_seconds = 0;
+    for (size_t i = 0; i < count; i++) {
+        round_seconds += calibrate(&jobs[i]);
+        if (def->progress)
+            def->progress(calibration_share * (double)(i + 1) / (double)count);
+    }
+
+    const int rounds = (int)fmax(MIN_ROUNDS, fmin(MAX_ROUNDS, def->seconds / round_seconds)) | 1;
+    uint64_t seed = 1;
+    for (int round = 0; round < rounds; round++) {
+        shuffle(order, count, &seed);
+        for (size_t i = 0; i < count; i++) {
+            timed_job *job = &jobs[order[i]];
+            if (job->status == SB_OK)
+                job->timing.samples[round] = 1e9 * time_sample(job, def->counters).weighted / work_in_sample(job);
+            if (def->progress)
+                def->progress(calibration_share +
+                              (1 - calibration_share) * (round + (double)i / (double)count) / rounds);
+        }
+    }
+
+    for (size_t i = 0; i < count; i++) {
+        summarise(&jobs[i], rounds);
+        if (jobs[i].release)
+            jobs[i].release(jobs[i].self);
+    }
+    free(order);
+    return SB_OK;
+}

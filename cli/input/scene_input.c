@@ -1,0 +1,117 @@
+#include "cli/input/scene_input.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/base/memory.h"
+#include "cli/input/catalogue.h"
+#include "cli/input/values.h"
+#include "integrators/arrays.h"
+
+static words names_in(const slot_names *names, int first, int last)
+{
+    words list = {0};
+    for (int slot = first; slot <= last; slot++)
+        if (names->of[slot])
+            APPEND(list.items, list.count, names->of[slot]);
+    return list;
+}
+
+static const char *lowered(const char *text)
+{
+    char *copy = copy_text(text, strlen(text));
+    for (char *c = copy; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return copy;
+}
+
+static void respell(assignment *setting, words names)
+{
+    for (size_t i = 0; i < names.count; i++)
+        if (strcmp(names.items[i], setting->name) == 0)
+            return;
+    for (size_t i = 0; i < names.count; i++)
+        if (strcasecmp(names.items[i], setting->name) == 0)
+            setting->name = names.items[i];
+}
+
+/* A file's letter case means nothing. On the command line G and g may be two parameters of a formula, so there a name
+ * takes another spelling only to meet one of the problem's or the file's. */
+static void settle_letter_case(const problem *kind, const options *all, assignments *settings, scene_def *def)
+{
+    const slot_names own = sb_names_of(kind);
+    words names = names_in(&own, 0, kind->takes_formulas ? -1 : SLOTS - 1);
+    bool formulas_in_file = false;
+    for (int axis = 0; axis < 3; axis++) {
+        const given *use = all->of[OPT_AX + axis];
+        def->formulas[axis] = !use ? NULL : use->file ? lowered(use->text) : use->text;
+        formulas_in_file |= use && use->file;
+    }
+    for (size_t i = 0; i < settings->count; i++) {
+        assignment *setting = &settings->items[i];
+        if (kind->takes_formulas && (settings->sources[i]->file || formulas_in_file))
+            setting->name = lowered(setting->name);
+        respell(setting, names);
+    }
+}
+
+static _Noreturn void refuse_name(const scene *posed, const scene_error *error, const given *use)
+{
+    const char *name = error->culprit->name;
+    const problems all = known_problems();
+    words owners = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const slot_names names = sb_names_of(all.items[i]);
+        if (sb_slot_named(&names, name) >= 0)
+            APPEND(owners.items, owners.count, all.items[i]->name);
+    }
+    const words names = names_in(&posed->names, 0, SLOTS - 1);
+    refuse_option(use, "%s%s\nIt has: %s", error->message,
+                  owners.count ? text_of("; that belongs to %s", join(owners, ", ")) : suggestion(name, names),
+                  join(names, " "));
+}
+
+static _Noreturn void refuse_formula(const scene *posed, const sb_formula_error *error, const given *use)
+{
+    enum { CONTEXT = 45 };
+    const size_t start = error->offset > CONTEXT ? error->offset - CONTEXT : 0;
+    const char *before = printable(copy_text(use->text + start, error->offset - start));
+    const char *word = copy_text(use->text + error->offset, smaller(error->length, CONTEXT));
+    words names = split("t x y z vx vy vz " FORMULA_WORDS, ' ');
+    for (int slot = 0; slot < SB_MAX_PARAMETERS && posed->names.of[slot]; slot++)
+        APPEND(names.items, names.count, posed->names.of[slot]);
+    const char *hint = "";
+    if (strstr(error->message, "unknown")) {
+        hint = suggestion(word, names);
+        if (!*hint && !strstr(error->message, "function"))
+            hint = text_of("; give it a value with --set %s=VALUE", word);
+    }
+    refuse_option(use, "%s%s%s\n    %s%s\n    %*s", error->message, *word ? text_of(": '%s'", printable(word)) : "",
+                  hint, before, shortened(use->text + error->offset, CONTEXT), (int)width_of(before) + 1, "^");
+}
+
+void read_scene(const problem *kind, const options *all, scene *posed)
+{
+    assignments settings = read_assignments(all);
+    scene_def def = {.problem = kind, .assignments = settings.items, .assignment_count = settings.count};
+    settle_letter_case(kind, all, &settings, &def);
+
+    scene_error error;
+    const sb_status status = sb_scene_create(&def, posed, &error);
+    if (status == SB_INVALID && error.formula.message)
+        refuse_formula(posed, &error.formula, all->of[OPT_AX + error.formula.axis]);
+    if (status == SB_INVALID && error.unknown_name)
+        refuse_name(posed, &error, settings.sources[error.culprit - settings.items]);
+    if (status == SB_INVALID && error.culprit)
+        refuse_option(settings.sources[error.culprit - settings.items], "%s", error.message);
+    const given *file = all->of[OPT_PROBLEM];
+    if (status == SB_INVALID)
+        fail(EXIT_BAD_INPUT, "%s%s", file && file->file ? text_of("%s: ", file->file) : "", error.message);
+    require(status);
+
+    for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++)
+        if (posed->unused & SLOT_BIT(slot))
+            note("warning: no formula uses '%s'%s", posed->names.of[slot],
+                 suggestion(posed->names.of[slot], names_in(&posed->names, SLOT_X, SLOT_REST_SPEED)));
+}

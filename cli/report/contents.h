@@ -1,0 +1,24 @@
+/* All that a report measures, and the sentences that say what to see in it. */
+#pragma once
+
+#include "cli/studies/advice.h"
+#include "cli/studies/convergence.h"
+#include "cli/studies/timing.h"
+
+typedef struct report_contents {
+    request *asked;
+    order_studies methods; /* with their ladders */
+    double dt;             /* of the trajectories */
+    measurement *runs;     /* at that dt, for each method */
+    candidates timed;
+    advice plan;
+} report_contents;
+
+/* The request's reference must be open. */
+report_contents measure_contents(request *asked);
+
+const char *trajectory_caption(const report_contents *facts);
+const char *convergence_caption(const report_contents *facts);
+const char *energy_caption(const report_contents *facts);
+const char *cost_caption(const report_contents *facts);
+const char *work_caption(const report_contents *facts);
