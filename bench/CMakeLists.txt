@@ -1,11 +1,23 @@
+# What timing.h offers goes into the analysis library.
+file(GLOB timing CONFIGURE_DEPENDS machine/counters.c sampling/*.c timing/*.c)
+target_sources(stepbench_analysis_objects PRIVATE ${timing})
+target_include_directories(stepbench_analysis_objects PRIVATE include)
+foreach(library stepbench_analysis stepbench_analysis_shared)
+    if(TARGET ${library})
+        target_include_directories(${library} INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+    endif()
+endforeach()
+if(STEPBENCH_INSTALL)
+    install(DIRECTORY include/stepbench TYPE INCLUDE)
+endif()
+
+# The rest is the program's alone.
 set(target stepbench_bench)
-add_library(${target} STATIC
-    aos.c operations.c machine/counters.c machine/machine.c roofline/roofline.c sampling/sampler.c sampling/statistics.c
-    timing/segments.c timing/spread.c timing/stepping_job.c timing/workload.c)
+add_library(${target} STATIC aos.c operations.c layouts/aos_job.c machine/machine.c roofline/roofline.c)
 sb_configure_target(${target})
 target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
 target_include_directories(${target} PRIVATE "${SB_GENERATED_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(${target} PUBLIC stepbench::integrators GSL::gsl m)
+target_link_libraries(${target} PUBLIC stepbench::analysis GSL::gsl m)
 if(SB_HAS_OPENMP)
     target_link_libraries(${target} PRIVATE OpenMP::OpenMP_C)
 endif()

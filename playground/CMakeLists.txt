@@ -18,7 +18,7 @@ endforeach()
 
 # Objects, because the host's archiver cannot index WebAssembly.
 target_sources(engine PRIVATE $<TARGET_OBJECTS:stepbench_integrators_objects>)
-target_include_directories(engine PRIVATE ../integrators/include)
+target_include_directories(engine PRIVATE ../integrators/include ../analysis/include)
 set_target_properties(engine stepbench_integrators_objects PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 set_target_properties(engine PROPERTIES SUFFIX .wasm)
 target_link_options(engine PRIVATE -mexec-model=reactor

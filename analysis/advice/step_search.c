@@ -16,7 +16,7 @@ enum { SAMPLES = 1 << 13 };
 
 typedef struct search {
     reference *truth;
-    const stepping *how;
+    const sb_stepping *how;
     const search_def *def;
     double unit; /* dt is this over a number n */
     sb_status status;
@@ -157,7 +157,7 @@ static void explain_failure(const search *s, const measurement *rungs, size_t co
         result->estimated_steps = needed * s->truth->t_end / s->unit;
 }
 
-sb_status sb_find_step(reference *truth, const stepping *how, const search_def *def, search_result *result)
+sb_status sb_find_step(reference *truth, const sb_stepping *how, const search_def *def, search_result *result)
 {
     search s = {truth, how, def, def->tick > 0 ? def->tick : truth->t_end, SB_OK};
     const double most = floor((double)def->max_steps * (s.unit / truth->t_end) * (1 + 1e-9));
@@ -196,7 +196,7 @@ sb_status sb_find_step(reference *truth, const stepping *how, const search_def *
     return s.status;
 }
 
-sb_status sb_find_least_error(reference *truth, const stepping *how, double tick, double substeps, measurement *best)
+sb_status sb_find_least_error(reference *truth, const sb_stepping *how, double tick, double substeps, measurement *best)
 {
     sb_status status = SB_OK;
     *best = (measurement){.error = NAN};

@@ -36,7 +36,7 @@ static double rounding_of_row(const observations *data, size_t row)
 static sb_status measure_log(assessment *a, const timeline *times, reference *truth, log_accuracy *result)
 {
     const observations *data = a->data;
-    const sb_state start = start_of(data->posed->particles);
+    const sb_state start = start_of(data->world->particles);
     double extent = 0;
     double beyond_digits = 0;
     for (size_t row = 0; row < data->finite_rows; row++) {
@@ -79,10 +79,10 @@ static sb_status compare_run(assessment *a, const hypothesis *tried, bool record
 /* Tries methods from the cheapest up, until one is worth the change. If none is, the best is kept. */
 static sb_status find_better(assessment *a, hypothesis tried, double error, double uncertainty, log_accuracy *result)
 {
-    const bool by_velocity = sb_scene_depends_on_velocity(a->data->posed);
+    const bool by_velocity = sb_scene_depends_on_velocity(a->data->world);
     const char *const names[] = {"trapezoid", by_velocity ? "euler-richardson" : "velocity-verlet", "rk4", "dopri5"};
     const double exact = round_off(a, a->rows) + uncertainty;
-    tried.how = (stepping){0};
+    tried.how = (sb_stepping){0};
     for (size_t i = 0; i < COUNT_OF(names) && result->gain < WORTHWHILE_GAIN && error > LEAST_GAIN * exact; i++) {
         tried.how.method = sb_method_find(names[i]);
         double own;

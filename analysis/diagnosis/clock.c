@@ -3,18 +3,18 @@
 #include "integrators/arrays.h"
 #include "integrators/formula/program.h"
 
-bool sb_force_reads_clock(const scene *posed)
+bool sb_force_reads_clock(const scene *world)
 {
-    const problem *kind = posed->problem;
-    for (int i = 0; posed->formula && i < posed->formula->count; i++)
-        if (posed->formula->operations[i].code == OP_TIME)
+    const problem *kind = world->problem;
+    for (int i = 0; world->formula && i < world->formula->count; i++)
+        if (world->formula->operations[i].code == OP_TIME)
             return true;
-    return kind->opens || kind->own_names || (kind == &sb_spring_problem && posed->particles->value[SB_F] != 0);
+    return kind->opens || kind->own_names || (kind == &sb_spring_problem && world->particles->value[SB_F] != 0);
 }
 
-bool sb_force_jumps_in_time(const scene *posed)
+bool sb_force_jumps_in_time(const scene *world)
 {
-    return posed->problem->opens || (posed->formula && posed->formula->jumps && sb_force_reads_clock(posed));
+    return world->problem->opens || (world->formula && world->formula->jumps && sb_force_reads_clock(world));
 }
 
 static sb_formula *copy_with_literal_jumps(const sb_formula *original)
@@ -30,17 +30,17 @@ static sb_formula *copy_with_literal_jumps(const sb_formula *original)
     return copy;
 }
 
-sb_status sb_simulate_literal_jumps(const scene *posed, const stepping *how, simulation *made, sb_formula **formula)
+sb_status sb_simulate_literal_jumps(const scene *world, const sb_stepping *how, simulation *made, sb_formula **formula)
 {
-    scene literal = *posed;
-    setup particle = *posed->particles;
+    scene literal = *world;
+    setup particle = *world->particles;
     literal.particles = &particle;
     /* The skydiver multiplies t by this factor before it compares it with t_open. The same factor on t_open cancels it.
      */
     const double factor = 1 + SAME_TIME_EPSILONS * real_epsilon(how->precision);
-    if (posed->problem->opens)
+    if (world->problem->opens)
         particle.value[SLOT_T_OPEN] = real_round(how->precision, particle.value[SLOT_T_OPEN]) * factor;
-    if (posed->formula && !(literal.formula = *formula = copy_with_literal_jumps(posed->formula)))
+    if (world->formula && !(literal.formula = *formula = copy_with_literal_jumps(world->formula)))
         return SB_NO_MEMORY;
     return sb_simulation_create(&literal, how, made);
 }

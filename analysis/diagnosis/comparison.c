@@ -176,8 +176,8 @@ static void add_checkpoint(comparison *result, size_t row, sb_state state)
  */
 static bool passed_event(const comparer *c, size_t events)
 {
-    const double t_open = c->data->posed->particles->value[SLOT_T_OPEN];
-    if (c->data->posed->problem->opens && c->run.t >= t_open &&
+    const double t_open = c->data->world->particles->value[SLOT_T_OPEN];
+    if (c->data->world->problem->opens && c->run.t >= t_open &&
         time_of_row(&c->run.tried.times, c->run.row - 1) < t_open)
         return true;
     for (int axis = 0; axis < 3 && c->data->walled && events < EVEN_CHECKPOINTS - 4; axis++)

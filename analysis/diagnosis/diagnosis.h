@@ -75,7 +75,7 @@ enum { COMPONENTS = 6 };
 
 typedef struct observations {
     const sb_log *log;
-    const scene *posed; /* its one particle starts at the first row */
+    const scene *world; /* its one particle starts at the first row */
     double snap;        /* the spacing to which the program rounds its positions, or 0 */
     size_t finite_rows; /* the rows before the first that has overflowed */
     bool may_be_f32;    /* each number could be a printed float */
@@ -83,9 +83,9 @@ typedef struct observations {
 } observations;
 
 /* Moves the scene's only particle to the first row. Returns the slot of a wall that the row is beyond, or -1. */
-int sb_start_at_first_row(const sb_log *log, scene *posed);
+int sb_start_at_first_row(const sb_log *log, scene *world);
 
-observations sb_observe(const sb_log *log, const scene *posed, double snap);
+observations sb_observe(const sb_log *log, const scene *world, double snap);
 
 /* Returns the column of component k, or NULL if the log lacks it. */
 static inline const double *logged(const observations *data, int k)
@@ -97,7 +97,7 @@ static inline const double *logged(const observations *data, int k)
 
 /* One way in which the log may have been made. */
 typedef struct hypothesis {
-    stepping how;
+    sb_stepping how;
     timeline times;
     int substeps; /* the steps from one row to the next; 0 counts as 1 */
 } hypothesis;
@@ -130,7 +130,7 @@ typedef struct search_space {
     const sb_method *const *methods;
     size_t count;
     unsigned precisions; /* SB_HAS_F64, SB_HAS_F32 or both */
-    stepping how;        /* gives the impact policy and the snap */
+    sb_stepping how;     /* gives the impact policy and the snap */
 } search_space;
 
 typedef struct identification {
@@ -160,7 +160,7 @@ static inline bool precision_is_unknown(const identification *found)
 /* A reference starts at time 0, but a log may start later. This is a scene whose time 0 is the original's `start`.
  * It points into itself, so it must not be moved. */
 typedef struct shifted_scene {
-    scene posed;
+    scene world;
     double start;
     problem kind;
     setup particle;

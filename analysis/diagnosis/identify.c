@@ -44,7 +44,7 @@ static sb_status compare_method(search *s, const hypothesis *tried, bool drifts,
 
 static bool can_run(const search *s, const sb_method *method, sb_precision precision)
 {
-    const sb_force *force = &s->data->posed->problem->force;
+    const sb_force *force = &s->data->world->problem->force;
     return has_precision(s->space->precisions, precision) && has_precision(method->precisions, precision) &&
            (force->kind != SB_FORCE_CALLBACK || has_precision(force->precisions, precision));
 }
@@ -84,9 +84,9 @@ static bool is_worth_trying(const search *s, const timeline *times, timing kind)
 {
     const bool even = times->even_rows > 0;
     if (kind == TIMING_GRID_EDGES)
-        return even && sb_force_jumps_in_time(s->data->posed);
+        return even && sb_force_jumps_in_time(s->data->world);
     if (kind == TIMING_SUMMED_F64 || kind == TIMING_SUMMED_F32)
-        return even && sb_force_reads_clock(s->data->posed) && (kind == TIMING_SUMMED_F64 || times->may_be_f32);
+        return even && sb_force_reads_clock(s->data->world) && (kind == TIMING_SUMMED_F64 || times->may_be_f32);
     /* If a method has followed the log this far on an even grid, the times are not why it departs. */
     if (s->found->rows > LONG_LOG && even && !times->drifts)
         return false;

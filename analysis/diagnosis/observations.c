@@ -4,9 +4,9 @@
 
 #include "analysis/internal/vectors.h"
 
-int sb_start_at_first_row(const sb_log *log, scene *posed)
+int sb_start_at_first_row(const sb_log *log, scene *world)
 {
-    double *p = posed->particles->value;
+    double *p = world->particles->value;
     for (int k = 0; k < COMPONENTS; k++)
         if (log->value[LOG_X + k])
             p[SLOT_X + k] = log->value[LOG_X + k][0];
@@ -70,9 +70,9 @@ bool sb_digits_show_f32(const observations *data)
     return chance <= negligible;
 }
 
-observations sb_observe(const sb_log *log, const scene *posed, double snap)
+observations sb_observe(const sb_log *log, const scene *world, double snap)
 {
-    observations data = {log, posed, snap, log->rows, true, has_walls(posed->particles)};
+    observations data = {log, world, snap, log->rows, true, has_walls(world->particles)};
     for (int k = 0; k < COMPONENTS; k++)
         for (size_t row = 0; logged(&data, k) && row < data.finite_rows; row++)
             if (!isfinite(logged(&data, k)[row]))

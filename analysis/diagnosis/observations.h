@@ -24,13 +24,13 @@ bool sb_column_may_be_f32(const sb_log *log, log_column column, size_t rows);
 bool sb_digits_show_f32(const observations *data);
 
 /* Whether the force depends on the time. A plug-in's force counts, since it might. */
-bool sb_force_reads_clock(const scene *posed);
+bool sb_force_reads_clock(const scene *world);
 
-bool sb_force_jumps_in_time(const scene *posed);
+bool sb_force_jumps_in_time(const scene *world);
 
 /* Like sb_simulation_create, but the force compares times exactly, as a program's `if (t >= 3.7)` does. Our own forces
  * count a time within round-off of a jump as on it. The caller destroys `*formula` last, even after a failure. */
-sb_status sb_simulate_literal_jumps(const scene *posed, const stepping *how, simulation *made, sb_formula **formula);
+sb_status sb_simulate_literal_jumps(const scene *world, const sb_stepping *how, simulation *made, sb_formula **formula);
 
 /* These distances are taken over the position components that the log has. They are infinite if one is not finite. */
 double sb_distance_to_row(const observations *data, const sb_state *state, size_t row);
@@ -52,6 +52,6 @@ static inline double value_of(const sb_state *state, int k)
 /* The distance to the nearer wall. It is negative beyond a wall, and infinite on an axis that has none. */
 static inline double gap_to_wall(const observations *data, int axis, double x)
 {
-    const double *p = data->posed->particles->value;
+    const double *p = data->world->particles->value;
     return fmin(x - p[SLOT_XMIN + axis], p[SLOT_XMAX + axis] - x);
 }

@@ -3,14 +3,14 @@
 sb_status sb_replay_create(const observations *data, const hypothesis *tried, replay *made)
 {
     *made = (replay){.tried = *tried};
-    stepping how = tried->how;
+    sb_stepping how = tried->how;
     how.isa = SB_ISA_SCALAR; /* One particle fills no vector. */
     made->tried.substeps = tried->substeps > 0 ? tried->substeps : 1;
-    const bool literal = sb_force_jumps_in_time(data->posed) && tried->times.kind != TIMING_GRID_EDGES;
-    const sb_status status = literal ? sb_simulate_literal_jumps(data->posed, &how, &made->running, &made->formula)
-                                     : sb_simulation_create(data->posed, &how, &made->running);
+    const bool literal = sb_force_jumps_in_time(data->world) && tried->times.kind != TIMING_GRID_EDGES;
+    const sb_status status = literal ? sb_simulate_literal_jumps(data->world, &how, &made->running, &made->formula)
+                                     : sb_simulation_create(data->world, &how, &made->running);
     if (status == SB_OK)
-        sb_replay_place(made, 0, start_of(data->posed->particles));
+        sb_replay_place(made, 0, start_of(data->world->particles));
     else
         sb_replay_destroy(made);
     return status;

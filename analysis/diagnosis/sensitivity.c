@@ -11,7 +11,7 @@ static const double MARGIN[] = {
 
 /* A method with more stages rounds the state more often. In f64 the figure can be generous, because methods differ by
  * far more than that. */
-double sb_drift_per_step(const stepping *how)
+double sb_drift_per_step(const sb_stepping *how)
 {
     const int epsilons = how->precision == SB_F64 ? 4 : how->method->evaluations > 2 ? 2 : 1;
     return epsilons * real_epsilon(how->precision);
@@ -23,7 +23,7 @@ static double clock_uncertainty(const observations *data, const hypothesis *trie
 {
     const timeline *times = &tried->times;
     const double start = times->origin != 0 ? sb_log_rounding(data->log, LOG_T, 0) : 0;
-    if (data->posed->problem->opens)
+    if (data->world->problem->opens)
         return start;
     const double latest = fmax(fabs(time_of_row(times, 0)), fabs(time_of_row(times, data->log->rows - 1)));
     const double sums = times->drifts && times->kind == TIMING_FITTED ? (double)data->log->rows / 2 : 0;
@@ -32,14 +32,14 @@ static double clock_uncertainty(const observations *data, const hypothesis *trie
 
 static double kept_inside(const observations *data, int k, double value)
 {
-    const double *p = data->posed->particles->value;
+    const double *p = data->world->particles->value;
     return k < 3 ? fmin(fmax(value, p[SLOT_XMIN + k]), p[SLOT_XMAX + k]) : value;
 }
 
 static sb_status add_perturbation(sensitivity *spread, perturbation_kind kind, int component, double size)
 {
     const observations *data = spread->data;
-    const bool branches = data->walled || data->snap > 0 || data->posed->problem->opens;
+    const bool branches = data->walled || data->snap > 0 || data->world->problem->opens;
     perturbation *source = &spread->perturbations[spread->count++];
     *source = (perturbation){.kind = kind, .component = component, .size = size, .run_count = branches ? 2 : 1};
     for (int side = 0; side < source->run_count; side++) {
@@ -70,7 +70,7 @@ sb_status sb_sensitivity_create(const observations *data, const hypothesis *trie
                                       sb_observed_rounding(data, k, 0) + epsilon * fabs(logged(data, k)[0]));
     for (int k = 0; k < COMPONENTS && drifts && status == SB_OK; k += 3)
         status = add_perturbation(made, PERTURB_ROUND_OFF, k, sb_drift_per_step(&tried->how));
-    if (status == SB_OK && sb_force_reads_clock(data->posed))
+    if (status == SB_OK && sb_force_reads_clock(data->world))
         status = add_perturbation(made, PERTURB_CLOCK, 0, clock_uncertainty(data, tried));
     if (status == SB_OK && tried->times.kind == TIMING_ROUNDED)
         status = add_perturbation(made, PERTURB_JITTER, 0, 0);

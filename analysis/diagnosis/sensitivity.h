@@ -48,7 +48,7 @@ typedef struct shared_sensitivity {
 } shared_sensitivity;
 
 /* How far another order of operations may move the state in one step, as a share of the state's size. */
-double sb_drift_per_step(const stepping *how);
+double sb_drift_per_step(const sb_stepping *how);
 
 /* `drifts` allows for round-off that builds up over the steps. Holds nothing after a failure. */
 sb_status sb_sensitivity_create(const observations *data, const hypothesis *tried, bool drifts, sensitivity *made);

@@ -23,8 +23,8 @@ static void shifted_force(const sb_force_batch *batch)
 sb_status sb_shifted_scene_create(const scene *original, double start, shifted_scene *made)
 {
     *made = (shifted_scene){
-        .posed = *original, .start = start, .kind = *original->problem, .particle = *original->particles};
-    made->posed.particles = &made->particle;
+        .world = *original, .start = start, .kind = *original->problem, .particle = *original->particles};
+    made->world.particles = &made->particle;
     if (made->kind.opens)
         made->particle.value[SLOT_T_OPEN] -= start;
     if (start == 0 || made->kind.opens || !sb_force_reads_clock(original))
@@ -32,8 +32,8 @@ sb_status sb_shifted_scene_create(const scene *original, double start, shifted_s
 
     made->kind.force = (sb_force){.kind = SB_FORCE_CALLBACK, .accelerate = shifted_force, .user = made};
     made->kind.closed_form = NULL;
-    made->posed.problem = &made->kind;
-    made->posed.formula = NULL;
+    made->world.problem = &made->kind;
+    made->world.formula = NULL;
     made->probe = (sb_method){.name = "probe", .step = probe_force, .scratch = 3};
     sb_stepper_def def = sb_default_stepper_def();
     def.method = &made->probe;

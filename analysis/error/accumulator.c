@@ -11,20 +11,20 @@ typedef struct particle_history {
 
 sb_status sb_accumulator_begin(reference *truth, double dt, velocities_known known, error_accumulator *meter)
 {
-    const scene *posed = truth->posed;
+    const scene *world = truth->world;
     *meter = (error_accumulator){
         .truth = truth,
         .result = {.dt = dt,
-                   .energy_error = known == ALL_VELOCITIES && posed->problem->potential ? 0 : (double)NAN,
+                   .energy_error = known == ALL_VELOCITIES && world->problem->potential ? 0 : (double)NAN,
                    .velocity_error = known == NO_VELOCITIES ? (double)NAN : 0,
                    .force_evals = NAN,
                    .apex = NAN,
                    .blur = truth->uncertainty,
-                   .has_walls = has_walls(posed->particles)},
-        .histories = calloc(posed->count, sizeof(particle_history)),
+                   .has_walls = has_walls(world->particles)},
+        .histories = calloc(world->count, sizeof(particle_history)),
     };
     meter->result.has_jumps =
-        posed->problem->opens || meter->result.has_walls || (posed->formula && posed->formula->jumps);
+        world->problem->opens || meter->result.has_walls || (world->formula && world->formula->jumps);
     return meter->histories ? SB_OK : SB_NO_MEMORY;
 }
 
@@ -93,7 +93,7 @@ static void note_changes(measurement *result, const setup *particle, particle_hi
 static void note_particle(error_accumulator *meter, size_t index, const sb_state *now, double elapsed)
 {
     measurement *result = &meter->result;
-    const setup *particle = &meter->truth->posed->particles[index];
+    const setup *particle = &meter->truth->world->particles[index];
     const sb_state *truth = &meter->truth->states[index];
     particle_history *history = &meter->histories[index];
 
@@ -102,7 +102,7 @@ static void note_particle(error_accumulator *meter, size_t index, const sb_state
     raise_to(&result->extent, distance(truth->x, &particle->value[SLOT_X]));
     raise_to(&result->size, length_of(truth->x));
     raise_to(&result->top_speed, length_of(truth->v));
-    if (meter->truth->posed->problem->is_projectile)
+    if (meter->truth->world->problem->is_projectile)
         note_apex(result, particle, now->x[1]);
 
     if (meter->rows == 0) {
@@ -128,19 +128,19 @@ sb_status sb_accumulator_add(error_accumulator *meter, double t, const sb_state 
     const sb_status status = sb_reference_seek(meter->truth, t);
     if (status != SB_OK)
         return status;
-    const scene *posed = meter->truth->posed;
+    const scene *world = meter->truth->world;
     measurement *result = &meter->result;
     const double elapsed = t - meter->last_t;
 
     meter->error_integral += result->error * elapsed;
     meter->velocity_error_integral += result->velocity_error * elapsed;
     result->final_error = 0;
-    for (size_t i = 0; i < posed->count; i++)
+    for (size_t i = 0; i < world->count; i++)
         note_particle(meter, i, &states[i], elapsed);
 
-    for (size_t first = 0; !isnan(result->energy_error) && first < posed->count; first += group_size(posed)) {
-        const double true_energy = sb_scene_energy(posed, first, meter->truth->states);
-        const double apart = fabs(sb_scene_energy(posed, first, states) - true_energy);
+    for (size_t first = 0; !isnan(result->energy_error) && first < world->count; first += group_size(world)) {
+        const double true_energy = sb_scene_energy(world, first, meter->truth->states);
+        const double apart = fabs(sb_scene_energy(world, first, states) - true_energy);
         raise_to(&result->energy_error, isnan(apart) ? HUGE_VAL : apart);
         raise_to(&result->energy_size, fabs(true_energy));
     }
@@ -157,7 +157,7 @@ static const double LEAST_RANGE = 1e-9;
 measurement sb_accumulator_end(error_accumulator *meter)
 {
     measurement result = meter->result;
-    for (size_t i = 0; meter->histories && i < meter->truth->posed->count; i++) {
+    for (size_t i = 0; meter->histories && i < meter->truth->world->count; i++) {
         const particle_history *history = &meter->histories[i];
         for (int axis = 0; axis < 3; axis++) {
             const double range = history->most[axis] - history->least[axis];

@@ -18,18 +18,18 @@ static sb_status follow(simulation *running, const schedule *plan, double give_u
     return status;
 }
 
-sb_status sb_measure_sampled(reference *truth, const stepping *how, double dt, double give_up_at, uint64_t samples,
+sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt, double give_up_at, uint64_t samples,
                              measurement *result)
 {
     schedule plan;
     if (!make_schedule(dt, truth->t_end, &plan))
         return SB_INVALID;
     simulation running;
-    sb_status status = sb_simulation_create(truth->posed, how, &running);
+    sb_status status = sb_simulation_create(truth->world, how, &running);
     if (status != SB_OK)
         return status;
 
-    sb_state *states = calloc(truth->posed->count, sizeof *states);
+    sb_state *states = calloc(truth->world->count, sizeof *states);
     error_accumulator meter;
     status = sb_accumulator_begin(truth, dt, ALL_VELOCITIES, &meter);
     if (status == SB_OK)
@@ -50,7 +50,7 @@ sb_status sb_measure_sampled(reference *truth, const stepping *how, double dt, d
     return status;
 }
 
-sb_status sb_measure(reference *truth, const stepping *how, double dt, double give_up_at, measurement *result)
+sb_status sb_measure(reference *truth, const sb_stepping *how, double dt, double give_up_at, measurement *result)
 {
     return sb_measure_sampled(truth, how, dt, give_up_at, UINT64_MAX, result);
 }

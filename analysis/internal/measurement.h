@@ -53,10 +53,10 @@ static inline bool resolves_motion(const measurement *run)
 
 /* Stops as soon as the error passes `give_up_at`, which may be infinite, and then only `error` is meaningful. A method
  * that cannot finish is noted in the result; other failures are returned. */
-sb_status sb_measure(reference *truth, const stepping *how, double dt, double give_up_at, measurement *result);
+sb_status sb_measure(reference *truth, const sb_stepping *how, double dt, double give_up_at, measurement *result);
 
 /* Likewise, but the error is looked at in only about `samples` steps, which is several times quicker on a long run. */
-sb_status sb_measure_sampled(reference *truth, const stepping *how, double dt, double give_up_at, uint64_t samples,
+sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt, double give_up_at, uint64_t samples,
                              measurement *result);
 
 /* The run with the velocity's error in the place of the position's, and speeds in the place of lengths. */

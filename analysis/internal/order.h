@@ -40,13 +40,20 @@ bool sb_could_be_round_off(const measurement *run, sb_precision precision);
 /* Of log error on log dt. */
 double sb_slope_between(const measurement *coarse, const measurement *fine);
 
+/* Is told of each run of a ladder before it starts, to show progress. */
+typedef struct run_observer {
+    void (*before_run)(void *self, double dt); /* may be NULL */
+    void *self;
+} run_observer;
+
 /* An integrator on one problem: a method of ours, or a foreign program. */
 typedef struct subject {
     sb_status (*run)(const struct subject *self, double dt, measurement *result);
     reference *truth;
-    stepping how;
+    sb_stepping how;
     void *context;
     uint64_t most_steps; /* that the ladder may ask for */
+    run_observer observer;
 } subject;
 
 typedef struct ladder {
@@ -57,13 +64,11 @@ typedef struct ladder {
     double amplification;   /* as in a measurement; 0 until a verdict depends on it */
 } ladder;
 
-subject sb_method_subject(reference *truth, const stepping *how);
+subject sb_method_subject(reference *truth, const sb_stepping *how);
 
-/* Halves dt from t_end/8 as far as the fit needs, and doubles it when too few errors clear round-off. */
-sb_status sb_climb_ladder(const subject *tested, ladder *result);
-
-/* Runs the given steps, of which there are at most MAX_RUNGS, and fits to those. */
-sb_status sb_run_ladder(const subject *tested, const double *dts, size_t count, ladder *result);
+/* Runs the given steps, of which there are at most MAX_RUNGS, and fits to those. If there are none, it halves dt from
+ * t_end/8 as far as the fit needs, and doubles it when too few errors clear round-off. */
+sb_status sb_measure_ladder(const subject *tested, const double *dts, size_t count, ladder *result);
 
 /* The order that a method declares for this kind of force; 0 if it declares none. */
-int sb_declared_order(const scene *posed, const stepping *how, double t_end);
+int sb_declared_order(const scene *world, const sb_stepping *how, double t_end);

@@ -6,7 +6,7 @@
 typedef enum reference_kind { REFERENCE_AUTO, REFERENCE_ANALYTIC, REFERENCE_GSL } reference_kind;
 
 typedef struct reference {
-    const scene *posed;
+    const scene *world;
     reference_kind kind; /* never REFERENCE_AUTO */
     double t_end;
     double uncertainty; /* of a position, beyond round-off */
@@ -20,7 +20,7 @@ typedef struct reference {
 /* Good from 0 to t_end. Returns SB_UNSUPPORTED if there is no closed form to ask for; SB_NO_REFERENCE if the motion
  * overflows, or GSL's runs disagree or have no end in sight; SB_ENDLESS_IMPACTS; or SB_NO_MEMORY. It then holds
  * nothing. */
-sb_status sb_reference_create(const scene *posed, reference_kind kind, double t_end, reference *made);
+sb_status sb_reference_create(const scene *world, reference_kind kind, double t_end, reference *made);
 
 void sb_reference_destroy(reference *truth);
 

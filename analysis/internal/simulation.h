@@ -3,6 +3,8 @@
 
 #include <float.h>
 
+#include <stepbench/analysis.h>
+
 #include "analysis/internal/scene.h"
 
 /* The limit on the steps of one run. */
@@ -34,18 +36,6 @@ static inline double time_after(const schedule *plan, uint64_t step)
     return step == plan->steps ? plan->t_end : (double)step * plan->dt;
 }
 
-/* All that decides a step besides the scene. */
-typedef struct stepping {
-    const sb_method *method;
-    sb_precision precision;
-    sb_isa isa;
-    sb_math math;
-    sb_mode mode;
-    int threads; /* 0 counts as 1 */
-    sb_impact impact;
-    double snap;
-} stepping;
-
 /* Whether the method carries values that belong to one length of step, such as the previous position. */
 static inline bool method_remembers(const sb_method *method)
 {
@@ -59,15 +49,18 @@ typedef struct simulation {
     size_t stepper_count; /* one, unless each particle has walls of its own */
 } simulation;
 
+/* The one place where a run's settings become a stepper's. */
+sb_stepper_def sb_stepper_def_of(const sb_stepping *how, const sb_force *force, sb_walls walls);
+
 /* The stepper's definition for particle `index`'s parameters and walls. */
-sb_stepper_def sb_stepper_def_for(const scene *posed, size_t index, const stepping *how);
+sb_stepper_def sb_stepper_def_for(const scene *world, size_t index, const sb_stepping *how);
 
 /* Points the force at arrays that give each particle its own value of the parameters that vary. Returns the block that
  * holds them, to free, or NULL when out of memory. */
-void *sb_vary_force(const scene *posed, sb_precision precision, sb_force *force);
+void *sb_vary_force(const scene *world, sb_precision precision, sb_force *force);
 
 /* Puts the particles at their start. Fails as sb_stepper_create does, and then holds nothing. */
-sb_status sb_simulation_create(const scene *posed, const stepping *how, simulation *made);
+sb_status sb_simulation_create(const scene *world, const sb_stepping *how, simulation *made);
 
 void sb_simulation_destroy(simulation *running);
 

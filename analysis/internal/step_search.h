@@ -25,7 +25,8 @@ typedef struct search_result {
 
 /* The dt that it gives meets the tolerance. So do at least 16 between it and its half, and its further halves until
  * they follow the motion or meet round-off. One that is 5% longer, or has one sub-step fewer, has failed. */
-sb_status sb_find_step(reference *truth, const stepping *how, const search_def *def, search_result *result);
+sb_status sb_find_step(reference *truth, const sb_stepping *how, const search_def *def, search_result *result);
 
 /* The run with `substeps` steps to the tick, or with fewer where more would only add round-off. */
-sb_status sb_find_least_error(reference *truth, const stepping *how, double tick, double substeps, measurement *best);
+sb_status sb_find_least_error(reference *truth, const sb_stepping *how, double tick, double substeps,
+                              measurement *best);

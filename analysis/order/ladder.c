@@ -19,13 +19,11 @@ static sb_status run_method(const subject *self, double dt, measurement *result)
     return sb_measure(self->truth, &self->how, dt, HUGE_VAL, result);
 }
 
-subject sb_method_subject(reference *truth, const stepping *how)
+subject sb_method_subject(reference *truth, const sb_stepping *how)
 {
-    const uint64_t affordable = (uint64_t)MOST_STEPS * 4 / truth->posed->count;
-    return (subject){run_method, truth, *how, NULL,
-                     affordable > MOST_STEPS      ? MOST_STEPS
-                     : affordable < TRUSTED_STEPS ? TRUSTED_STEPS
-                                                  : affordable};
+    const uint64_t affordable = (uint64_t)MOST_STEPS * 4 / truth->world->count;
+    const uint64_t most_steps = smaller(MOST_STEPS, affordable < TRUSTED_STEPS ? TRUSTED_STEPS : affordable);
+    return (subject){.run = run_method, .truth = truth, .how = *how, .most_steps = most_steps};
 }
 
 /* A slope that is off by more than this is nearer to another whole number. */
@@ -71,7 +69,7 @@ static order_fit fit_errors(const ladder *steps, bool velocities, sb_precision p
  * as dt shrinks, or settles where the body has not moved at all. */
 static bool is_due_to_f32(const subject *tested, const measurement *run)
 {
-    stepping wide = tested->how;
+    sb_stepping wide = tested->how;
     wide.precision = SB_F64;
     measurement control;
     return tested->how.precision == SB_F32 && wide.method &&
@@ -92,6 +90,8 @@ static sb_status measure_amplification(const subject *tested, ladder *result)
 
 static sb_status add_rung(const subject *tested, double dt, ladder *result)
 {
+    if (tested->observer.before_run)
+        tested->observer.before_run(tested->observer.self, dt);
     measurement run;
     sb_status status = tested->run(tested, dt, &run);
     if (status != SB_OK)
@@ -119,7 +119,7 @@ static sb_status add_rung(const subject *tested, double dt, ladder *result)
 static void require_settled(const subject *tested, order_fit *fit)
 {
     const int declared =
-        tested->how.method ? sb_declared_order(tested->truth->posed, &tested->how, tested->truth->t_end) : 0;
+        tested->how.method ? sb_declared_order(tested->truth->world, &tested->how, tested->truth->t_end) : 0;
     if (fit->verdict == SB_CONVERGES && !fit->settled && !fit->scattered && declared > 0 &&
         fabs(fit->order - declared) > HALF_AN_ORDER)
         sb_withhold_verdict(fit, fit->at_floor ? CAUSE_ROUND_OFF : CAUSE_UNSETTLED);
@@ -133,7 +133,7 @@ static bool has_climbed_enough(const order_fit *fit, uint64_t steps)
            (fit->settled && steps >= TRUSTED_STEPS) || (fit->scattered && steps >= PATIENT_STEPS);
 }
 
-sb_status sb_climb_ladder(const subject *tested, ladder *result)
+static sb_status climb_ladder(const subject *tested, ladder *result)
 {
     const double t_end = tested->truth->t_end;
     sb_status status = SB_OK;
@@ -199,8 +199,10 @@ static void confirm(ladder *chosen, const ladder *full, bool velocities, sb_prec
         find_asymptotic_pair(chosen, velocities, precision, known->order, fit);
 }
 
-sb_status sb_run_ladder(const subject *tested, const double *dts, size_t count, ladder *result)
+sb_status sb_measure_ladder(const subject *tested, const double *dts, size_t count, ladder *result)
 {
+    if (count == 0)
+        return climb_ladder(tested, result);
     sb_status status = SB_OK;
     *result = EMPTY_LADDER;
     for (size_t i = 0; i < count && status == SB_OK; i++)
@@ -214,25 +216,25 @@ sb_status sb_run_ladder(const subject *tested, const double *dts, size_t count, 
 
     result->velocity_fit = fit_errors(result, true, tested->how.precision);
     ladder *full = malloc(sizeof *full);
-    status = full ? sb_climb_ladder(tested, full) : SB_NO_MEMORY;
+    status = full ? climb_ladder(tested, full) : SB_NO_MEMORY;
     for (int velocities = 0; velocities < 2 && status == SB_OK; velocities++)
         confirm(result, full, velocities, tested->how.precision);
     free(full);
     return status;
 }
 
-int sb_declared_order(const scene *posed, const stepping *how, double t_end)
+int sb_declared_order(const scene *world, const sb_stepping *how, double t_end)
 {
     const sb_method *method = how->method;
-    const int order = method->order_with_velocity && sb_scene_depends_on_velocity(posed) ? method->order_with_velocity
+    const int order = method->order_with_velocity && sb_scene_depends_on_velocity(world) ? method->order_with_velocity
                                                                                          : method->order;
     /* No method knows where in its step the force jumps, or where a wall was met unless that is located. */
-    for (size_t i = 0; i < posed->count && order > 1; i++) {
-        const double *p = posed->particles[i].value;
+    for (size_t i = 0; i < world->count && order > 1; i++) {
+        const double *p = world->particles[i].value;
         const bool jumps =
-            posed->problem->opens && p[SLOT_C_OPEN] != p[SB_C] && p[SLOT_T_OPEN] > 0 && p[SLOT_T_OPEN] <= t_end;
-        if (jumps || (posed->formula && posed->formula->jumps) ||
-            (how->impact != SB_IMPACT_LOCATE && has_walls(&posed->particles[i])))
+            world->problem->opens && p[SLOT_C_OPEN] != p[SB_C] && p[SLOT_T_OPEN] > 0 && p[SLOT_T_OPEN] <= t_end;
+        if (jumps || (world->formula && world->formula->jumps) ||
+            (how->impact != SB_IMPACT_LOCATE && has_walls(&world->particles[i])))
             return 1;
     }
     return order;

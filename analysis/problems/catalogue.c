@@ -4,7 +4,7 @@
 const problem sb_custom_problem = {
     .name = "custom",
     .summary = "your own force, as formulas",
-    .acceleration = "the formulas --ax, --ay and --az, in t x y z vx vy vz r speed and any names given with --set",
+    .acceleration = "a formula for each axis",
     .reference = "GSL",
     .t_end = 10,
     .takes_formulas = true,

@@ -87,7 +87,7 @@ const problem sb_figure_eight_problem = {
     .name = "figure-eight",
     .summary = "three bodies that chase each other along an 8",
     .acceleration = "the attraction of three unit masses, with G = 1",
-    .start = "on Chenciner and Montgomery's orbit; --set moves body 0, and --vary with three values moves each",
+    .start = "on Chenciner and Montgomery's orbit",
     .reference = "GSL",
     .t_end = 6.32591398,
     .force = {CALLBACK_FORCE(n_body_force), .ignores_velocity = true, .coupled = true},

@@ -22,7 +22,7 @@ typedef struct track {
 } track;
 
 struct numerical {
-    const scene *posed;
+    const scene *world;
     double t_end, longest;
     size_t size; /* of a group */
     track *tracks;
@@ -39,22 +39,22 @@ struct numerical {
     void *parameters; /* of each body, under a coupled force */
 };
 
-numerical *sb_numerical_create(const scene *posed, double t_end, double tolerance, int min_steps)
+numerical *sb_numerical_create(const scene *world, double t_end, double tolerance, int min_steps)
 {
     numerical *solver = calloc(1, sizeof *solver);
     if (!solver)
         return NULL;
-    *solver = (numerical){.posed = posed, .t_end = t_end, .longest = t_end / min_steps, .size = group_size(posed)};
-    solver->tracks = calloc(posed->count / solver->size, sizeof(track));
-    solver->from = calloc(2 * posed->count, sizeof(sb_state));
-    solver->coefficients = calloc(posed->count * STATE_ARRAYS * NODES, sizeof(double));
+    *solver = (numerical){.world = world, .t_end = t_end, .longest = t_end / min_steps, .size = group_size(world)};
+    solver->tracks = calloc(world->count / solver->size, sizeof(track));
+    solver->from = calloc(2 * world->count, sizeof(sb_state));
+    solver->coefficients = calloc(world->count * STATE_ARRAYS * NODES, sizeof(double));
     if (!solver->tracks || !solver->from || !solver->coefficients ||
         !sb_adaptive_alloc(&solver->control, solver->size) ||
         sb_particles_alloc(&solver->particles, solver->size, SB_F64) != SB_OK) {
         sb_numerical_destroy(solver);
         return NULL;
     }
-    solver->to = solver->from + posed->count;
+    solver->to = solver->from + world->count;
     solver->control.tolerance = tolerance;
     solver->control.t_end = t_end;
     solver->method = sb_adaptive_method(&solver->control);
@@ -80,31 +80,31 @@ void sb_numerical_destroy(numerical *solver)
 
 void sb_numerical_rewind(numerical *solver)
 {
-    for (size_t i = 0; i < solver->posed->count; i++) {
+    for (size_t i = 0; i < solver->world->count; i++) {
         solver->tracks[i / solver->size] = (track){.learnt.next_h = solver->longest / 1000};
-        solver->to[i] = start_of(&solver->posed->particles[i]);
+        solver->to[i] = start_of(&solver->world->particles[i]);
     }
 }
 
 static sb_status bind(numerical *solver, size_t group)
 {
-    const scene *posed = solver->posed;
+    const scene *world = solver->world;
     if (solver->stepper && solver->bound_group == group)
         return SB_OK;
     solver->bound_group = group;
-    if (solver->stepper && !walls_vary(posed)) {
+    if (solver->stepper && !walls_vary(world)) {
         for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++)
-            if (posed->varied & SLOT_BIT(slot))
-                (void)sb_stepper_set_parameter(solver->stepper, slot, posed->particles[group].value[slot]);
+            if (world->varied & SLOT_BIT(slot))
+                (void)sb_stepper_set_parameter(solver->stepper, slot, world->particles[group].value[slot]);
         return SB_OK;
     }
     sb_stepper_destroy(solver->stepper);
     solver->stepper = NULL;
-    const stepping how = {.method = &solver->method, .isa = SB_ISA_SCALAR};
-    sb_stepper_def def = sb_stepper_def_for(posed, group, &how);
+    const sb_stepping how = {.method = &solver->method, .isa = SB_ISA_SCALAR};
+    sb_stepper_def def = sb_stepper_def_for(world, group, &how);
     if (solver->size > 1) {
         free(solver->parameters);
-        if (!(solver->parameters = sb_vary_force(posed, SB_F64, &def.force)))
+        if (!(solver->parameters = sb_vary_force(world, SB_F64, &def.force)))
             return SB_NO_MEMORY;
     }
     return sb_stepper_create(&def, &solver->particles, &solver->stepper);
@@ -113,8 +113,8 @@ static sb_status bind(numerical *solver, size_t group)
 /* When the force next jumps after time t. */
 static double next_jump(const numerical *solver, size_t group, double t)
 {
-    const double t_open = solver->posed->particles[group].value[SLOT_T_OPEN];
-    return solver->posed->problem->opens && t < t_open ? t_open : HUGE_VAL;
+    const double t_open = solver->world->particles[group].value[SLOT_T_OPEN];
+    return solver->world->problem->opens && t < t_open ? t_open : HUGE_VAL;
 }
 
 /* Takes the group from its first knot to a time h later, and leaves it in the solver's particles. */

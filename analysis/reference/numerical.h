@@ -9,7 +9,7 @@
 typedef struct numerical numerical;
 
 /* No step is longer than t_end/min_steps. Returns NULL when out of memory. */
-numerical *sb_numerical_create(const scene *posed, double t_end, double tolerance, int min_steps);
+numerical *sb_numerical_create(const scene *world, double t_end, double tolerance, int min_steps);
 void sb_numerical_destroy(numerical *solver);
 
 void sb_numerical_rewind(numerical *solver);

@@ -27,9 +27,9 @@ static const double LARGEST_UNCERTAINTY = 1e-6;
 
 static bool begin_paths(reference *truth)
 {
-    const problem *kind = truth->posed->problem;
-    for (size_t i = 0; i < truth->posed->count; i++) {
-        truth->paths[i] = (exact_path){.particle = &truth->posed->particles[i], .opens = kind->opens};
+    const problem *kind = truth->world->problem;
+    for (size_t i = 0; i < truth->world->count; i++) {
+        truth->paths[i] = (exact_path){.particle = &truth->world->particles[i], .opens = kind->opens};
         if (!kind->closed_form || !kind->closed_form->begin(&truth->paths[i]))
             return false;
     }
@@ -52,7 +52,7 @@ static double allowance(const comparison *seen)
 static sb_status compare_group(reference *truth, numerical *other, size_t group, sb_state *others, comparison *seen)
 {
     enum { MANY_KNOTS = 20000, SPARSELY = 13 };
-    const size_t size = group_size(truth->posed);
+    const size_t size = group_size(truth->world);
     sb_state *states = truth->states + group * size;
     for (double t = 0; t < truth->t_end;) {
         sb_status status = sb_numerical_next_knot(truth->solver, group, &t, states);
@@ -63,7 +63,7 @@ static sb_status compare_group(reference *truth, numerical *other, size_t group,
         if (status != SB_OK)
             return status;
         for (size_t i = 0; i < size; i++) {
-            const sb_state start = start_of(&truth->posed->particles[group * size + i]);
+            const sb_state start = start_of(&truth->world->particles[group * size + i]);
             seen->apart = fmax(seen->apart, distance(states[i].x, others[i].x));
             seen->moved = fmax(seen->moved, distance(states[i].x, start.x));
             seen->size = fmax(seen->size, length_of(states[i].x));
@@ -84,12 +84,12 @@ typedef struct agreement {
 /* Holds a rough run against the fine one, and adds what it shows to `found`. */
 static sb_status cross_check(reference *truth, double tolerance, int min_steps, agreement *found)
 {
-    const scene *posed = truth->posed;
-    numerical *rough = sb_numerical_create(posed, truth->t_end, tolerance, min_steps);
-    sb_state *others = calloc(group_size(posed), sizeof *others);
+    const scene *world = truth->world;
+    numerical *rough = sb_numerical_create(world, truth->t_end, tolerance, min_steps);
+    sb_state *others = calloc(group_size(world), sizeof *others);
     sb_status status = rough && others ? SB_OK : SB_NO_MEMORY;
     sb_numerical_rewind(truth->solver);
-    for (size_t group = 0; group < posed->count / group_size(posed) && status == SB_OK && found->close; group++) {
+    for (size_t group = 0; group < world->count / group_size(world) && status == SB_OK && found->close; group++) {
         comparison seen = {0};
         status = compare_group(truth, rough, group, others, &seen);
         found->apart = fmax(found->apart, seen.apart);
@@ -105,7 +105,7 @@ static sb_status cross_check(reference *truth, double tolerance, int min_steps, 
 static sb_status run_and_check(reference *truth, int min_steps, agreement *found)
 {
     sb_numerical_destroy(truth->solver);
-    truth->solver = sb_numerical_create(truth->posed, truth->t_end, FINE_TOLERANCE, min_steps);
+    truth->solver = sb_numerical_create(truth->world, truth->t_end, FINE_TOLERANCE, min_steps);
     *found = (agreement){.close = true};
     const sb_status status =
         truth->solver ? cross_check(truth, ROUGH_TOLERANCE, min_steps * 47 / 64, found) : SB_NO_MEMORY;
@@ -116,15 +116,15 @@ static sb_status run_and_check(reference *truth, int min_steps, agreement *found
 
 static sb_status start_gsl(reference *truth)
 {
-    const scene *posed = truth->posed;
+    const scene *world = truth->world;
     truth->kind = REFERENCE_GSL;
     truth->t = truth->t_end;
     agreement found = {0};
     sb_status status = run_and_check(truth, FEW_STEPS, &found);
 
-    const bool steps_are_short = found.knots / posed->count > (uint64_t)8 * MANY_STEPS;
-    if (status == SB_OK && !steps_are_short && (posed->formula || posed->problem->own_names)) {
-        const int steps = (int)fmax(4 * FEW_STEPS, fmin(MANY_STEPS, SCOUTING_STEPS_IN_ALL / (double)posed->count));
+    const bool steps_are_short = found.knots / world->count > (uint64_t)8 * MANY_STEPS;
+    if (status == SB_OK && !steps_are_short && (world->formula || world->problem->own_names)) {
+        const int steps = (int)fmax(4 * FEW_STEPS, fmin(MANY_STEPS, SCOUTING_STEPS_IN_ALL / (double)world->count));
         agreement scouted = {.close = found.close};
         status = cross_check(truth, ROUGH_TOLERANCE, steps - 3, &scouted);
         const double explained = 10 * found.apart + steps * DBL_EPSILON * found.size;
@@ -135,11 +135,11 @@ static sb_status start_gsl(reference *truth)
     return status == SB_OK && !found.close ? SB_NO_REFERENCE : status;
 }
 
-sb_status sb_reference_create(const scene *posed, reference_kind kind, double t_end, reference *made)
+sb_status sb_reference_create(const scene *world, reference_kind kind, double t_end, reference *made)
 {
-    *made = (reference){.posed = posed, .kind = REFERENCE_ANALYTIC, .t_end = t_end};
-    made->states = calloc(posed->count, sizeof *made->states);
-    made->paths = calloc(posed->count, sizeof *made->paths);
+    *made = (reference){.world = world, .kind = REFERENCE_ANALYTIC, .t_end = t_end};
+    made->states = calloc(world->count, sizeof *made->states);
+    made->paths = calloc(world->count, sizeof *made->paths);
     sb_status status = made->states && made->paths ? SB_OK : SB_NO_MEMORY;
     if (status == SB_OK && (kind == REFERENCE_GSL || !begin_paths(made)))
         status = kind == REFERENCE_ANALYTIC ? SB_UNSUPPORTED : start_gsl(made);
@@ -160,18 +160,18 @@ void sb_reference_destroy(reference *truth)
 
 sb_status sb_reference_seek(reference *truth, double t)
 {
-    const scene *posed = truth->posed;
+    const scene *world = truth->world;
     if (t < truth->t && truth->solver)
         sb_numerical_rewind(truth->solver);
     else if (t < truth->t)
         (void)begin_paths(truth);
     truth->t = t;
 
-    const size_t size = group_size(posed);
-    for (size_t i = 0; i < posed->count; i += size) {
+    const size_t size = group_size(world);
+    for (size_t i = 0; i < world->count; i += size) {
         sb_state *state = &truth->states[i];
         const sb_status status = truth->solver ? sb_numerical_at(truth->solver, i / size, t, state)
-                                               : posed->problem->closed_form->at(&truth->paths[i], t, state);
+                                               : world->problem->closed_form->at(&truth->paths[i], t, state);
         if (status != SB_OK)
             return status;
         if (!isfinite(state->x[0] + state->x[1] + state->x[2] + state->v[0] + state->v[1] + state->v[2]))

@@ -19,12 +19,12 @@ static setup nudged(setup particle, double nudge)
 
 sb_status sb_reference_sensitivity(reference *truth, double nudge, double *moved)
 {
-    scene changed = *truth->posed;
+    scene changed = *truth->world;
     changed.particles = calloc(changed.count, sizeof(setup));
     if (!changed.particles)
         return SB_NO_MEMORY;
     for (size_t i = 0; i < changed.count; i++)
-        changed.particles[i] = nudged(truth->posed->particles[i], nudge);
+        changed.particles[i] = nudged(truth->world->particles[i], nudge);
 
     reference other;
     sb_status status = sb_reference_create(&changed, REFERENCE_AUTO, truth->t_end, &other);

@@ -62,7 +62,7 @@ static sb_status choose(const scene_def *def, scene *made, choices *chosen, scen
         const assignment *given = &def->assignments[i];
         int slot = sb_slot_named(&made->names, given->name);
         if (slot < 0 && !def->problem->takes_formulas) {
-            error->unknown_name = true;
+            error->cause = SCENE_UNKNOWN_NAME;
             return refuse(error, given, "%.60s has no parameter '%.60s'", def->problem->name, given->name);
         }
         if (slot < 0 && name_formula_parameter(made, given, &slot, error) != SB_OK)
@@ -149,12 +149,12 @@ static sb_status set_up(scene *made, size_t index, const choices *chosen, scene_
 static sb_status compile_formulas(const scene_def *def, scene *made, scene_error *error)
 {
     const bool any = def->formulas[0] || def->formulas[1] || def->formulas[2];
-    if (!def->problem->takes_formulas)
-        return any ? refuse(error, NULL, "--ax, --ay and --az belong to the problem custom, not to %.60s",
-                            def->problem->name)
-                   : SB_OK;
+    if (any != def->problem->takes_formulas) {
+        error->cause = any ? SCENE_FORMULA_UNWANTED : SCENE_FORMULA_MISSING;
+        return SB_INVALID;
+    }
     if (!any)
-        return refuse(error, NULL, "custom needs a formula in --ax, --ay or --az, such as --ax '-x'");
+        return SB_OK;
 
     int count = 0;
     while (count < SB_MAX_PARAMETERS && made->names.of[count])
@@ -162,7 +162,9 @@ static sb_status compile_formulas(const scene_def *def, scene *made, scene_error
     const sb_status status = sb_formula_create(def->formulas, made->names.of, count, &made->formula, &error->formula);
     if (status == SB_OK)
         made->unused = (SLOT_BIT(count) - 1) & ~(slot_set)made->formula->parameters_used;
-    return status == SB_INVALID ? refuse(error, NULL, "%s", error->formula.message) : status;
+    else
+        error->cause = SCENE_BAD_FORMULA;
+    return status;
 }
 
 sb_status sb_scene_create(const scene_def *def, scene *made, scene_error *error)
@@ -188,40 +190,40 @@ sb_status sb_scene_create(const scene_def *def, scene *made, scene_error *error)
     return status;
 }
 
-void sb_scene_destroy(scene *posed)
+void sb_scene_destroy(scene *world)
 {
-    sb_formula_destroy(posed->formula);
-    free(posed->particles);
-    posed->formula = NULL;
-    posed->particles = NULL;
+    sb_formula_destroy(world->formula);
+    free(world->particles);
+    world->formula = NULL;
+    world->particles = NULL;
 }
 
-sb_force sb_scene_force(const scene *posed, size_t index)
+sb_force sb_scene_force(const scene *world, size_t index)
 {
-    sb_force force = posed->problem->force;
-    force.formula = posed->formula;
-    memcpy(force.value, posed->particles[index].value, sizeof force.value);
+    sb_force force = world->problem->force;
+    force.formula = world->formula;
+    memcpy(force.value, world->particles[index].value, sizeof force.value);
     return force;
 }
 
-bool sb_scene_depends_on_velocity(const scene *posed)
+bool sb_scene_depends_on_velocity(const scene *world)
 {
-    if (posed->formula)
-        return posed->formula->uses_velocity;
-    if (!posed->problem->damped_by_c)
-        return !posed->problem->force.ignores_velocity;
-    for (size_t i = 0; i < posed->count; i++)
-        if (posed->particles[i].value[SB_C] != 0 || posed->particles[i].value[SLOT_C_OPEN] != 0)
+    if (world->formula)
+        return world->formula->uses_velocity;
+    if (!world->problem->damped_by_c)
+        return !world->problem->force.ignores_velocity;
+    for (size_t i = 0; i < world->count; i++)
+        if (world->particles[i].value[SB_C] != 0 || world->particles[i].value[SLOT_C_OPEN] != 0)
             return true;
     return false;
 }
 
-double sb_scene_energy(const scene *posed, size_t first, const sb_state *states)
+double sb_scene_energy(const scene *world, size_t first, const sb_state *states)
 {
-    if (!posed->problem->potential)
+    if (!world->problem->potential)
         return (double)NAN;
-    double energy = posed->problem->potential(posed->problem, posed->particles[first].value, states + first);
-    for (size_t i = first; i < first + group_size(posed); i++)
+    double energy = world->problem->potential(world->problem, world->particles[first].value, states + first);
+    for (size_t i = first; i < first + group_size(world); i++)
         energy += dot(states[i].v, states[i].v) / 2;
     return energy;
 }

@@ -2,64 +2,69 @@
 
 #include "integrators/arrays.h"
 
-sb_stepper_def sb_stepper_def_for(const scene *posed, size_t index, const stepping *how)
+sb_stepper_def sb_stepper_def_of(const sb_stepping *how, const sb_force *force, sb_walls walls)
 {
-    sb_stepper_def def = sb_default_stepper_def();
-    def.method = how->method;
-    def.force = sb_scene_force(posed, index);
-    def.walls = walls_of(&posed->particles[index], how->impact);
-    def.snap = how->snap;
-    def.isa = how->isa;
-    def.math = how->math;
-    def.mode = how->mode;
-    def.threads = how->threads > 0 ? how->threads : 1;
-    return def;
+    walls.impact = how->impact;
+    return (sb_stepper_def){.method = how->method,
+                            .force = *force,
+                            .walls = walls,
+                            .snap = how->snap,
+                            .isa = how->isa,
+                            .math = how->math,
+                            .mode = how->mode,
+                            .threads = how->threads ? how->threads : 1};
 }
 
-void *sb_vary_force(const scene *posed, sb_precision precision, sb_force *force)
+sb_stepper_def sb_stepper_def_for(const scene *world, size_t index, const sb_stepping *how)
 {
-    const size_t arrays = (size_t)__builtin_popcountll(posed->varied & SLOT_RANGE(0, SB_MAX_PARAMETERS - 1));
-    void *block = alloc_lines(arrays * posed->count * real_size(precision));
+    const sb_force force = sb_scene_force(world, index);
+    return sb_stepper_def_of(how, &force, walls_of(&world->particles[index], how->impact));
+}
+
+void *sb_vary_force(const scene *world, sb_precision precision, sb_force *force)
+{
+    const size_t arrays = (size_t)__builtin_popcountll(world->varied & SLOT_RANGE(0, SB_MAX_PARAMETERS - 1));
+    void *block = alloc_lines(arrays * world->count * real_size(precision));
     void *array = block;
     for (int slot = 0; block && slot < SB_MAX_PARAMETERS; slot++) {
-        if (!(posed->varied & SLOT_BIT(slot)))
+        if (!(world->varied & SLOT_BIT(slot)))
             continue;
-        for (size_t i = 0; i < posed->count; i++)
-            real_set(array, precision, i, posed->particles[i].value[slot]);
+        for (size_t i = 0; i < world->count; i++)
+            real_set(array, precision, i, world->particles[i].value[slot]);
         force->each[slot] = array;
-        array = real_at(array, precision, posed->count);
+        array = real_at(array, precision, world->count);
     }
     return block;
 }
 
-static sb_status share_one_stepper(const scene *posed, const stepping *how, simulation *made)
+static sb_status share_one_stepper(const scene *world, const sb_stepping *how, simulation *made)
 {
-    sb_stepper_def def = sb_stepper_def_for(posed, 0, how);
-    made->parameters = sb_vary_force(posed, how->precision, &def.force);
+    sb_stepper_def def = sb_stepper_def_for(world, 0, how);
+    made->parameters = sb_vary_force(world, how->precision, &def.force);
     return made->parameters ? sb_stepper_create(&def, &made->particles, made->steppers) : SB_NO_MEMORY;
 }
 
-static sb_status give_each_a_stepper(const scene *posed, const stepping *how, simulation *made)
+static sb_status give_each_a_stepper(const scene *world, const sb_stepping *how, simulation *made)
 {
     sb_status status = SB_OK;
-    for (size_t i = 0; i < posed->count && status == SB_OK; i++) {
-        const sb_stepper_def def = sb_stepper_def_for(posed, i, how);
+    for (size_t i = 0; i < world->count && status == SB_OK; i++) {
+        const sb_stepper_def def = sb_stepper_def_for(world, i, how);
         const sb_particles one = particles_slice(&made->particles, i, 1);
         status = sb_stepper_create(&def, &one, &made->steppers[i]);
     }
     return status;
 }
 
-sb_status sb_simulation_create(const scene *posed, const stepping *how, simulation *made)
+sb_status sb_simulation_create(const scene *world, const sb_stepping *how, simulation *made)
 {
-    *made = (simulation){.stepper_count = walls_vary(posed) ? posed->count : 1};
+    *made = (simulation){.stepper_count = walls_vary(world) ? world->count : 1};
     made->steppers = calloc(made->stepper_count, sizeof(sb_stepper *));
     sb_status status =
-        made->steppers ? sb_particles_alloc(&made->particles, posed->count, how->precision) : SB_NO_MEMORY;
+        made->steppers ? sb_particles_alloc(&made->particles, world->count, how->precision) : SB_NO_MEMORY;
     for (size_t i = 0; i < made->particles.count; i++)
-        sb_particles_set(&made->particles, i, start_of(&posed->particles[i]));
+        sb_particles_set(&made->particles, i, start_of(&world->particles[i]));
     if (status == SB_OK)
-        status = walls_vary(posed) ? give_each_a_stepper(posed, how, made) : share_one_stepper(posed, how, made);
+        status = walls_vary(world) ? give_each_a_stepper(world, how, made) : share_one_stepper(world, how, made);
     if (status != SB_OK)
         sb_simulation_destroy(made);
     return status;

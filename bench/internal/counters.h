@@ -11,10 +11,10 @@ typedef struct counters {
 } counters;
 
 /* Counts in user code, on this thread and on the threads that it starts from now on. */
-counters counters_open(void);
+counters sb_counters_open(void);
 
 /* Likewise, for any three events of a perf_event_attr type. */
-counters counters_open_events(uint32_t type, const uint64_t config[COUNTERS]);
+counters sb_counters_open_events(uint32_t type, const uint64_t config[COUNTERS]);
 
 /* With more events than counters, the kernel counts each for only a part of the time for which it is enabled. */
 typedef struct counter_totals {
@@ -24,12 +24,12 @@ typedef struct counter_totals {
 } counter_totals;
 
 /* The totals so far, and zeros for the counters that are refused. `events` may be NULL. */
-counter_totals counters_read(const counters *events);
+counter_totals sb_counters_read(const counters *events);
 
 /* Adds what happened between two readings, times `weight`. */
-void counters_add(counter_totals *sum, counter_totals before, counter_totals after, double weight);
+void sb_counters_add(counter_totals *sum, counter_totals before, counter_totals after, double weight);
 
 /* The count, scaled up to all of the time. NaN if the counter never ran. */
-double counter_estimate(const counter_totals *sum, int counter);
+double sb_counter_estimate(const counter_totals *sum, int counter);
 
-void counters_close(counters *events);
+void sb_counters_close(counters *events);

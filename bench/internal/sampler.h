@@ -48,9 +48,9 @@ typedef struct sampler_def {
 } sampler_def;
 
 /* Returns SB_NO_MEMORY or SB_OK; each job has a status of its own. */
-sb_status sample_jobs(timed_job *jobs, size_t count, const sampler_def *def);
+sb_status sb_sample_jobs(timed_job *jobs, size_t count, const sampler_def *def);
 
-double seconds_now(void);
+double sb_seconds_now(void);
 
 typedef struct time_ratio {
     double value;
@@ -58,11 +58,11 @@ typedef struct time_ratio {
 } time_ratio;
 
 /* `count` is from 1 to MAX_ROUNDS. */
-double median_of(const double *samples, int count);
-double interquartile_range(const double *samples, int count);
+double sb_median_of(const double *samples, int count);
+double sb_interquartile_range(const double *samples, int count);
 
 /* The time of `a` over that of `b`, from the pairs of samples that shared a round. */
-time_ratio ratio_of(const timing *a, const timing *b);
+time_ratio sb_ratio_of(const timing *a, const timing *b);
 
 static inline bool differs_clearly(time_ratio ratio)
 {

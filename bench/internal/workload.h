@@ -3,28 +3,29 @@
 
 #include <math.h>
 
-#include <stepbench/stepper.h>
+#include <stepbench/timing.h>
 
 #include "bench/internal/sampler.h"
+
+#define MAX_TIMED_PARTICLES 1e10
 
 typedef enum layout { LAYOUT_SOA, LAYOUT_AOS } layout;
 
 /* What every candidate steps. Timed particles cycle through the starts, with a seeded spread about each. */
-typedef struct population {
+typedef struct workload {
     sb_force force;
     sb_walls walls;
-    double snap;
     const sb_state *starts;
     size_t start_count;
     /* Where not NULL, a parameter's value for each start, `varied_stride` doubles apart. */
     const double *varied[SB_MAX_PARAMETERS];
     size_t varied_stride;
-} population;
+} workload;
 
 /* For particle `index` of the pattern. */
-static inline double varied_value(const population *crowd, size_t slot, size_t index)
+static inline double varied_value(const workload *load, size_t slot, size_t index)
 {
-    return crowd->varied[slot][index % crowd->start_count * crowd->varied_stride];
+    return load->varied[slot][index % load->start_count * load->varied_stride];
 }
 
 /* In a step, to size a burst by. A method that declares none is taken to solve an equation. */
@@ -50,14 +51,10 @@ typedef struct roofline {
     bool partial;     /* only a part of its arithmetic could be counted, so the share is a lower bound */
 } roofline;
 
+/* One entry of a benchmark: first what to time, and then what was found. */
 typedef struct candidate {
-    const sb_method *method;
+    sb_stepping how;
     size_t particles;
-    sb_precision precision;
-    sb_isa isa;
-    sb_math math;
-    sb_mode mode;
-    int threads;
     layout layout;
     double dt;
     uint64_t steps; /* of the problem's run, at least 1; only states that this run meets are timed */
@@ -71,18 +68,43 @@ typedef struct candidate {
     roofline roof;
 } candidate;
 
+/* The two hooks lead to code that only the program links, because it needs more of integrators/ than is exported. */
 typedef struct bench_def {
     sampler_def sampler;
-    bool roofline;
+    /* Makes a candidate's job step an array of structs. Only LAYOUT_AOS needs it. */
+    void (*use_aos)(timed_job *job);
+    /* If not NULL, samples the candidates' jobs in the place of sb_sample_jobs. They all work in `block`. */
+    sb_status (*sample)(const workload *load, candidate *entries, timed_job *jobs, size_t count, void *block,
+                        const sampler_def *sampler);
 } bench_def;
 
-/* SB_OK, or what sb_stepper_create would say. AoS kernels exist only for the explicit methods under a built-in force
- * with shared parameters, and without walls. */
-sb_status check_candidate(const population *crowd, const candidate *entry);
+/* The program reads the candidates here, for what sb_timing leaves out. */
+struct sb_benchmark {
+    workload load;
+    double t_end;
+    bench_def def;
+    candidate *items;
+    size_t count;
+    size_t timed;      /* how many of the items the last run included */
+    sb_state starts[]; /* of the workload */
+};
 
-/* The most that time_candidates holds at once, apart from a few megabytes. */
-double bytes_to_time(const population *crowd, const candidate *entries, size_t count);
+/* SB_OK, or what sb_stepper_create would say. `report` gets what such a stepper would run. */
+sb_status sb_check_candidate(const workload *load, const candidate *entry, sb_stepper_report *report);
 
-/* Fills in the second half of each candidate. They share one block of memory, so that none is luckier with its pages.
+/* The most that a run holds at once, apart from a few megabytes. */
+double sb_benchmark_bytes(const sb_benchmark *benchmark);
+
+/* Fills in the second half of each candidate. They share one block of memory, so none is luckier with its pages. */
+sb_status sb_time_candidates(const workload *load, candidate *entries, size_t count, const bench_def *def);
+
+/* Whether there is an AoS kernel: for an explicit method under a built-in force, with shared parameters and no walls.
  */
-sb_status time_candidates(const population *crowd, candidate *entries, size_t count, const bench_def *def);
+bool has_aos_kernel(const workload *load, const candidate *entry);
+
+/* For the hooks. The second samples the machine's limits too, and fills in each candidate's `roof`. */
+void use_aos_layout(timed_job *job);
+sb_status sample_with_roofline(const workload *load, candidate *entries, timed_job *jobs, size_t count, void *block,
+                               const sampler_def *sampler);
+
+const char *limit_name(limit which);

@@ -15,7 +15,7 @@ static const char *explain(int error)
     return "this CPU or virtual machine does not offer these hardware counters";
 }
 
-counters counters_open_events(uint32_t type, const uint64_t config[COUNTERS])
+counters sb_counters_open_events(uint32_t type, const uint64_t config[COUNTERS])
 {
     counters events = {0};
     for (int i = 0; i < COUNTERS; i++) {
@@ -35,13 +35,13 @@ counters counters_open_events(uint32_t type, const uint64_t config[COUNTERS])
     return events;
 }
 
-counters counters_open(void)
+counters sb_counters_open(void)
 {
     const uint64_t config[] = {PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CACHE_MISSES};
-    return counters_open_events(PERF_TYPE_HARDWARE, config);
+    return sb_counters_open_events(PERF_TYPE_HARDWARE, config);
 }
 
-counter_totals counters_read(const counters *events)
+counter_totals sb_counters_read(const counters *events)
 {
     counter_totals totals = {0};
     for (int i = 0; events && i < COUNTERS; i++) {
@@ -55,7 +55,7 @@ counter_totals counters_read(const counters *events)
     return totals;
 }
 
-void counters_add(counter_totals *sum, counter_totals before, counter_totals after, double weight)
+void sb_counters_add(counter_totals *sum, counter_totals before, counter_totals after, double weight)
 {
     for (int i = 0; i < COUNTERS; i++) {
         sum->of[i].count += weight * (after.of[i].count - before.of[i].count);
@@ -64,13 +64,13 @@ void counters_add(counter_totals *sum, counter_totals before, counter_totals aft
     }
 }
 
-double counter_estimate(const counter_totals *sum, int counter)
+double sb_counter_estimate(const counter_totals *sum, int counter)
 {
     const double running = sum->of[counter].running_ns;
     return running > 0 ? sum->of[counter].count * (sum->of[counter].enabled_ns / running) : (double)NAN;
 }
 
-void counters_close(counters *events)
+void sb_counters_close(counters *events)
 {
     for (int i = 0; i < COUNTERS; i++) {
         if (events->file[i] >= 0)

@@ -22,7 +22,7 @@ static const floor_rule large_floor = {SB_MATH_FAST, PEER_PACKED_ODEINT, {1.3, 1
 static bool print_row(const char *problem, const candidate *ours, const char *label, const char *peer_name,
                       const timing *theirs, double at_least)
 {
-    const time_ratio ratio = ratio_of(theirs, &ours->timing);
+    const time_ratio ratio = sb_ratio_of(theirs, &ours->timing);
     const bool holds = ratio.value >= at_least;
     const char *verdict = at_least == 0 ? "no floor" : verdict_on(holds, &ours->roof);
     printf("| %s | %zu | %s | %.2f | %s | %.2f | %.2f | %.2f to %.2f | %g | %s | %.0f | %s |\n", problem,

@@ -10,50 +10,49 @@
 #include "integrators/arrays.h"
 
 typedef struct runner {
-    population crowd;
+    workload load;
     candidate entry;
 } runner;
 
 static runner runner_for(const race_problem *problem, const char *method, size_t particles)
 {
-    return (runner){
-        population_of(problem),
-        {.method = sb_method_find(method), .particles = particles, .threads = 1, .dt = RACE_DT, .steps = RACE_STEPS}};
+    return (runner){workload_of(problem),
+                    {.how.method = sb_method_find(method), .particles = particles, .dt = RACE_DT, .steps = RACE_STEPS}};
 }
 
 /* A positive bound is a floor for the time of `slow` over that of `fast`, and a negative one a ceiling. */
 static bool race_pair(const char *what, runner slow, runner fast, double bound)
 {
     runner *const pair[] = {&slow, &fast};
-    void *block = alloc_lines((size_t)block_bytes(&slow.crowd, &slow.entry));
+    void *block = alloc_lines((size_t)sb_block_bytes(&slow.load, &slow.entry));
     sb_particles pattern;
-    bool raced = sb_particles_alloc(&pattern, pattern_length(&slow.crowd), SB_F64) == SB_OK && block;
+    bool raced = sb_particles_alloc(&pattern, sb_pattern_length(&slow.load), SB_F64) == SB_OK && block;
     stepping_job steppers[2];
     probe probes[PROBE_KINDS];
     timed_job jobs[2 + PROBE_KINDS];
     probe_set limits = {probes, jobs + 2, 0};
     for (int i = 0; i < 2; i++) {
         steppers[i] =
-            (stepping_job){.crowd = &pair[i]->crowd, .entry = &pair[i]->entry, .pattern = &pattern, .block = block};
-        jobs[i] = describe_stepping(&steppers[i]);
+            (stepping_job){.load = &pair[i]->load, .entry = &pair[i]->entry, .pattern = &pattern, .block = block};
+        jobs[i] = sb_describe_stepping(&steppers[i]);
     }
     /* The others measure overheads, which no limit excuses. */
-    const bool has_limit = fast.entry.mode == SB_MODE_BATCH;
+    const bool has_limit = fast.entry.how.mode == SB_MODE_BATCH;
     if (has_limit)
         add_probes(&limits, &fast.entry, block);
     if (raced) {
-        spread_starts(&slow.crowd, &pattern);
-        raced = sample_jobs(jobs, 2 + limits.count, &(sampler_def){.seconds = 3}) == SB_OK;
+        sb_spread_starts(&slow.load, &pattern);
+        raced = sb_sample_jobs(jobs, 2 + limits.count, &(sampler_def){.seconds = 3}) == SB_OK;
     }
     sb_particles_free(&pattern);
     free(block);
     if (!raced)
         return false;
 
-    const time_ratio ratio = ratio_of(&jobs[0].timing, &jobs[1].timing);
+    const time_ratio ratio = sb_ratio_of(&jobs[0].timing, &jobs[1].timing);
     const bool holds = bound > 0 ? ratio.value >= bound : ratio.value <= -bound;
     fast.entry.timing = jobs[1].timing;
-    const roofline roof = has_limit ? find_roofline(&limits, &fast.entry, fast.crowd.force.kind) : (roofline){0};
+    const roofline roof = has_limit ? find_roofline(&limits, &fast.entry, fast.load.force.kind) : (roofline){0};
     printf("| %s", what);
     if (has_limit)
         printf(" (batch at %.0f%% of its %s limit)", roof.share_pct, limit_name(roof.binding));
@@ -70,13 +69,13 @@ static bool race_walls(const race_problem *drag)
     const runner open = runner_for(drag, "rk4", 4000);
     runner boxed = open;
     for (int axis = 0; axis < 3; axis++) {
-        boxed.crowd.walls.min[axis] = -1000;
-        boxed.crowd.walls.max[axis] = 1000;
+        boxed.load.walls.min[axis] = -1000;
+        boxed.load.walls.max[axis] = 1000;
     }
     const bool holds = race_pair("six walls that nothing hits, over none: rk4, drag, 4000", boxed, open, -1.5);
     /* The throw covers 34.6 along x in its 240 steps, and so meets these walls two or three times. */
-    boxed.crowd.walls.min[0] = -6.92;
-    boxed.crowd.walls.max[0] = 6.92;
+    boxed.load.walls.min[0] = -6.92;
+    boxed.load.walls.max[0] = 6.92;
     return race_pair("the same, with hits in each step", boxed, open, -3) && holds;
 }
 
@@ -88,7 +87,7 @@ static bool race_formula(const race_problem *golf)
     if (sb_formula_create((const char *[]){"-c*speed*vx", "g - c*speed*vy", "-c*speed*vz"}, (const char *[]){"c", "g"},
                           2, &formula, NULL) != SB_OK)
         return false;
-    spelt.crowd.force = (sb_force){
+    spelt.load.force = (sb_force){
         .kind = SB_FORCE_FORMULA, .formula = formula, .value = {golf->force.value[SB_C], golf->force.value[SB_GY]}};
     const bool holds = race_pair("a formula over the built-in force: rk4, golf, 4000", spelt, built_in, -6);
     sb_formula_destroy(formula);
@@ -99,17 +98,17 @@ bool race_own_variants(const race_problem *drag, const race_problem *golf, const
 {
     puts("| our own variants | ns | over ns | ratio | 95% interval | bound | |\n|---|--:|--:|--:|---|---|---|");
     runner changed = runner_for(drag, "rk4", 4000);
-    changed.entry.isa = SB_ISA_SCALAR;
+    changed.entry.how.isa = SB_ISA_SCALAR;
     bool holds = race_pair("scalar over the default ISA: rk4, drag, 4000", changed, runner_for(drag, "rk4", 4000), 3);
 
     const machine here = describe_machine();
     changed = runner_for(orbit, "rk4", 200000);
-    changed.entry.threads = 2;
+    changed.entry.how.threads = 2;
     if (here.has_threads && here.cores > 1)
         holds &= race_pair("one thread over two: rk4, orbit, 200k", runner_for(orbit, "rk4", 200000), changed, 1.5);
 
     changed = runner_for(drag, "semi-implicit-euler", 1000000);
-    changed.entry.mode = SB_MODE_BATCH;
+    changed.entry.how.mode = SB_MODE_BATCH;
     holds &= race_pair("frame over batch: semi-implicit-euler, drag, 1M",
                        runner_for(drag, "semi-implicit-euler", 1000000), changed, 3);
     holds &= race_walls(drag);

@@ -22,7 +22,7 @@ typedef struct peer_job {
 } peer_job;
 
 typedef struct race {
-    population crowd;
+    workload load;
     sb_particles pattern, start, expected, found;
     void *block;
     stepping_job ours[OURS];
@@ -32,9 +32,9 @@ typedef struct race {
     timed_job jobs[OURS + COUNT_OF(peers) + OURS * PROBE_KINDS];
 } race;
 
-population population_of(const race_problem *problem)
+workload workload_of(const race_problem *problem)
 {
-    return (population){
+    return (workload){
         .force = problem->force, .walls = sb_default_stepper_def().walls, .starts = &problem->start, .start_count = 1};
 }
 
@@ -55,9 +55,9 @@ static sb_status run_peer(void *self, uint64_t steps)
 
 static bool step_ours(const race *all, const candidate *entry, const sb_particles *particles)
 {
-    const sb_stepper_def def = stepper_def_of(&all->crowd, entry);
+    const sb_stepper_def def = sb_candidate_def(&all->load, entry);
     sb_stepper *stepper = NULL;
-    repeat_pattern(&all->pattern, particles);
+    sb_repeat_pattern(&all->pattern, particles);
     const bool stepped = sb_stepper_create(&def, particles, &stepper) == SB_OK &&
                          sb_stepper_advance(stepper, RACE_DT, 0, CHECKED_STEPS) == SB_OK;
     sb_stepper_destroy(stepper);
@@ -94,21 +94,19 @@ static bool end_states_agree(const race *all, const race_result *result)
 static bool enter(race *all, size_t particles, unsigned kinds, race_result *result)
 {
     for (sb_math math = SB_MATH_STRICT; math <= SB_MATH_FAST; math++)
-        result->ours[math] = (candidate){.method = sb_method_find("rk4"),
+        result->ours[math] = (candidate){.how = {.method = sb_method_find("rk4"), .math = math},
                                          .particles = particles,
-                                         .math = math,
-                                         .threads = 1,
                                          .dt = RACE_DT,
                                          .steps = RACE_STEPS};
-    all->block = alloc_lines((size_t)block_bytes(&all->crowd, result->ours));
-    bool entered = all->block && sb_particles_alloc(&all->pattern, pattern_length(&all->crowd), SB_F64) == SB_OK &&
+    all->block = alloc_lines((size_t)sb_block_bytes(&all->load, result->ours));
+    bool entered = all->block && sb_particles_alloc(&all->pattern, sb_pattern_length(&all->load), SB_F64) == SB_OK &&
                    sb_particles_alloc(&all->start, particles, SB_F64) == SB_OK &&
                    sb_particles_alloc(&all->expected, particles, SB_F64) == SB_OK &&
                    sb_particles_alloc(&all->found, particles, SB_F64) == SB_OK;
     for (size_t i = 0; entered && i < COUNT_OF(peers); i++) {
         if (!(kinds >> peers[i]->kind & 1))
             continue;
-        const peer_job job = {peers[i], i % 2 == 1, peers[i]->create(&all->crowd.force, particles), &all->start};
+        const peer_job job = {peers[i], i % 2 == 1, peers[i]->create(&all->load.force, particles), &all->start};
         entered = job.self != NULL;
         if (entered)
             all->theirs[all->peer_count++] = job;
@@ -117,8 +115,8 @@ static bool enter(race *all, size_t particles, unsigned kinds, race_result *resu
         (void)fputs("out of memory\n", stderr);
         return false;
     }
-    spread_starts(&all->crowd, &all->pattern);
-    repeat_pattern(&all->pattern, &all->start);
+    sb_spread_starts(&all->load, &all->pattern);
+    sb_repeat_pattern(&all->pattern, &all->start);
     return true;
 }
 
@@ -127,8 +125,8 @@ static bool run(race *all, race_result *result)
     probe_set probes = {all->probes, all->jobs + OURS + all->peer_count, 0};
     for (size_t i = 0; i < OURS; i++) {
         all->ours[i] = (stepping_job){
-            .crowd = &all->crowd, .entry = &result->ours[i], .pattern = &all->pattern, .block = all->block};
-        all->jobs[i] = describe_stepping(&all->ours[i]);
+            .load = &all->load, .entry = &result->ours[i], .pattern = &all->pattern, .block = all->block};
+        all->jobs[i] = sb_describe_stepping(&all->ours[i]);
         all->jobs[i].min_steps = 4;
         add_probes(&probes, &result->ours[i], all->block);
     }
@@ -141,12 +139,12 @@ static bool run(race *all, race_result *result)
                                           .max_steps = RACE_STEPS};
     /* Past the caches a round is long, and the memory that other programs share is the noisiest limit. */
     const sampler_def sampling = {.seconds = all->start.count > 100000 ? 20 : 6};
-    if (sample_jobs(all->jobs, OURS + all->peer_count + probes.count, &sampling) != SB_OK)
+    if (sb_sample_jobs(all->jobs, OURS + all->peer_count + probes.count, &sampling) != SB_OK)
         return false;
 
     for (size_t i = 0; i < OURS; i++) {
         result->ours[i].timing = all->jobs[i].timing;
-        result->ours[i].roof = find_roofline(&probes, &result->ours[i], all->crowd.force.kind);
+        result->ours[i].roof = find_roofline(&probes, &result->ours[i], all->load.force.kind);
     }
     for (size_t i = 0; i < all->peer_count; i++) {
         const peer_job *job = &all->theirs[i];
@@ -161,7 +159,7 @@ static bool run(race *all, race_result *result)
 
 bool race_peers(const race_problem *problem, size_t particles, unsigned kinds, race_result *result)
 {
-    race all = {.crowd = population_of(problem)};
+    race all = {.load = workload_of(problem)};
     *result = (race_result){0};
     const bool raced = enter(&all, particles, kinds, result) && end_states_agree(&all, result) && run(&all, result);
     for (size_t i = 0; i < all.peer_count; i++)

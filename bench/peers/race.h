@@ -35,7 +35,7 @@ static inline const char *verdict_on(bool holds, const roofline *roof)
     return holds ? "holds" : near_limit(roof) ? "near the limit" : "MISSED";
 }
 
-population population_of(const race_problem *problem);
+workload workload_of(const race_problem *problem);
 
 /* `kinds` has a bit for each peer_kind to run. Returns false, with a message on standard error, if an end state differs
  * from ours or memory runs out. */

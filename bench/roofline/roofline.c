@@ -18,25 +18,25 @@ enum { TURNS_PER_STEP = 256 };
 static const probe_code *find_code(const candidate *entry)
 {
     static const probe_code *const codes[] = {PROBE_CODES(ADDRESS)};
-    const sb_isa isa = entry->isa == SB_ISA_AUTO ? sb_best_isa() : entry->isa;
+    const sb_isa isa = entry->how.isa == SB_ISA_AUTO ? sb_best_isa() : entry->how.isa;
     const probe_code *found = NULL;
     for (size_t i = 0; i < COUNT_OF(codes); i++)
-        if (codes[i]->isa == isa && codes[i]->precision == entry->precision &&
-            (codes[i]->math == entry->math || (!found && codes[i]->math == SB_MATH_STRICT)))
+        if (codes[i]->isa == isa && codes[i]->precision == entry->how.precision &&
+            (codes[i]->math == entry->how.math || (!found && codes[i]->math == SB_MATH_STRICT)))
             found = codes[i];
     return found;
 }
 
 static probe probe_for(const candidate *entry, probe_kind kind)
 {
-    probe wanted = {.kind = kind, .code = find_code(entry), .threads = entry->threads};
+    probe wanted = {.kind = kind, .code = find_code(entry), .threads = entry->how.threads ? entry->how.threads : 1};
     if (kind != PROBE_STREAM)
         return wanted;
-    wanted.arrays = entry->method->carried >= 3 ? KERNEL_ARRAYS : STATE_ARRAYS;
+    wanted.arrays = entry->how.method->carried >= 3 ? KERNEL_ARRAYS : STATE_ARRAYS;
     wanted.particles = entry->particles;
-    if (entry->mode == SB_MODE_BATCH) { /* all but a tile's first step find it in L1 */
-        const size_t tile = BATCH_BYTES / (wanted.arrays * real_size(entry->precision));
-        wanted.particles = smaller(entry->particles, tile * (size_t)entry->threads);
+    if (entry->how.mode == SB_MODE_BATCH) { /* all but a tile's first step find it in L1 */
+        const size_t tile = BATCH_BYTES / (wanted.arrays * real_size(entry->how.precision));
+        wanted.particles = smaller(entry->particles, tile * (size_t)wanted.threads);
     }
     return wanted;
 }
@@ -113,9 +113,9 @@ roofline find_roofline(const probe_set *set, const candidate *entry, sb_force_ki
     const probe_code *code = find_code(entry);
     const bool fast = code->math == SB_MATH_FAST;
     const bool estimates = fast && code->isa == SB_ISA_AVX512 && entry->layout == LAYOUT_SOA;
-    const instruction_set machine = {fast, !estimates ? 0 : entry->precision == SB_F64 ? 3 : 1};
+    const instruction_set machine = {fast, !estimates ? 0 : entry->how.precision == SB_F64 ? 3 : 1};
     operations work;
-    const bool counted = count_step(entry->method, force, machine, &work);
+    const bool counted = count_step(entry->how.method, force, machine, &work);
     if (!counted) {
         const operations one = count_force(force, machine);
         const double calls = entry->evaluations;
@@ -129,14 +129,38 @@ roofline find_roofline(const probe_set *set, const candidate *entry, sb_force_ki
              (work.adds + work.multiplies) * ns_of(set, entry, PROBE_MIXED));
     roof.ns[LIMIT_DIVIDER] =
         work.roots * ns_of(set, entry, PROBE_ROOT) + work.divisions * ns_of(set, entry, PROBE_DIVIDE);
-    const bool pairs = counted && entry->mode == SB_MODE_BATCH && entry->layout == LAYOUT_SOA &&
-                       steps_in_pairs(force, entry->method->evaluations);
+    const bool pairs = counted && entry->how.mode == SB_MODE_BATCH && entry->layout == LAYOUT_SOA &&
+                       steps_in_pairs(force, entry->how.method->evaluations);
     roof.ns[LIMIT_MEMORY] = ns_of(set, entry, PROBE_STREAM) / (pairs ? 2 : 1);
     for (limit other = LIMIT_DIVIDER; other < LIMITS; other++)
         if (roof.ns[other] > roof.ns[roof.binding])
             roof.binding = other;
     roof.share_pct = 100 * roof.ns[roof.binding] / entry->timing.ns;
     return roof;
+}
+
+sb_status sample_with_roofline(const workload *load, candidate *entries, timed_job *jobs, size_t count, void *block,
+                               const sampler_def *sampler)
+{
+    timed_job *all = calloc(count * (1 + PROBE_KINDS) + 1, sizeof *all);
+    probe_set set = {.probes = calloc(count * PROBE_KINDS + 1, sizeof(probe))};
+    sb_status status = SB_NO_MEMORY;
+    if (all && set.probes) {
+        set.jobs = all + count;
+        for (size_t i = 0; i < count; i++) {
+            all[i] = jobs[i];
+            add_probes(&set, &entries[i], block);
+        }
+        status = sb_sample_jobs(all, count + set.count, sampler);
+    }
+    for (size_t i = 0; i < count && status == SB_OK; i++) {
+        jobs[i] = all[i];
+        entries[i].timing = all[i].timing;
+        entries[i].roof = find_roofline(&set, &entries[i], load->force.kind);
+    }
+    free(all);
+    free(set.probes);
+    return status;
 }
 
 const char *limit_name(limit which)

@@ -1,5 +1,5 @@
 /* The time that a step would take if only one of the machine's limits held it back. The probes that measure the limits
- * are sampled in the same race as the candidates, so that both see the same drift. */
+ * are sampled in turns with the candidates, so that both see the same drift. */
 #pragma once
 
 #include "bench/internal/workload.h"
@@ -26,5 +26,3 @@ void add_probes(probe_set *set, const candidate *entry, void *block);
 
 /* Once the jobs have been sampled. */
 roofline find_roofline(const probe_set *set, const candidate *entry, sb_force_kind force);
-
-const char *limit_name(limit which);

@@ -11,7 +11,7 @@ static const double SAMPLE_SECONDS = 1.5e-3;
 
 enum { MIN_ROUNDS = 7, MAX_BURSTS = 500 };
 
-double seconds_now(void)
+double sb_seconds_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -30,11 +30,11 @@ static void time_part(timed_job *job, size_t part, const counters *events, durat
         job->status = job->restore(job->self);
     if (job->status != SB_OK)
         return;
-    const counter_totals before = counters_read(events);
-    const double start = seconds_now();
+    const counter_totals before = sb_counters_read(events);
+    const double start = sb_seconds_now();
     job->status = job->run(job->self, job->timing.steps);
-    const double seconds = seconds_now() - start;
-    counters_add(&job->counted, before, counters_read(events), weight);
+    const double seconds = sb_seconds_now() - start;
+    sb_counters_add(&job->counted, before, sb_counters_read(events), weight);
     total->seconds += seconds;
     total->weighted += weight * seconds;
 }
@@ -61,7 +61,7 @@ static double calibrate(timed_job *job)
     job->status = job->prepare ? job->prepare(job->self, &job->parts, &plan->steps) : SB_OK;
     const uint64_t max_steps = job->prepare ? plan->steps : job->max_steps;
     for (int long_enough = 0; job->status == SB_OK;) {
-        const double start = seconds_now();
+        const double start = sb_seconds_now();
         const double seconds = time_sample(job, NULL).seconds;
         if (seconds < SAMPLE_SECONDS && (plan->steps < max_steps || plan->bursts * job->parts < MAX_BURSTS)) {
             long_enough = 0;
@@ -71,7 +71,7 @@ static double calibrate(timed_job *job)
                 plan->bursts *= 2;
         } else if (++long_enough == 2 || seconds > 0.2) {
             /* Twice, because a first run also pays for page faults and for starting threads. */
-            return seconds_now() - start;
+            return sb_seconds_now() - start;
         }
     }
     return 0;
@@ -96,13 +96,14 @@ static void summarise(timed_job *job, int rounds)
     timing *result = &job->timing;
     const bool timed = job->status == SB_OK;
     result->rounds = timed ? rounds : 0;
-    result->ns = timed ? median_of(result->samples, rounds) : (double)NAN;
-    result->spread_pct = timed ? 100 * interquartile_range(result->samples, rounds) / result->ns : (double)NAN;
+    result->ns = timed ? sb_median_of(result->samples, rounds) : (double)NAN;
+    result->spread_pct = timed ? 100 * sb_interquartile_range(result->samples, rounds) / result->ns : (double)NAN;
     for (int i = 0; i < COUNTERS; i++)
-        result->events[i] = timed ? counter_estimate(&job->counted, i) / (rounds * work_in_sample(job)) : (double)NAN;
+        result->events[i] =
+            timed ? sb_counter_estimate(&job->counted, i) / (rounds * work_in_sample(job)) : (double)NAN;
 }
 
-sb_status sample_jobs(timed_job *jobs, size_t count, const sampler_def *def)
+sb_status sb_sample_jobs(timed_job *jobs, size_t count, const sampler_def *def)
 {
     size_t *order = calloc(count + 1, sizeof *order);
     if (!order)

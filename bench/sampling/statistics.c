@@ -18,19 +18,19 @@ static double quantile(const double *samples, int count, double share)
     return gsl_stats_quantile_from_sorted_data(sorted, 1, (size_t)count, share);
 }
 
-double median_of(const double *samples, int count)
+double sb_median_of(const double *samples, int count)
 {
     return quantile(samples, count, 0.5);
 }
 
-double interquartile_range(const double *samples, int count)
+double sb_interquartile_range(const double *samples, int count)
 {
     return quantile(samples, count, 0.75) - quantile(samples, count, 0.25);
 }
 
 /* The sign test's interval for a median, which assumes nothing about the noise: each ratio falls below the true median
  * with chance 1/2, so leave out as many at each end as a binomial tail of 2.5% allows. */
-time_ratio ratio_of(const timing *a, const timing *b)
+time_ratio sb_ratio_of(const timing *a, const timing *b)
 {
     const int count = a->rounds < b->rounds ? a->rounds : b->rounds;
     if (count == 0)
@@ -45,6 +45,6 @@ time_ratio ratio_of(const timing *a, const timing *b)
     int left_out = 0;
     while (gsl_cdf_binomial_P((unsigned)left_out + 1, 0.5, (unsigned)count) <= 0.025)
         left_out++;
-    return (time_ratio){median_of(ratios, count), ratios[left_out] / (1 + PLACEMENT_BIAS),
+    return (time_ratio){sb_median_of(ratios, count), ratios[left_out] / (1 + PLACEMENT_BIAS),
                         ratios[count - 1 - left_out] * (1 + PLACEMENT_BIAS)};
 }

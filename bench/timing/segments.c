@@ -14,7 +14,7 @@ enum {
     /* The pilot has as many particles as fit in this many particle-steps, which take some tens of milliseconds. */
     PILOT_WORK = 1 << 17,
     MOST_PILOT_PARTICLES = 512,
-    /* It may go this far to include every start of --vary. */
+    /* It may go this far to include every start. */
     MOST_PILOT_WORK = MAX_PILOT_STEPS,
     /* Evaluations in a segment: some tens of microseconds on the SIMD path, which is long against the clock's cost. */
     SEGMENT_WORK = 1 << 15,
@@ -40,16 +40,16 @@ typedef struct pilot_run {
     stratum strata[STRATA]; /* by class of work, and then by quarter */
 } pilot_run;
 
-size_t pilot_source(const run_sample *sample, size_t index)
+size_t sb_pilot_source(const run_sample *sample, size_t index)
 {
     return (2 * (index % sample->particles) + 1) * sample->drawn_from / (2 * sample->particles);
 }
 
-static void size_pilot(const population *crowd, const candidate *entry, uint64_t steps, run_sample *sample)
+static void size_pilot(const workload *load, const candidate *entry, uint64_t steps, run_sample *sample)
 {
-    const size_t starts = smaller(crowd->start_count, entry->particles);
+    const size_t starts = smaller(load->start_count, entry->particles);
     const size_t affordable = smaller(MOST_PILOT_PARTICLES, PILOT_WORK / steps);
-    if (crowd->force.coupled || entry->particles <= affordable)
+    if (load->force.coupled || entry->particles <= affordable)
         sample->particles = entry->particles;
     else if (starts <= affordable)
         sample->particles = affordable / starts * starts;
@@ -60,8 +60,8 @@ static void size_pilot(const population *crowd, const candidate *entry, uint64_t
 
 static uint64_t segment_length(const candidate *entry, uint64_t steps)
 {
-    const double step_work = (double)entry->particles * evaluations_expected(entry->method);
-    const double least = entry->mode == SB_MODE_BATCH ? 16 : 1; /* a tile's first step waits for memory */
+    const double step_work = (double)entry->particles * evaluations_expected(entry->how.method);
+    const double least = entry->how.mode == SB_MODE_BATCH ? 16 : 1; /* a tile's first step waits for memory */
     return (uint64_t)fmin((double)steps, fmax(least, SEGMENT_WORK / step_work));
 }
 
@@ -85,7 +85,7 @@ static bool save_state(pilot_run *run)
     return run->before != NULL;
 }
 
-void load_segment(const run_sample *sample, const segment *part, const sb_particles *particles, sb_stepper *stepper)
+void sb_load_segment(const run_sample *sample, const segment *part, const sb_particles *particles, sb_stepper *stepper)
 {
     const sb_precision precision = particles->precision;
     for (int i = 0; array_of(particles, stepper, i); i++) {
@@ -175,32 +175,32 @@ static sb_status draw_segments(pilot_run *run, const candidate *entry, uint64_t 
     return status;
 }
 
-sb_status sample_run(const population *crowd, const candidate *entry, sb_stepper_def def, const sb_particles *pattern,
-                     run_sample *made)
+sb_status sb_sample_run(const workload *load, const candidate *entry, sb_stepper_def def, const sb_particles *pattern,
+                        run_sample *made)
 {
     *made = (run_sample){0};
-    if (entry->particles == 0 || crowd->start_count == 0 || entry->steps == 0)
+    if (entry->particles == 0 || load->start_count == 0 || entry->steps == 0)
         return SB_INVALID;
     const uint64_t steps = smaller(entry->steps, MAX_PILOT_STEPS);
-    const sb_precision precision = entry->precision;
+    const sb_precision precision = entry->how.precision;
     made->length = segment_length(entry, steps);
     made->dt = entry->dt * ((double)entry->steps / (double)steps);
-    size_pilot(crowd, entry, steps, made);
+    size_pilot(load, entry, steps, made);
     const size_t count = made->particles;
     void *parameters = malloc(SB_MAX_PARAMETERS * count * real_size(precision));
     sb_status status = parameters ? sb_particles_alloc(&made->pilot, count, precision) : SB_NO_MEMORY;
     for (size_t i = 0; i < count && status == SB_OK; i++) {
-        const size_t source = pilot_source(made, i);
+        const size_t source = sb_pilot_source(made, i);
         sb_particles_set(&made->pilot, i, sb_particles_get(pattern, source));
         for (size_t slot = 0; slot < SB_MAX_PARAMETERS; slot++) {
-            if (!crowd->varied[slot])
+            if (!load->varied[slot])
                 continue;
             def.force.each[slot] = real_at(parameters, precision, slot * count);
-            real_set(parameters, precision, slot * count + i, varied_value(crowd, slot, source));
+            real_set(parameters, precision, slot * count + i, varied_value(load, slot, source));
         }
     }
 
-    pilot_run run = {.sample = made, .method = entry->method, .seed = 1};
+    pilot_run run = {.sample = made, .method = entry->how.method, .seed = 1};
     def.threads = 1;
     if (status == SB_OK)
         status = sb_stepper_create(&def, &made->pilot, &run.stepper);
@@ -211,7 +211,7 @@ sb_status sample_run(const population *crowd, const candidate *entry, sb_stepper
     return status;
 }
 
-void free_run_sample(run_sample *sample)
+void sb_free_run_sample(run_sample *sample)
 {
     for (size_t i = 0; i < sample->count; i++)
         free(sample->segments[i].state);

@@ -32,15 +32,16 @@ typedef struct run_sample {
     sb_particles pilot; /* at the end of the run */
 } run_sample;
 
-/* `def` steps the crowd as the candidate does. Fails as the pilot's stepper does. Call free_run_sample either way. */
-sb_status sample_run(const population *crowd, const candidate *entry, sb_stepper_def def, const sb_particles *pattern,
-                     run_sample *made);
+/* `def` steps the workload as the candidate does. Fails as the pilot's stepper does. Call sb_free_run_sample either
+ * way. */
+sb_status sb_sample_run(const workload *load, const candidate *entry, sb_stepper_def def, const sb_particles *pattern,
+                        run_sample *made);
 
-void free_run_sample(run_sample *sample);
+void sb_free_run_sample(run_sample *sample);
 
 /* Which particle of the pattern timed particle `index` repeats. */
-size_t pilot_source(const run_sample *sample, size_t index);
+size_t sb_pilot_source(const run_sample *sample, size_t index);
 
 /* Fills the particles with repeats of the pilot's. The stepper must have taken a step since it was last restarted, or
  * it would compute the carried values anew. */
-void load_segment(const run_sample *sample, const segment *part, const sb_particles *particles, sb_stepper *stepper);
+void sb_load_segment(const run_sample *sample, const segment *part, const sb_particles *particles, sb_stepper *stepper);

@@ -7,9 +7,9 @@
 
 static const double SPREAD = 0.02;
 
-size_t pattern_length(const population *crowd)
+size_t sb_pattern_length(const workload *load)
 {
-    return crowd->force.coupled ? crowd->start_count : round_up(SPREAD_PATTERN, crowd->start_count);
+    return load->force.coupled ? load->start_count : round_up(SPREAD_PATTERN, load->start_count);
 }
 
 /* A vector of zeros has no size of its own to go by. */
@@ -19,16 +19,16 @@ static double size_of(const double vector[3])
     return size > 0 ? size : 1;
 }
 
-void spread_starts(const population *crowd, const sb_particles *pattern)
+void sb_spread_starts(const workload *load, const sb_particles *pattern)
 {
-    const double spread = crowd->force.coupled ? 0 : SPREAD;
+    const double spread = load->force.coupled ? 0 : SPREAD;
     uint64_t seed = 1;
     for (size_t i = 0; i < pattern->count; i++) {
-        const sb_state *start = &crowd->starts[i % crowd->start_count];
+        const sb_state *start = &load->starts[i % load->start_count];
         sb_state state = *start;
         for (int axis = 0; axis < 3; axis++) {
-            const double min = crowd->walls.min[axis];
-            const double max = crowd->walls.max[axis];
+            const double min = load->walls.min[axis];
+            const double max = load->walls.max[axis];
             const double shift = spread * fmin(size_of(start->x), max - min) * (2 * random_unit(&seed) - 1);
             state.x[axis] += state.x[axis] + shift < min || state.x[axis] + shift > max ? -shift : shift;
             state.v[axis] += spread * size_of(start->v) * (2 * random_unit(&seed) - 1);
@@ -37,7 +37,7 @@ void spread_starts(const population *crowd, const sb_particles *pattern)
     }
 }
 
-void repeat_pattern(const sb_particles *pattern, const sb_particles *particles)
+void sb_repeat_pattern(const sb_particles *pattern, const sb_particles *particles)
 {
     const sb_precision precision = particles->precision;
     for (size_t first = 0; first < particles->count; first += pattern->count) {

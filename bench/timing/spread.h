@@ -7,11 +7,11 @@
 enum { SPREAD_PATTERN = 4096 };
 
 /* The length of the pattern: a multiple of the number of starts, so that it lines up with their parameters. */
-size_t pattern_length(const population *crowd);
+size_t sb_pattern_length(const workload *load);
 
 /* Moves each start by up to 2% of its position and of its speed, and keeps it within the walls. The bodies of a coupled
  * force stay as they are. */
-void spread_starts(const population *crowd, const sb_particles *pattern);
+void sb_spread_starts(const workload *load, const sb_particles *pattern);
 
 /* Fills `particles` with repeats of `pattern`, in the same precision. */
-void repeat_pattern(const sb_particles *pattern, const sb_particles *particles);
+void sb_repeat_pattern(const sb_particles *pattern, const sb_particles *particles);

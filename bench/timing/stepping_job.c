@@ -2,52 +2,54 @@
 
 #include <math.h>
 
-#include "bench/internal/workload.h"
+#include "analysis/internal/simulation.h"
 #include "bench/timing/spread.h"
 #include "integrators/arrays.h"
-#include "integrators/explicit.h"
 
 /* Evaluations that a burst covers at least in batch mode, where a tile's first step waits for memory. */
 static const double BATCH_WORK = 64e6;
 
-double block_bytes(const population *crowd, const candidate *entry)
+double sb_block_bytes(const workload *load, const candidate *entry)
 {
-    int arrays = STATE_ARRAYS + entry->method->carried;
+    int arrays = STATE_ARRAYS + entry->how.method->carried;
     for (int i = 0; i < SB_MAX_PARAMETERS; i++)
-        arrays += crowd->varied[i] != NULL;
-    return arrays * (double)array_stride(entry->particles, entry->precision) * (double)real_size(entry->precision);
+        arrays += load->varied[i] != NULL;
+    return arrays * (double)array_stride(entry->particles, entry->how.precision) *
+           (double)real_size(entry->how.precision);
 }
 
-sb_stepper_def stepper_def_of(const population *crowd, const candidate *entry)
+sb_stepper_def sb_candidate_def(const workload *load, const candidate *entry)
 {
-    sb_stepper_def def = sb_default_stepper_def();
-    def.method = entry->method;
-    def.force = crowd->force;
-    def.walls = crowd->walls;
-    def.snap = crowd->snap;
-    def.isa = entry->isa;
-    def.math = entry->math;
-    def.mode = entry->mode;
-    def.threads = entry->threads;
-    return def;
+    return sb_stepper_def_of(&entry->how, &load->force, load->walls);
+}
+
+sb_status sb_check_candidate(const workload *load, const candidate *entry, sb_stepper_report *report)
+{
+    const sb_stepper_def def = sb_candidate_def(load, entry);
+    sb_stepper *stepper = NULL;
+    const sb_status status = sb_stepper_create(&def, &(sb_particles){.precision = entry->how.precision}, &stepper);
+    if (status == SB_OK)
+        *report = sb_stepper_get_report(stepper);
+    sb_stepper_destroy(stepper);
+    return status;
 }
 
 static sb_status open_soa(void *self)
 {
     stepping_job *job = self;
-    const population *crowd = job->crowd;
+    const workload *load = job->load;
     const size_t count = job->entry->particles;
-    const sb_precision precision = job->entry->precision;
+    const sb_precision precision = job->entry->how.precision;
     const size_t stride = array_stride(count, precision);
-    sb_stepper_def def = stepper_def_of(crowd, job->entry);
+    sb_stepper_def def = sb_candidate_def(load, job->entry);
     size_t arrays = STATE_ARRAYS;
     for (size_t slot = 0; slot < SB_MAX_PARAMETERS; slot++) {
-        if (!crowd->varied[slot])
+        if (!load->varied[slot])
             continue;
         void *each = real_at(job->block, precision, arrays++ * stride);
         for (size_t i = 0; i < count; i++)
             real_set(each, precision, i,
-                     varied_value(crowd, slot, job->sample.count ? pilot_source(&job->sample, i) : i));
+                     varied_value(load, slot, job->sample.count ? sb_pilot_source(&job->sample, i) : i));
         def.force.each[slot] = each;
     }
     job->particles = particles_in_block(job->block, stride, count, precision);
@@ -59,9 +61,9 @@ static sb_status open_soa(void *self)
 static sb_status restore_soa(void *self)
 {
     stepping_job *job = self;
-    repeat_pattern(job->pattern, &job->particles);
+    sb_repeat_pattern(job->pattern, &job->particles);
     sb_stepper_restart(job->stepper);
-    job->first_step = job->entry->method->carried > 0;
+    job->first_step = job->entry->how.method->carried > 0;
     job->steps_taken += job->first_step;
     return sb_stepper_advance(job->stepper, job->entry->dt, 0, job->first_step);
 }
@@ -73,11 +75,11 @@ static sb_status run_soa(void *self, uint64_t steps)
     return sb_stepper_advance(job->stepper, job->entry->dt, job->first_step, steps);
 }
 
-static void inspect(candidate *entry, const void *values, size_t count)
+void sb_inspect_values(candidate *entry, const void *values, size_t count)
 {
-    const double least_normal = entry->precision == SB_F64 ? DBL_MIN : (double)FLT_MIN;
+    const double least_normal = entry->how.precision == SB_F64 ? DBL_MIN : (double)FLT_MIN;
     for (size_t i = 0; i < count; i++) {
-        const double size = fabs(real_get(values, entry->precision, i));
+        const double size = fabs(real_get(values, entry->how.precision, i));
         entry->saw_non_finite |= !isfinite(size);
         entry->saw_subnormal |= size > 0 && size < least_normal;
     }
@@ -86,22 +88,16 @@ static void inspect(candidate *entry, const void *values, size_t count)
 static void inspect_particles(candidate *entry, const sb_particles *particles, size_t count)
 {
     for (int axis = 0; axis < 3; axis++) {
-        inspect(entry, particles->x[axis], count);
-        inspect(entry, particles->v[axis], count);
+        sb_inspect_values(entry, particles->x[axis], count);
+        sb_inspect_values(entry, particles->v[axis], count);
     }
 }
 
 static void inspect_pilot(candidate *entry, const run_sample *sample)
 {
     for (size_t i = 0; i < sample->count; i++)
-        inspect(entry, sample->segments[i].state, STATE_ARRAYS * sample->particles);
+        sb_inspect_values(entry, sample->segments[i].state, STATE_ARRAYS * sample->particles);
     inspect_particles(entry, &sample->pilot, sample->pilot.count);
-}
-
-static void record_threads(candidate *entry, int threads)
-{
-    if (entry->threads_used == 0 || threads < entry->threads_used)
-        entry->threads_used = threads;
 }
 
 static void close_soa(void *self)
@@ -124,7 +120,7 @@ static sb_status prepare_segments(void *self, size_t *parts, uint64_t *steps)
     stepping_job *job = self;
     candidate *entry = job->entry;
     const sb_status status =
-        sample_run(job->crowd, entry, stepper_def_of(job->crowd, entry), job->pattern, &job->sample);
+        sb_sample_run(job->load, entry, sb_candidate_def(job->load, entry), job->pattern, &job->sample);
     *parts = job->sample.count;
     *steps = job->sample.length;
     entry->contacts = job->sample.contacts;
@@ -134,10 +130,10 @@ static sb_status prepare_segments(void *self, size_t *parts, uint64_t *steps)
 
 static void release_segments(void *self)
 {
-    free_run_sample(&((stepping_job *)self)->sample);
+    sb_free_run_sample(&((stepping_job *)self)->sample);
 }
 
-/* Takes the run's first step, untimed, as load_segment needs. */
+/* Takes the run's first step, untimed, as sb_load_segment needs. */
 static sb_status open_segments(void *self)
 {
     stepping_job *job = self;
@@ -148,10 +144,10 @@ static sb_status open_segments(void *self)
     if (status != SB_OK)
         return status;
     for (size_t i = 0; i < job->sample.particles; i++)
-        sb_particles_set(&job->particles, i, sb_particles_get(job->pattern, pilot_source(&job->sample, i)));
+        sb_particles_set(&job->particles, i, sb_particles_get(job->pattern, sb_pilot_source(&job->sample, i)));
     const sb_particles starts = particles_slice(&job->particles, 0, job->sample.particles);
     const sb_particles rest = particles_slice(&job->particles, starts.count, job->particles.count - starts.count);
-    repeat_pattern(&starts, &rest);
+    sb_repeat_pattern(&starts, &rest);
     return sb_stepper_advance(job->stepper, job->sample.dt, 0, 1);
 }
 
@@ -176,7 +172,7 @@ static double select_segment(void *self, size_t part)
 static sb_status restore_segment(void *self)
 {
     stepping_job *job = self;
-    load_segment(&job->sample, job->part, &job->particles, job->stepper);
+    sb_load_segment(&job->sample, job->part, &job->particles, job->stepper);
     return SB_OK;
 }
 
@@ -198,66 +194,37 @@ static void close_segments(void *self)
     job->entry->evaluations = job->evaluations / (bursts * (double)job->sample.length * (double)job->entry->particles);
 }
 
-static sb_status open_aos(void *self)
-{
-    stepping_job *job = self;
-    const sb_stepper_def def = stepper_def_of(job->crowd, job->entry);
-    return aos_create(&def, job->entry->precision, job->block, job->entry->particles, &job->aos);
-}
-
-static sb_status restore_aos(void *self)
-{
-    stepping_job *job = self;
-    aos_load(&job->aos, job->pattern);
-    return SB_OK;
-}
-
-static sb_status run_aos(void *self, uint64_t steps)
-{
-    stepping_job *job = self;
-    record_threads(job->entry, aos_advance(&job->aos, job->entry->dt, steps));
-    return SB_OK;
-}
-
-static void close_aos(void *self)
-{
-    stepping_job *job = self;
-    candidate *entry = job->entry;
-    entry->isa_used = job->aos.isa;
-    entry->evaluations = entry->method->evaluations;
-    inspect(entry, job->block, job->aos.width * smaller(entry->particles, job->pattern->count));
-}
-
 /* A longer dt could make the run unstable, and a coupled pilot would have to step every body. */
 static bool pilot_is_cheap(const stepping_job *job)
 {
-    return job->entry->steps > 0 && job->entry->steps <= MAX_PILOT_STEPS && !job->crowd->force.coupled;
+    return job->entry->steps > 0 && job->entry->steps <= MAX_PILOT_STEPS && !job->load->force.coupled;
 }
 
 /* Impacts, sliding and a solver's iterations make some steps cost more than others. So may code that we did not write.
  */
 static bool has_uneven_steps(const stepping_job *job)
 {
-    const sb_method *method = job->entry->method;
-    if (any_wall(&job->crowd->walls) || method->flags & SB_METHOD_IMPLICIT)
+    const sb_method *method = job->entry->how.method;
+    if (any_wall(&job->load->walls) || method->flags & SB_METHOD_IMPLICIT)
         return true;
-    const bool fused = job->crowd->force.kind < SB_FORCE_FORMULA && sb_tally_explicit(method, &(sb_explicit_tally){0});
+    sb_stepper_report report;
+    const bool fused = sb_check_candidate(job->load, job->entry, &report) == SB_OK && report.fused;
     return job->subnormal_run || (!fused && pilot_is_cheap(job));
 }
 
-bool meets_subnormals(const stepping_job *job)
+bool sb_meets_subnormals(const stepping_job *job)
 {
     if (job->entry->layout != LAYOUT_SOA || !pilot_is_cheap(job) || has_uneven_steps(job))
         return false;
     candidate trial = *job->entry;
     run_sample sample;
-    if (sample_run(job->crowd, &trial, stepper_def_of(job->crowd, &trial), job->pattern, &sample) == SB_OK)
+    if (sb_sample_run(job->load, &trial, sb_candidate_def(job->load, &trial), job->pattern, &sample) == SB_OK)
         inspect_pilot(&trial, &sample);
-    free_run_sample(&sample);
+    sb_free_run_sample(&sample);
     return trial.saw_subnormal;
 }
 
-timed_job describe_stepping(stepping_job *job)
+timed_job sb_describe_stepping(stepping_job *job)
 {
     const candidate *entry = job->entry;
     const double particles = (double)entry->particles;
@@ -274,15 +241,14 @@ timed_job describe_stepping(stepping_job *job)
             .items = particles,
         };
     double least = 1;
-    if (entry->mode == SB_MODE_BATCH)
-        least = fmin(256, fmax(16, BATCH_WORK / particles / evaluations_expected(entry->method)));
-    const bool soa = entry->layout == LAYOUT_SOA;
+    if (entry->how.mode == SB_MODE_BATCH)
+        least = fmin(256, fmax(16, BATCH_WORK / particles / evaluations_expected(entry->how.method)));
     return (timed_job){
         .self = job,
-        .open = soa ? open_soa : open_aos,
-        .restore = soa ? restore_soa : restore_aos,
-        .run = soa ? run_soa : run_aos,
-        .close = soa ? close_soa : close_aos,
+        .open = open_soa,
+        .restore = restore_soa,
+        .run = run_soa,
+        .close = close_soa,
         .items = particles,
         .min_steps = (uint64_t)least,
         .max_steps = entry->steps > 0 ? entry->steps : 1,

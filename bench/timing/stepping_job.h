@@ -5,11 +5,11 @@
 #include "bench/timing/segments.h"
 
 typedef struct stepping_job {
-    const population *crowd;
+    const workload *load;
     candidate *entry;
     const sb_particles *pattern; /* in the candidate's precision */
-    void *block;                 /* shared with the other jobs; at least block_bytes long */
-    bool subnormal_run;          /* from meets_subnormals; may be left false */
+    void *block;                 /* shared with the other jobs; at least sb_block_bytes long */
+    bool subnormal_run;          /* from sb_meets_subnormals; may be left false */
 
     sb_particles particles;
     sb_stepper *stepper;
@@ -25,11 +25,20 @@ typedef struct stepping_job {
 } stepping_job;
 
 /* Room for the particles, their carried values and their own parameters. */
-double block_bytes(const population *crowd, const candidate *entry);
+double sb_block_bytes(const workload *load, const candidate *entry);
 
-sb_stepper_def stepper_def_of(const population *crowd, const candidate *entry);
+sb_stepper_def sb_candidate_def(const workload *load, const candidate *entry);
+
+/* Notes in the candidate whether any of the values is subnormal, or not finite. */
+void sb_inspect_values(candidate *entry, const void *values, size_t count);
+
+static inline void record_threads(candidate *entry, int threads)
+{
+    if (entry->threads_used == 0 || threads < entry->threads_used)
+        entry->threads_used = threads;
+}
 
 /* Whether a run that is otherwise even decays into subnormal numbers, which slow many CPUs. Takes a pilot run. */
-bool meets_subnormals(const stepping_job *job);
+bool sb_meets_subnormals(const stepping_job *job);
 
-timed_job describe_stepping(stepping_job *job);
+timed_job sb_describe_stepping(stepping_job *job);

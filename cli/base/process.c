@@ -81,7 +81,7 @@ int start_process(process *child, const char *const argv[], buffer input, double
     if (pipe2(output, O_CLOEXEC) != 0 || pipe2(errors, O_CLOEXEC) != 0)
         return errno;
     const int streams[] = {memory_file(input), output[1], errors[1]};
-    *child = (process){.output = output[0], .errors = errors[0], .deadline = seconds_now() + seconds};
+    *child = (process){.output = output[0], .errors = errors[0], .deadline = sb_seconds_now() + seconds};
     inherited_count = list_children(inherited);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
@@ -132,7 +132,7 @@ static ssize_t read_output(void *cookie, char *data, size_t size)
         stop_if_interrupted();
         if (ready == 0 && exited)
             break;
-        child->timed_out = seconds_now() > child->deadline;
+        child->timed_out = sb_seconds_now() > child->deadline;
         if (ready > 0 && pipes[1].revents)
             read_complaints(child);
         const ssize_t length = ready > 0 && pipes[0].revents ? read(child->output, data, size) : -1;
@@ -159,7 +159,7 @@ bool end_process(process *child, bool patient)
     const double deadline = child->deadline;
     const bool timed_out = child->timed_out;
     if (!patient) /* long enough for a program that is failing to say why */
-        child->deadline = seconds_now() + 0.3;
+        child->deadline = sb_seconds_now() + 0.3;
     while (read_output(child, unread, sizeof unread) > 0)
         continue;
     kill_family(child);

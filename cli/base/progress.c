@@ -13,7 +13,7 @@ static bool showing;
 void show_progress(const char *what, double done)
 {
     static double next_time;
-    const double now = seconds_now();
+    const double now = sb_seconds_now();
     if (next_time == 0)
         next_time = now + QUIET_SECONDS;
     if (now < next_time)

@@ -7,13 +7,13 @@
 /* The file keeps 15 digits, and a start derived by libm may differ in the last. */
 static const double SAME = 1e-13;
 
-static json_t *slot_as_json(const scene *posed, int slot)
+static json_t *slot_as_json(const scene *world, int slot)
 {
-    if (!(posed->varied & SLOT_BIT(slot)))
-        return stored_number(posed->particles->value[slot]);
+    if (!(world->varied & SLOT_BIT(slot)))
+        return stored_number(world->particles->value[slot]);
     json_t *values = json_array();
-    for (size_t i = 0; i < posed->count; i++)
-        json_array_append_new(values, stored_number(posed->particles[i].value[slot]));
+    for (size_t i = 0; i < world->count; i++)
+        json_array_append_new(values, stored_number(world->particles[i].value[slot]));
     return values;
 }
 
@@ -21,18 +21,18 @@ static json_t *slot_as_json(const scene *posed, int slot)
  * a later version adds leaves old baselines valid. */
 json_t *settings_of(const request *asked)
 {
-    const scene *posed = &asked->posed;
-    const bool walled = has_walls(posed->particles);
+    const scene *world = &asked->trial.world;
+    const bool walled = has_walls(world->particles);
     json_t *set = json_object();
     for (int slot = 0; slot < SLOT_FRICTION; slot++) {
         const bool matters =
-            slot >= SLOT_XMIN ? walled : posed->particles->value[slot] != 0 || posed->varied & SLOT_BIT(slot);
-        if (posed->names.of[slot] && matters)
-            json_object_set_new(set, printable(posed->names.of[slot]), slot_as_json(posed, slot));
+            slot >= SLOT_XMIN ? walled : world->particles->value[slot] != 0 || world->varied & SLOT_BIT(slot);
+        if (world->names.of[slot] && matters)
+            json_object_set_new(set, printable(world->names.of[slot]), slot_as_json(world, slot));
     }
     json_t *settings =
-        json_pack("{s:s, s:o, s:s, s:s, s:o}", "problem", printable(posed->problem->name), "t_end",
-                  stored_number(asked->t_end), "precision", choice_name(OPT_PRECISION, (int)asked->how.precision),
+        json_pack("{s:s, s:o, s:s, s:s, s:o}", "problem", printable(world->problem->name), "t_end",
+                  stored_number(asked->trial.t_end), "precision", choice_name(OPT_PRECISION, (int)asked->how.precision),
                   "math", choice_name(OPT_MATH, (int)asked->how.math), "set", set);
     if (walled)
         json_object_set_new(settings, "impact", json_string(choice_name(OPT_IMPACT, (int)asked->how.impact)));

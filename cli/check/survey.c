@@ -22,16 +22,13 @@ record record_order(const request *asked, const order_study *each)
 /* The file keeps 15 digits of a dt, and one that divided the run evenly must do so again. */
 static double restored(const request *asked, double dt)
 {
-    const double steps = round(asked->t_end / dt);
-    return fabs(steps * dt - asked->t_end) <= 1e-13 * asked->t_end ? asked->t_end / steps : dt;
+    const double steps = round(asked->trial.t_end / dt);
+    return fabs(steps * dt - asked->trial.t_end) <= 1e-13 * asked->trial.t_end ? asked->trial.t_end / steps : dt;
 }
 
 static measurement run_at(request *asked, const order_study *each, double dt)
 {
-    measurement run;
-    require_run(asked, each->method,
-                each->tested.run(&each->tested, schedule_for(asked, restored(asked, dt)).dt, &run));
-    return run;
+    return measure_one_run(asked, each, schedule_for(asked, restored(asked, dt)).dt);
 }
 
 static void add_run(const request *asked, const measurement *run, record *now)
@@ -55,12 +52,12 @@ void record_new_runs(request *asked, const order_study *each, record *now)
         return;
     /* An error as large as the motion is chaotic, and would not repeat on another machine. */
     double steps = COARSE_STEPS;
-    measurement run = run_at(asked, each, asked->t_end / steps);
+    measurement run = run_at(asked, each, asked->trial.t_end / steps);
     while (steps * FINER < MOST_STEPS && !(run.error <= run.extent) &&
            (now->verdict == SB_CONVERGES || !isfinite(run.error)))
-        run = run_at(asked, each, asked->t_end / (steps *= 2));
+        run = run_at(asked, each, asked->trial.t_end / (steps *= 2));
     add_run(asked, &run, now);
-    run = run_at(asked, each, asked->t_end / (steps * FINER));
+    run = run_at(asked, each, asked->trial.t_end / (steps * FINER));
     add_run(asked, &run, now);
 }
 

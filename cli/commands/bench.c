@@ -1,5 +1,4 @@
 #include "bench/internal/sampler.h"
-#include "bench/roofline/roofline.h"
 #include "cli/commands/commands.h"
 #include "cli/output/gnuplot.h"
 #include "cli/studies/timing.h"
@@ -8,7 +7,7 @@
 
 static const char *why_unsupported(const candidate *entry)
 {
-    if (entry->layout == LAYOUT_AOS && has_precision(entry->method->precisions, entry->precision))
+    if (entry->layout == LAYOUT_AOS && has_precision(entry->how.method->precisions, entry->how.precision))
         return "the layout aos has only the explicit built-in methods, on gravity, drag, spring and orbit forces, "
                "without walls, --snap or --vary";
     return "it lacks that precision";
@@ -30,7 +29,7 @@ static sb_isa widest_of(numbers isas)
 }
 
 /* Every combination of the lists, but for those that cannot run. */
-static candidates sweep(const request *asked)
+static sb_benchmark *sweep(const request *asked)
 {
     const options *all = &asked->options;
     const numbers lists[] = {
@@ -48,70 +47,69 @@ static candidates sweep(const request *asked)
     if (combinations > MAX_CANDIDATES)
         fail(EXIT_BAD_INPUT, "the lists make %zu rows, which is past the limit of %d", combinations, MAX_CANDIDATES);
 
-    const population crowd = population_for(asked);
     const sb_method *passed_over = NULL;
-    candidates runnable = {0};
+    sb_benchmark *runnable = open_benchmark(asked);
     for (size_t n = 0; n < combinations; n++) {
         double pick[COUNT_OF(lists)];
         size_t rest = n;
         for (size_t i = 0; i < COUNT_OF(lists); rest /= lists[i++].count)
             pick[i] = lists[i].items[rest % lists[i].count];
-        candidate entry = candidate_for(asked, asked->methods.items[rest], asked->dts.items[0]);
-        entry.mode = (sb_mode)pick[0];
-        entry.layout = (layout)pick[1];
-        entry.threads = (int)pick[2];
-        entry.math = (sb_math)pick[3];
-        entry.isa = (sb_isa)pick[4];
-        entry.precision = (sb_precision)pick[5];
-        entry.particles = (size_t)pick[6];
-        if (!has_isa_variants(entry.method) && entry.isa != widest_of(lists[4]))
+        candidate entry = {.how = stepping_with(asked, asked->methods.items[rest]), .layout = (layout)pick[1]};
+        entry.how.mode = (sb_mode)pick[0];
+        entry.how.threads = (int)pick[2];
+        entry.how.math = (sb_math)pick[3];
+        entry.how.isa = (sb_isa)pick[4];
+        entry.how.precision = (sb_precision)pick[5];
+        if (!has_isa_variants(entry.how.method) && entry.how.isa != widest_of(lists[4]))
             continue;
-        const sb_status status = check_candidate(&crowd, &entry);
+        const sb_status status = entry.layout == LAYOUT_AOS && !has_aos_kernel(&runnable->load, &entry)
+                                     ? SB_UNSUPPORTED
+                                     : sb_benchmark_add(runnable, &entry.how, asked->dts.items[0], (size_t)pick[6]);
         if (status != SB_UNSUPPORTED) {
-            require_run(asked, entry.method, status);
-            APPEND(runnable.items, runnable.count, entry);
-        } else if (passed_over != entry.method) {
-            passed_over = entry.method;
-            note("rows of %s are left out: %s", entry.method->name, why_unsupported(&entry));
+            require_run(asked, entry.how.method, status);
+            runnable->items[runnable->count - 1].layout = entry.layout;
+        } else if (passed_over != entry.how.method) {
+            passed_over = entry.how.method;
+            note("rows of %s are left out: %s", entry.how.method->name, why_unsupported(&entry));
         }
     }
-    if (runnable.count == 0)
+    if (runnable->count == 0)
         fail(EXIT_BAD_INPUT, "nothing is left to time");
     return runnable;
 }
 
 static bool differ_only_in_method(const candidate *a, const candidate *b, bool or_particles)
 {
-    return (or_particles || a->particles == b->particles) && a->precision == b->precision &&
-           (a->isa == b->isa || !has_isa_variants(b->method)) && a->math == b->math && a->mode == b->mode &&
-           a->threads == b->threads && a->layout == b->layout;
+    return (or_particles || a->particles == b->particles) && a->how.precision == b->how.precision &&
+           (a->how.isa == b->how.isa || !has_isa_variants(b->how.method)) && a->how.math == b->how.math &&
+           a->how.mode == b->how.mode && a->how.threads == b->how.threads && a->layout == b->layout;
 }
 
-static void put_ratio(table *rows, candidates all, const candidate *entry, const sb_method *against)
+static void put_ratio(table *rows, const sb_benchmark *all, const candidate *entry, const sb_method *against)
 {
     time_ratio ratio = {NAN, NAN, NAN};
-    for (const candidate *other = all.items; other < all.items + all.count; other++)
-        if (other->method == against && differ_only_in_method(entry, other, false))
-            ratio = ratio_of(&entry->timing, &other->timing);
+    for (const candidate *other = all->items; other < all->items + all->count; other++)
+        if (other->how.method == against && differ_only_in_method(entry, other, false))
+            ratio = sb_ratio_of(&entry->timing, &other->timing);
     put_number(rows, ratio.value);
     put_number(rows, ratio.low);
     put_number(rows, ratio.high);
-    put_text(rows, isnan(ratio.value) || (entry->method == against && is_for_people(rows->format)) ? NULL
+    put_text(rows, isnan(ratio.value) || (entry->how.method == against && is_for_people(rows->format)) ? NULL
                    : !differs_clearly(ratio) ? "no clear difference"
                    : ratio.value > 1         ? "slower"
                                              : "faster");
 }
 
-static void put_row(table *rows, candidates all, const candidate *entry, const sb_method *against)
+static void put_row(table *rows, const sb_benchmark *all, const candidate *entry, const sb_method *against)
 {
-    put_text(rows, entry->method->name);
+    put_text(rows, entry->how.method->name);
     put_number(rows, (double)entry->particles);
-    put_text(rows, choice_name(OPT_PRECISION, (int)entry->precision));
+    put_text(rows, choice_name(OPT_PRECISION, (int)entry->how.precision));
     put_text(rows, isa_text(entry));
-    put_text(rows, choice_name(OPT_MATH, (int)entry->math));
+    put_text(rows, choice_name(OPT_MATH, (int)entry->how.math));
     put_number(rows, entry->threads_used > 0 ? entry->threads_used : (double)NAN);
     put_text(rows, choice_name(OPT_LAYOUT, (int)entry->layout));
-    put_text(rows, choice_name(OPT_MODE, (int)entry->mode));
+    put_text(rows, choice_name(OPT_MODE, (int)entry->how.mode));
     put_number(rows, entry->timing.ns);
     put_number(rows, entry->timing.spread_pct);
     put_number(rows, entry->status == SB_OK ? 100 * entry->contacts : (double)NAN);
@@ -122,12 +120,13 @@ static void put_row(table *rows, candidates all, const candidate *entry, const s
         put_number(rows, entry->roof.ns[i]);
     for (int i = 0; i < COUNTERS; i++)
         put_number(rows, entry->timing.events[i]);
-    put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->method).compiler : NULL);
-    put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->method).flags : NULL);
+    put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->how.method).compiler : NULL);
+    put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->how.method).flags : NULL);
     put_list(rows, entry->timing.samples, (size_t)entry->timing.rounds);
 }
 
-static void write_timings(const request *asked, candidates all, const sb_method *against, const counters *events)
+static void write_timings(const request *asked, const sb_benchmark *all, const sb_method *against,
+                          const counters *events)
 {
     const unsigned ratio = against ? 0 : COLUMN_OFF;
     const unsigned roof = asked->options.of[OPT_ROOFLINE] ? 0 : COLUMN_OFF;
@@ -143,7 +142,7 @@ static void write_timings(const request *asked, candidates all, const sb_method 
         {"mode", TEXT, COLUMN_FOLDS},
         {"ns_per_particle_step", 3, .heading = "ns/step"},
         {"spread_pct", WHOLE, .heading = "spread %"},
-        {"impacts_pct", 2, has_walls(asked->posed.particles) ? 0 : COLUMN_DATA_ONLY, "hit %"},
+        {"impacts_pct", 2, has_walls(asked->trial.world.particles) ? 0 : COLUMN_DATA_ONLY, "hit %"},
         {"ratio", 3, ratio},
         {"ratio_low", 3, ratio, "from"},
         {"ratio_high", 3, ratio, "to"},
@@ -165,7 +164,7 @@ static void write_timings(const request *asked, candidates all, const sb_method 
     put_machine(&rows, asked);
     put_paragraph(&rows, "%s: median ns per particle-step, on %s", asked->label, machine_text(asked));
     bool partial = false;
-    for (const candidate *entry = all.items; entry < all.items + all.count; entry++) {
+    for (const candidate *entry = all->items; entry < all->items + all->count; entry++) {
         put_row(&rows, all, entry, against);
         partial |= entry->roof.partial;
     }
@@ -180,15 +179,15 @@ static void write_timings(const request *asked, candidates all, const sb_method 
         note("no cycles, instructions or cache misses: %s", events->refusal);
 }
 
-static figure roofline_figure(const request *asked, candidates all)
+static figure roofline_figure(const request *asked, const sb_benchmark *all)
 {
     figure plot = {.title = text_of("%s: share of the binding hardware limit", asked->label),
                    .x = {"% of the limit's speed", .max = 100}};
-    for (const candidate *entry = all.items; entry < all.items + all.count; entry++)
+    for (const candidate *entry = all->items; entry < all->items + all->count; entry++)
         APPEND(plot.bars, plot.bar_count,
                ((bar){candidate_label(all, entry, true),
                       text_of("%.0f%% of %s", entry->roof.share_pct, limit_name(entry->roof.binding)),
-                      entry->roof.share_pct, (int)method_index(entry->method)}));
+                      entry->roof.share_pct, (int)method_index(entry->how.method)}));
     add_landmark(&plot, (landmark){"", false, 100});
     return plot;
 }
@@ -198,26 +197,26 @@ static int by_x(const void *a, const void *b)
     return (((const point *)a)->x > ((const point *)b)->x) - (((const point *)a)->x < ((const point *)b)->x);
 }
 
-static figure scaling_figure(const request *asked, candidates all)
+static figure scaling_figure(const request *asked, const sb_benchmark *all)
 {
     figure plot = {.title = text_of("%s: cost against number of particles", asked->label),
                    .x = {"particles", true},
                    .y = {"ns per particle-step", true}};
     int variant = 0;
-    for (const candidate *entry = all.items; entry < all.items + all.count; entry++) {
-        if (entry->particles != all.items->particles)
+    for (const candidate *entry = all->items; entry < all->items + all->count; entry++) {
+        if (entry->particles != all->items->particles)
             continue;
-        variant = entry > all.items && entry[-1].method == entry->method ? variant + 1 : 0;
-        series *line =
-            add_series(&plot, candidate_label(all, entry, false), (int)method_index(entry->method), STROKE_MARKED_LINE);
+        variant = entry > all->items && entry[-1].how.method == entry->how.method ? variant + 1 : 0;
+        series *line = add_series(&plot, candidate_label(all, entry, false), (int)method_index(entry->how.method),
+                                  STROKE_MARKED_LINE);
         line->variant = variant;
-        for (const candidate *other = entry; other < all.items + all.count; other++)
-            if (other->method == entry->method && differ_only_in_method(entry, other, true))
+        for (const candidate *other = entry; other < all->items + all->count; other++)
+            if (other->how.method == entry->how.method && differ_only_in_method(entry, other, true))
                 add_point(line, (double)other->particles, other->timing.ns);
         qsort(line->points, line->count, sizeof(point), by_x);
     }
     const machine here = describe_machine();
-    const sb_precision precision = all.items->precision;
+    const sb_precision precision = all->items->how.precision;
     for (int level = 0; level < CACHE_LEVELS; level++)
         add_landmark(&plot, (landmark){text_of("L%d full (%s)", level + 1, choice_name(OPT_PRECISION, (int)precision)),
                                        false, here.cache_bytes[level] / (double)(STATE_ARRAYS * real_size(precision))});
@@ -237,24 +236,26 @@ static exit_status bench(const options *command_line)
         listed |= asked->methods.items[i] == against;
     if (!listed)
         APPEND(asked->methods.items, asked->methods.count, against);
-    const candidates timed = sweep(asked);
+    sb_benchmark *timed = sweep(asked);
     const bool plots = wants_plot(all);
 
-    counters events = counters_open();
-    time_all(
-        asked, timed,
-        (bench_def){{.seconds = fmin(6, 1 + 0.1 * (double)timed.count), .counters = &events}, all->of[OPT_ROOFLINE]});
+    counters events = sb_counters_open();
+    timed->def = (bench_def){.sampler.counters = &events,
+                             .use_aos = use_aos_layout,
+                             .sample = all->of[OPT_ROOFLINE] ? sample_with_roofline : NULL};
+    time_all(asked, timed, fmin(6, 1 + 0.1 * (double)timed->count));
     write_timings(asked, timed, against, &events);
-    counters_close(&events);
+    sb_counters_close(&events);
     bool whole = true;
-    for (size_t i = 0; i < timed.count; i++)
-        whole &= timed.items[i].status == SB_OK;
+    for (size_t i = 0; i < timed->count; i++)
+        whole &= timed->items[i].status == SB_OK;
     if (plots && whole) {
         figure plot = (all->of[OPT_ROOFLINE]              ? roofline_figure
                        : particle_counts(asked).count > 1 ? scaling_figure
                                                           : cost_figure)(asked, timed);
         save_plot(all, &plot);
     }
+    sb_benchmark_destroy(timed);
     close_request(asked);
     return whole ? EXIT_DONE : EXIT_CANNOT_RUN;
 }

@@ -40,7 +40,7 @@ static const char *converge_line(const request *asked, const order_study *each)
     return text_of("stepbench converge %s%s%s%s%s", shell_quoted(asked->word),
                    all->of[OPT_DT] && all->of[OPT_DT]->file ? " --dt auto" : "",
                    retype_options(all, settings, COUNT_OF(settings)),
-                   timed ? text_of(" --t-end %.15g", asked->t_end) : "",
+                   timed ? text_of(" --t-end %.15g", asked->trial.t_end) : "",
                    each->method ? text_of(" --method %s", shell_quoted(each->name))
                                 : retype_options(all, (option_id[]){OPT_EXEC, OPT_COLUMNS}, 2));
 }
@@ -49,7 +49,8 @@ static double expected_order(const inspection *job, const request *asked, const 
 {
     if (asked->options.of[OPT_EXPECT_ORDER] || job->path)
         return one_option(&asked->options, OPT_EXPECT_ORDER, 0);
-    const int declared = each->method ? sb_declared_order(&asked->posed, &each->tested.how, asked->t_end) : 0;
+    const sb_stepping how = stepping_with(asked, each->method);
+    const int declared = each->method ? sb_declared_order(&asked->trial.world, &how, asked->trial.t_end) : 0;
     if (declared <= 0)
         fail(EXIT_BAD_INPUT, "%s declares no order, so give --expect-order or --baseline", each->name);
     return declared;
@@ -71,7 +72,7 @@ static void inspect(inspection *job, request *asked, order_study *each)
 {
     const double expected = expected_order(job, asked, each);
     const double slack = one_option(&asked->options, OPT_SLACK, 0.01);
-    climb_ladders(asked, (order_studies){each, 1}, NULL);
+    measure_orders(asked, (order_studies){each, 1}, (numbers){0});
     require_motion(asked, each);
     record now = record_order(asked, each);
     const char *line = converge_line(asked, each);

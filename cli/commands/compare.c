@@ -10,12 +10,12 @@ typedef struct comparison {
     order_studies methods;
     size_t dts, counts;
     measurement *runs; /* one for each method and dt */
-    candidates timed;
+    sb_benchmark *timed;
 } comparison;
 
 static void write_comparison(const request *asked, const comparison *all)
 {
-    const bool projectile = asked->posed.problem->is_projectile;
+    const bool projectile = asked->trial.world.problem->is_projectile;
     const unsigned flight = !projectile ? COLUMN_OFF : all->dts > 1 ? 0 : COLUMN_DATA_ONLY;
     const column columns[] = {
         {"method", TEXT},
@@ -38,11 +38,11 @@ static void write_comparison(const request *asked, const comparison *all)
     table rows = open_table(results, asked->format, columns, COUNT_OF(columns));
     put_machine(&rows, asked);
     put_request(&rows, asked);
-    for (size_t i = 0; i < all->timed.count; i++) {
-        const candidate *entry = &all->timed.items[i];
+    for (size_t i = 0; i < all->timed->count; i++) {
+        const candidate *entry = &all->timed->items[i];
         const measurement *run = &all->runs[i / all->counts];
         const order_fit *fit = &all->methods.items[i / all->counts / all->dts].steps.fit;
-        put_text(&rows, entry->method->name);
+        put_text(&rows, entry->how.method->name);
         put_number(&rows, run->dt);
         put_number(&rows, 1 / run->dt);
         put_number(&rows, run->error);
@@ -79,10 +79,10 @@ static void write_true_flight(request *asked)
 {
     enum { SAMPLES = 100000 };
     error_accumulator meter;
-    require(sb_accumulator_begin(&asked->truth, asked->t_end / SAMPLES, NO_VELOCITIES, &meter));
+    require(sb_accumulator_begin(&asked->trial.truth, asked->trial.t_end / SAMPLES, NO_VELOCITIES, &meter));
     for (int i = 0; i <= SAMPLES; i++) {
-        require_run(asked, NULL, sb_reference_seek(&asked->truth, asked->t_end * i / SAMPLES));
-        require_run(asked, NULL, sb_accumulator_add(&meter, asked->truth.t, asked->truth.states));
+        require_run(asked, NULL, sb_reference_seek(&asked->trial.truth, asked->trial.t_end * i / SAMPLES));
+        require_run(asked, NULL, sb_accumulator_add(&meter, asked->trial.truth.t, asked->trial.truth.states));
     }
     const measurement truth = sb_accumulator_end(&meter);
     const table after = {.out = results, .format = asked->format, .begun = true};
@@ -100,7 +100,7 @@ static figure comparison_figure(const request *asked, const comparison *all)
         series *line = add_series(&plot, each->name, each->style, all->dts > 1 ? STROKE_MARKED_LINE : STROKE_MARKS);
         for (size_t i = m * all->dts; i < (m + 1) * all->dts; i++) {
             const measurement *run = &all->runs[i];
-            add_point(line, all->timed.items[i * all->counts].timing.ns * (double)run->steps,
+            add_point(line, all->timed->items[i * all->counts].timing.ns * (double)run->steps,
                       has_blown_up(run) ? HUGE_VAL : run->error);
             if (run->error == 0 || has_blown_up(run))
                 line->title = text_of("%s (%s)", each->name, run->error == 0 ? "no error" : "blows up");
@@ -118,35 +118,35 @@ static exit_status compare(const options *command_line)
     if (runs * all.counts > MAX_CANDIDATES)
         fail(EXIT_BAD_INPUT, "the lists make %zu rows, which is past the limit of %d", runs * all.counts,
              MAX_CANDIDATES);
-    all.timed.items = keep(runs * all.counts, sizeof(candidate));
-    for (size_t i = 0; i < runs * all.counts; i++) {
-        const double dt = schedule_for(asked, asked->dts.items[i / all.counts % all.dts]).dt;
-        candidate entry = candidate_for(asked, asked->methods.items[i / all.counts / all.dts], dt);
-        entry.particles = (size_t)counts.items[i % all.counts];
-        all.timed.items[all.timed.count++] = entry;
-    }
+    all.timed = open_benchmark(asked);
+    for (size_t i = 0; i < runs * all.counts; i++)
+        add_candidate(asked, all.timed, stepping_with(asked, asked->methods.items[i / all.counts / all.dts]),
+                      schedule_for(asked, asked->dts.items[i / all.counts % all.dts]).dt,
+                      (size_t)counts.items[i % all.counts]);
     check_memory(asked, all.timed);
     const bool plots = wants_plot(&asked->options);
 
     open_reference(asked);
     all.methods = begin_order_studies(asked);
-    climb_ladders(asked, all.methods, NULL);
+    measure_orders(asked, all.methods, (numbers){0});
     all.runs = keep(runs, sizeof *all.runs);
     bool whole = true;
     for (size_t i = 0; i < runs; i++) {
         const order_study *each = &all.methods.items[i / all.dts];
-        require_run(asked, each->method, each->tested.run(&each->tested, asked->dts.items[i % all.dts], &all.runs[i]));
+        all.runs[i] = measure_one_run(asked, each, asked->dts.items[i % all.dts]);
         whole &= report_unfinished(each->name, &all.runs[i]);
     }
-    time_all(asked, all.timed, (bench_def){.sampler = {.seconds = fmin(3, 0.5 + 0.05 * (double)all.timed.count)}});
+    time_all(asked, all.timed, fmin(3, 0.5 + 0.05 * (double)all.timed->count));
 
     write_comparison(asked, &all);
-    if (asked->posed.problem->is_projectile && asked->posed.count == 1 && all.dts > 1 && is_for_people(asked->format))
+    if (asked->trial.world.problem->is_projectile && asked->trial.world.count == 1 && all.dts > 1 &&
+        is_for_people(asked->format))
         write_true_flight(asked);
     if (plots && whole) {
         figure plot = comparison_figure(asked, &all);
         save_plot(&asked->options, &plot);
     }
+    sb_benchmark_destroy(all.timed);
     close_request(asked);
     return whole ? EXIT_DONE : EXIT_CANNOT_RUN;
 }

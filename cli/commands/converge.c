@@ -8,7 +8,7 @@ static exit_status converge(const options *command_line)
     const bool plots = wants_plot(&asked->options);
     open_reference(asked);
     const order_studies all = begin_order_studies(asked);
-    climb_ladders(asked, all, asked->options.of[OPT_DT] ? &asked->dts : NULL);
+    measure_orders(asked, all, asked->options.of[OPT_DT] ? asked->dts : (numbers){0});
     const bool whole = write_convergence(results, asked->format, asked, all);
     if (plots && whole) {
         figure plot = convergence_figure(asked, all);

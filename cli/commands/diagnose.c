@@ -49,16 +49,16 @@ static timeline read_times(const sb_log *log, const char *file)
 
 static void start_at_first_row(request *asked, const sb_log *log, const char *file)
 {
-    scene *posed = &asked->posed;
-    const int wall = sb_start_at_first_row(log, posed);
+    scene *world = &asked->trial.world;
+    const int wall = sb_start_at_first_row(log, world);
     if (wall >= 0)
         refuse_log(file, log->first_line,
-                   text_of("the first row is beyond the wall %s=%g; give the walls with --set", posed->names.of[wall],
-                           posed->particles->value[wall]));
+                   text_of("the first row is beyond the wall %s=%g; give the walls with --set", world->names.of[wall],
+                           world->particles->value[wall]));
     for (int k = 3; k < COMPONENTS; k++)
         if (log->left_out[LOG_X + k])
             note("%s: %s is blank in the first or last rows, so it is not compared, and starts at %g", file,
-                 posed->names.of[SLOT_X + k], posed->particles->value[SLOT_X + k]);
+                 world->names.of[SLOT_X + k], world->particles->value[SLOT_X + k]);
 }
 
 static search_space search_space_of(const request *asked)
@@ -75,13 +75,13 @@ static void assess(diagnosis *known, const search_space *space, shifted_scene *s
     request *asked = known->asked;
     const timeline *times = &known->found.best.times;
     const reference_kind kind = (reference_kind)(one_option(&asked->options, OPT_REFERENCE, -1) + 1);
-    asked->t_end = elapsed_at_row(times, known->data.finite_rows - 1);
-    require(sb_shifted_scene_create(&asked->posed, time_of_row(times, 0), shifted));
-    sb_status status = sb_reference_create(&shifted->posed, kind, asked->t_end, &asked->truth);
+    asked->trial.t_end = elapsed_at_row(times, known->data.finite_rows - 1);
+    require(sb_shifted_scene_create(&asked->trial.world, time_of_row(times, 0), shifted));
+    sb_status status = sb_reference_create(&shifted->world, kind, asked->trial.t_end, &asked->trial.truth);
     if (status == SB_UNSUPPORTED && kind == REFERENCE_ANALYTIC)
         refuse_option(asked->options.of[OPT_REFERENCE], "%s has no closed form from this start; use gsl", asked->label);
     if (status == SB_OK)
-        status = sb_assess_accuracy(&known->data, space, &known->found, &asked->truth, &known->accuracy);
+        status = sb_assess_accuracy(&known->data, space, &known->found, &asked->trial.truth, &known->accuracy);
     if (status == SB_NO_REFERENCE || status == SB_ENDLESS_IMPACTS) {
         known->accuracy = (log_accuracy){.error = (double)NAN};
         note("no trustworthy reference, so the error is unknown: from the first row of %s, the true motion of %s %s. "
@@ -92,7 +92,7 @@ static void assess(diagnosis *known, const search_space *space, shifted_scene *s
         return;
     }
     require_run(asked, NULL, status);
-    if (kind == REFERENCE_AUTO && asked->posed.problem->closed_form && asked->truth.kind == REFERENCE_GSL)
+    if (kind == REFERENCE_AUTO && asked->trial.world.problem->closed_form && asked->trial.truth.kind == REFERENCE_GSL)
         note("this start takes %s outside its closed form, so GSL gives the reference", asked->label);
 }
 
@@ -117,7 +117,7 @@ static void print_line(const char *label, const char *text)
 static void print_for_people(const diagnosis *known)
 {
     const words names = matching_names(known);
-    const char *against = known->asked->truth.kind == REFERENCE_GSL ? "GSL" : "the closed form";
+    const char *against = known->asked->trial.truth.kind == REFERENCE_GSL ? "GSL" : "the closed form";
     print_line("match", names.count ? join(names, " | ") : "none");
     print_line("dt", step_text(&known->found.best.times));
     print_line("rows", text_of("%zu", known->data.log->rows));
@@ -150,16 +150,16 @@ static exit_status diagnose(const options *command_line)
         fail(EXIT_BAD_INPUT, "diagnose needs --problem, to say which forces act, as in '--problem drag --set c=0.5'; "
                              "see 'stepbench list problems'");
     request *asked = open_request(command_line, option_text(command_line, OPT_PROBLEM));
-    if (asked->posed.count > 1)
+    if (asked->trial.world.count > 1)
         fail(EXIT_BAD_INPUT, "a log holds one particle's trajectory, but %s has %zu particles", asked->label,
-             asked->posed.count);
+             asked->trial.world.count);
     const bool plots = wants_plot(&asked->options);
 
     diagnosis known = {asked, strcmp(path, "-") == 0 ? "standard input" : path};
     sb_log *log = read_log(path, known.file, &asked->options);
     const timeline times = read_times(log, known.file);
     start_at_first_row(asked, log, known.file);
-    known.data = sb_observe(log, &asked->posed, asked->how.snap);
+    known.data = sb_observe(log, &asked->trial.world, asked->how.snap);
     if (known.data.finite_rows < 2)
         refuse_log(known.file, log->first_line, "the numbers overflow before one step is whole");
 

@@ -49,7 +49,7 @@ static void list_problems(table_format format)
     for (size_t i = 0; i < all.count; i++) {
         const problem *kind = all.items[i];
         put_text(&rows, kind->name);
-        put_text(&rows, text_of("a = %s", kind->acceleration));
+        put_text(&rows, text_of("a = %s", acceleration_text(kind)));
         put_text(&rows, settings_text(kind, NULL));
         put_number(&rows, kind->t_end);
         put_text(&rows, kind->reference);

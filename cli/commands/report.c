@@ -30,8 +30,8 @@ static void write_setting(FILE *page, const report_contents *facts)
 {
     const request *asked = facts->asked;
     begin_section(page, "The problem");
-    put_prose(page, text_of("%s: %s.", asked->posed.problem->name, asked->posed.problem->summary));
-    description about = describe_problem(asked->posed.problem, &asked->posed, asked->t_end);
+    put_prose(page, text_of("%s: %s.", asked->trial.world.problem->name, asked->trial.world.problem->summary));
+    description about = describe_problem(asked->trial.world.problem, &asked->trial.world, asked->trial.t_end);
     for (option_id id = OPT_AX; id <= OPT_SNAP; id++)
         if (asked->options.of[id])
             APPEND(about.items, about.count,
@@ -90,7 +90,7 @@ static void write_origin(FILE *page, const report_contents *facts)
     strftime(date, sizeof date, "%Y-%m-%d", gmtime(&now));
     paragraph origin[] = {
         {"command", join(line, " "), true},
-        {"machine", text_of("%s, %s", machine_text(facts->asked), isa_text(facts->timed.items)), false},
+        {"machine", text_of("%s, %s", machine_text(facts->asked), isa_text(facts->timed->items)), false},
         {"flags", describe_machine().flags, false},
         {"made", text_of("%s, by stepbench %s", date, sb_version()), false},
     };
@@ -111,7 +111,7 @@ static void write_page(FILE *page, report_contents *facts)
                  FILE_MOTION);
     write_figure(page, "Convergence", convergence_figure(asked, facts->methods), convergence_caption(facts),
                  FILE_CONVERGENCE);
-    if (asked->posed.problem->potential)
+    if (asked->trial.world.problem->potential)
         write_figure(page, "Energy", motion_figure(asked, dt, VIEW_ENERGY), energy_caption(facts), FILE_ENERGY);
     write_figure(page, "Cost", cost_figure(asked, facts->timed), cost_caption(facts), FILE_COST);
     write_figure(page, "Work against precision", advice_figure(asked, &facts->plan), work_caption(facts), FILE_ADVICE);
@@ -123,7 +123,7 @@ static void write_page(FILE *page, report_contents *facts)
 static void write_data(FILE *out, report_file which, report_contents *facts)
 {
     request *asked = facts->asked;
-    const uint64_t every = schedule_for(asked, facts->dt).steps * asked->posed.count / MOST_SAVED + 1;
+    const uint64_t every = schedule_for(asked, facts->dt).steps * asked->trial.world.count / MOST_SAVED + 1;
     if (which == FILE_MOTION)
         write_motion(out, FORMAT_CSV, asked, (numbers){&facts->dt, 1}, every);
     else if (which == FILE_CONVERGENCE)
@@ -159,8 +159,7 @@ static exit_status report(const options *command_line)
         fail(EXIT_BAD_INPUT, "report needs --out DIR, the folder for the page and its data");
     if (command_line->of[OPT_DT])
         one_option(command_line, OPT_DT, 1); /* refuses a list */
-    candidate sample = candidate_for(asked, asked->methods.items[0], asked->t_end);
-    check_memory(asked, (candidates){&sample, 1});
+    check_memory_for(asked, stepping_with(asked, asked->methods.items[0]));
     make_folder(folder, false);
     require_gnuplot();
 
@@ -169,7 +168,7 @@ static exit_status report(const options *command_line)
     file_to_write files[FILES];
     size_t count = 0;
     for (report_file which = FILE_PAGE; which < FILES; which++) {
-        if (which == FILE_ENERGY && !asked->posed.problem->potential)
+        if (which == FILE_ENERGY && !asked->trial.world.problem->potential)
             continue;
         files[count].path = text_of("%s/%s", folder, file_names[which]);
         FILE *out = open_buffer(&files[count++].content);
@@ -179,6 +178,7 @@ static exit_status report(const options *command_line)
     make_folder(folder, true);
     write_files(files, count);
     fprintf(results, "%s\n", printable(files[FILE_PAGE].path));
+    sb_benchmark_destroy(facts.timed);
     close_request(asked);
     return EXIT_DONE;
 }

@@ -8,8 +8,8 @@ static exit_status run(const options *command_line)
     const options *all = &asked->options;
     const uint64_t every = (uint64_t)one_option(all, OPT_EVERY, 1);
     const motion_view view = (motion_view)one_option(all, OPT_FIGURE, VIEW_TRAJECTORY);
-    if (view == VIEW_ENERGY && !asked->posed.problem->potential)
-        refuse_option(all->of[OPT_FIGURE], "%s has no energy to draw", asked->posed.problem->name);
+    if (view == VIEW_ENERGY && !asked->trial.world.problem->potential)
+        refuse_option(all->of[OPT_FIGURE], "%s has no energy to draw", asked->trial.world.problem->name);
     if (command_line->of[OPT_FIGURE] && !all->of[OPT_PLOT])
         refuse_option(all->of[OPT_FIGURE], "it needs --plot FILE, or --plot - for the terminal");
     schedule_for(asked, asked->dts.items[0]);

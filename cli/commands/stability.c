@@ -25,11 +25,11 @@ static void draw_growth(figure *plot, stability_probe *probe, const sb_method *m
 static exit_status stability(const options *command_line)
 {
     request *asked = open_sole_request(command_line, "spring");
-    if (asked->posed.problem != &sb_spring_problem || has_walls(asked->posed.particles))
+    if (asked->trial.world.problem != &sb_spring_problem || has_walls(asked->trial.world.particles))
         fail(EXIT_BAD_INPUT, "stability is defined on spring without walls, not on '%s'; give its k and c with --set",
              asked->word);
-    const double k = asked->posed.particles->value[SB_K];
-    const double c = asked->posed.particles->value[SB_C];
+    const double k = asked->trial.world.particles->value[SB_K];
+    const double c = asked->trial.world.particles->value[SB_C];
     const double rate = k != 0 || c != 0 ? fmax(sqrt(fabs(k)), fabs(c)) : 1;
     const bool plots = wants_plot(&asked->options);
     figure plot = {.title = text_of("spring, k = %g, c = %g: growth in one step", k, c),

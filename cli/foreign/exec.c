@@ -111,7 +111,7 @@ static sb_state read_state(const exec_run *run, size_t row, const sb_state *trut
     for (int axis = 0; axis < 3; axis++) {
         const double *x = run->log.value[LOG_X + axis];
         const double *v = run->log.value[LOG_VX + axis];
-        if (!x && truth->x[axis] != run->asked->posed.particles->value[SLOT_X + axis])
+        if (!x && truth->x[axis] != run->asked->trial.world.particles->value[SLOT_X + axis])
             refuse_run(run,
                        text_of("printed no column %c, but %c moves in %s", 'x' + axis, 'x' + axis, run->asked->label));
         state.x[axis] = x ? x[row] : state.x[axis];
@@ -197,8 +197,8 @@ subject exec_subject(request *asked)
     if (asked->options.arguments.count != 1)
         refuse_option(use, "name the one problem that the program solves, as in 'stepbench %s spring --exec ...'",
                       asked->options.command);
-    if (asked->posed.count > 1)
+    if (asked->trial.world.count > 1)
         refuse_option(use, "a program prints one particle's trajectory, but %s has %zu", asked->label,
-                      asked->posed.count);
-    return (subject){run_once, &asked->truth, asked->how, asked, MOST_STEPS};
+                      asked->trial.world.count);
+    return (subject){run_once, &asked->trial.truth, asked->how, asked, MOST_STEPS};
 }

@@ -110,10 +110,10 @@ static _Noreturn void watch(pid_t child, words names, double limit)
     int status = 0;
     double spent = 0;
     unsigned runs = 0;
-    for (double last = seconds_now(); waitpid(child, &status, WNOHANG) != child;) {
+    for (double last = sb_seconds_now(); waitpid(child, &status, WNOHANG) != child;) {
         usleep(TICK_US);
         stop_if_interrupted();
-        const double now = seconds_now();
+        const double now = sb_seconds_now();
         spent = shared->threads->runs != runs ? 0 : spent + (busy_thread() ? fmin(now - last, 0.2) : 0);
         runs = shared->threads->runs;
         last = now;

@@ -43,13 +43,13 @@ static void read_times(request *asked)
     while (all->of[OPT_DT] && strcasecmp(all->of[OPT_DT]->text, "auto") == 0) /* sets aside a scenario's */
         all->of[OPT_DT] = all->of[OPT_DT]->next;
     asked->dts = list_option(all, OPT_DT, 1.0 / 60);
-    asked->t_end = one_option(all, OPT_T_END, asked->posed.problem->t_end);
+    asked->trial.t_end = one_option(all, OPT_T_END, asked->trial.world.problem->t_end);
     if (all->of[OPT_STEPS]) {
         if (all->of[OPT_T_END])
             refuse_option(all->of[OPT_STEPS], "give either --steps or --t-end, not both");
         if (asked->dts.count > 1)
             refuse_option(all->of[OPT_STEPS], "each dt of a list would end at another time; give --t-end instead");
-        asked->t_end = one_option(all, OPT_STEPS, 1) * asked->dts.items[0];
+        asked->trial.t_end = one_option(all, OPT_STEPS, 1) * asked->dts.items[0];
     }
     for (size_t i = 0; all->of[OPT_DT] && all->command_bit != IN_STABILITY && i < asked->dts.count; i++)
         schedule_for(asked, asked->dts.items[i]);
@@ -61,9 +61,9 @@ static double first_option(const options *all, option_id id, double fallback)
     return sweeps ? list_option(all, id, fallback).items[0] : one_option(all, id, fallback);
 }
 
-static stepping read_stepping(const options *all)
+static sb_stepping read_stepping(const options *all)
 {
-    return (stepping){
+    return (sb_stepping){
         .precision = (sb_precision)first_option(all, OPT_PRECISION, SB_F64),
         .isa = (sb_isa)first_option(all, OPT_ISA, SB_ISA_AUTO),
         .math = (sb_math)first_option(all, OPT_MATH, SB_MATH_STRICT),
@@ -150,8 +150,8 @@ request *open_request(const options *command_line, const char *word)
     if (!kind)
         kind = open_scenario(asked, command_line);
     const options *all = &asked->options;
-    read_scene(kind, all, &asked->posed);
-    if (kind->force.coupled && walls_vary(&asked->posed))
+    read_scene(kind, all, &asked->trial.world);
+    if (kind->force.coupled && walls_vary(&asked->trial.world))
         fail(EXIT_BAD_INPUT,
              "the bodies of %s act on each other, so they share their walls; give the walls with --set, not --vary",
              kind->name);
@@ -176,31 +176,32 @@ request *open_sole_request(const options *command_line, const char *fallback)
 
 void close_request(request *asked)
 {
-    sb_reference_destroy(&asked->truth);
-    sb_scene_destroy(&asked->posed);
+    sb_trial_close(&asked->trial);
 }
 
 void open_reference(request *asked)
 {
-    const reference_kind kind = (reference_kind)(one_option(&asked->options, OPT_REFERENCE, -1) + 1);
-    const problem *posed = asked->posed.problem;
-    const sb_status status = sb_reference_create(&asked->posed, kind, asked->t_end, &asked->truth);
-    if (status == SB_UNSUPPORTED && kind == REFERENCE_ANALYTIC)
-        refuse_option(asked->options.of[OPT_REFERENCE], "%s has no closed form%s; use gsl", posed->name,
-                      posed->closed_form ? " with these settings" : "");
+    sb_trial *trial = &asked->trial;
+    const problem *kind = trial->world.problem;
+    trial->wanted_reference = (reference_kind)(one_option(&asked->options, OPT_REFERENCE, -1) + 1);
+    const sb_status status = sb_trial_open_reference(trial);
+    if (status == SB_UNSUPPORTED && trial->wanted_reference == REFERENCE_ANALYTIC)
+        refuse_option(asked->options.of[OPT_REFERENCE], "%s has no closed form%s; use gsl", kind->name,
+                      kind->closed_form ? " with these settings" : "");
     if (status == SB_ENDLESS_IMPACTS)
         fail(EXIT_CANNOT_RUN, "no reference for %s: its true motion has impacts without end before t = %g",
-             asked->label, asked->t_end);
+             asked->label, trial->t_end);
     require_run(asked, NULL, status);
-    if (kind == REFERENCE_AUTO && posed->closed_form && asked->truth.kind == REFERENCE_GSL)
-        note("these settings take %s outside its closed form, so GSL gives the reference", posed->name);
+    if (trial->wanted_reference == REFERENCE_AUTO && kind->closed_form && trial->truth.kind == REFERENCE_GSL)
+        note("these settings take %s outside its closed form, so GSL gives the reference", kind->name);
 }
 
 schedule schedule_for(const request *asked, double dt)
 {
     schedule plan;
-    if (!make_schedule(dt, asked->t_end, &plan))
-        fail(EXIT_BAD_INPUT, "a dt of %g up to t = %g is past the limit of %.0f steps", dt, asked->t_end, MAX_STEPS);
+    if (!make_schedule(dt, asked->trial.t_end, &plan))
+        fail(EXIT_BAD_INPUT, "a dt of %g up to t = %g is past the limit of %.0f steps", dt, asked->trial.t_end,
+             MAX_STEPS);
     return plan;
 }
 
@@ -212,14 +213,22 @@ void require_run(const request *asked, const sb_method *method, sb_status status
              "no trustworthy reference for %s up to t = %g: the true motion blows up, is not a number, meets a "
              "singularity, or is too "
              "chaotic or stiff to follow. Try a shorter --t-end.",
-             asked->label, asked->t_end);
-    if (status == SB_UNSUPPORTED && asked->posed.problem->force.coupled)
+             asked->label, asked->trial.t_end);
+    if (status == SB_UNSUPPORTED && asked->trial.world.problem->force.coupled)
         fail(EXIT_BAD_INPUT, "%s steps one particle at a time, but those of %s act on each other; write it for arrays",
              name, asked->label);
     if (status == SB_INVALID || status == SB_UNSUPPORTED)
         fail(EXIT_BAD_INPUT, "%s cannot run with these settings: %s", name, sb_status_text(status));
     if (status != SB_OK)
         fail(EXIT_CANNOT_RUN, "%s: %s", name, sb_status_text(status));
+}
+
+measurement measure_error(request *asked, const sb_stepping *how, double dt)
+{
+    const sb_status status = sb_trial_measure_error(&asked->trial, how, dt, &(sb_errors){0});
+    if (status != asked->trial.last_run.status)
+        require_run(asked, how->method, status);
+    return asked->trial.last_run;
 }
 
 bool report_unfinished(const char *method_name, const measurement *run)
@@ -231,24 +240,24 @@ bool report_unfinished(const char *method_name, const measurement *run)
 
 const char *reference_name(const request *asked)
 {
-    return asked->truth.kind == REFERENCE_GSL ? "gsl" : "analytic";
+    return asked->trial.truth.kind == REFERENCE_GSL ? "gsl" : "analytic";
 }
 
 const char *describe_request(const request *asked)
 {
-    const reference *truth = &asked->truth;
+    const reference *truth = &asked->trial.truth;
     const char *against = truth->kind == REFERENCE_GSL
                               ? text_of("GSL (good to about %.0e)", fmax(truth->uncertainty, 1e-16))
                               : "its closed form";
     const char *precision = asked->how.precision == SB_F32 && asked->options.command_bit != IN_ADVISE ? " in f32" : "";
-    return text_of("%s to t = %g%s, against %s", asked->label, asked->t_end, precision, against);
+    return text_of("%s to t = %g%s, against %s", asked->label, asked->trial.t_end, precision, against);
 }
 
 void put_request(table *rows, const request *asked)
 {
     put_fact(rows, "problem", asked->label);
-    put_number_fact(rows, "t_end", asked->t_end);
+    put_number_fact(rows, "t_end", asked->trial.t_end);
     put_fact(rows, "reference", reference_name(asked));
-    put_number_fact(rows, "reference_uncertainty", asked->truth.uncertainty);
+    put_number_fact(rows, "reference_uncertainty", asked->trial.truth.uncertainty);
     put_paragraph(rows, "%s", describe_request(asked));
 }

@@ -1,7 +1,7 @@
-/* What a command is asked about: one problem, posed from the command line and perhaps a scenario file. */
+/* What a command is asked about: one problem, set up from the command line and perhaps a scenario file. */
 #pragma once
 
-#include "analysis/internal/measurement.h"
+#include "analysis/internal/trial.h"
 #include "cli/input/catalogue.h"
 #include "cli/input/values.h"
 #include "cli/output/table.h"
@@ -10,13 +10,11 @@ typedef struct request {
     options options;   /* with the scenario file's laid under the command line's */
     const char *word;  /* that named the problem or the file */
     const char *label; /* the problem's name, or the file's without its folder and ending */
-    scene posed;
-    double t_end;
-    numbers dts; /* 1/60 unless given */
+    sb_trial trial;    /* its `truth` is there only after open_reference */
+    numbers dts;       /* 1/60 unless given */
     methods methods;
-    stepping how; /* with no method; of an option that is a list, the first value */
+    sb_stepping how; /* with no method; of an option that is a list, the first value */
     table_format format;
-    reference truth; /* only after open_reference */
 } request;
 
 /* Fails with status 2 for anything that does not make sense. */
@@ -30,9 +28,9 @@ void close_request(request *asked);
 /* Fills in `truth`, up to t_end, or fails. Says so if GSL has to take over. */
 void open_reference(request *asked);
 
-static inline stepping stepping_with(const request *asked, const sb_method *method)
+static inline sb_stepping stepping_with(const request *asked, const sb_method *method)
 {
-    stepping how = asked->how;
+    sb_stepping how = asked->how;
     how.method = method;
     return how;
 }
@@ -42,6 +40,9 @@ schedule schedule_for(const request *asked, double dt);
 
 /* Fails unless the status is SB_OK, with what it means for this method. `method` may be NULL. */
 void require_run(const request *asked, const sb_method *method, sb_status status);
+
+/* One run. If the method cannot finish, the result says so; any other failure ends the program. */
+measurement measure_error(request *asked, const sb_stepping *how, double dt);
 
 /* Says why a run has no result, if that is so, and returns whether it has one. */
 bool report_unfinished(const char *method_name, const measurement *run);

@@ -56,7 +56,7 @@ static void settle_letter_case(const problem *kind, const options *all, assignme
     }
 }
 
-static _Noreturn void refuse_name(const scene *posed, const scene_error *error, const given *use)
+static _Noreturn void refuse_name(const scene *world, const scene_error *error, const given *use)
 {
     const char *name = error->culprit->name;
     const problems all = known_problems();
@@ -66,21 +66,21 @@ static _Noreturn void refuse_name(const scene *posed, const scene_error *error, 
         if (sb_slot_named(&names, name) >= 0)
             APPEND(owners.items, owners.count, all.items[i]->name);
     }
-    const words names = names_in(&posed->names, 0, SLOTS - 1);
+    const words names = names_in(&world->names, 0, SLOTS - 1);
     refuse_option(use, "%s%s\nIt has: %s", error->message,
                   owners.count ? text_of("; that belongs to %s", join(owners, ", ")) : suggestion(name, names),
                   join(names, " "));
 }
 
-static _Noreturn void refuse_formula(const scene *posed, const sb_formula_error *error, const given *use)
+static _Noreturn void refuse_formula(const scene *world, const sb_formula_error *error, const given *use)
 {
     enum { CONTEXT = 45 };
     const size_t start = error->offset > CONTEXT ? error->offset - CONTEXT : 0;
     const char *before = printable(copy_text(use->text + start, error->offset - start));
     const char *word = copy_text(use->text + error->offset, smaller(error->length, CONTEXT));
     words names = split("t x y z vx vy vz " FORMULA_WORDS, ' ');
-    for (int slot = 0; slot < SB_MAX_PARAMETERS && posed->names.of[slot]; slot++)
-        APPEND(names.items, names.count, posed->names.of[slot]);
+    for (int slot = 0; slot < SB_MAX_PARAMETERS && world->names.of[slot]; slot++)
+        APPEND(names.items, names.count, world->names.of[slot]);
     const char *hint = "";
     if (strstr(error->message, "unknown")) {
         hint = suggestion(word, names);
@@ -91,27 +91,39 @@ static _Noreturn void refuse_formula(const scene *posed, const sb_formula_error 
                   hint, before, shortened(use->text + error->offset, CONTEXT), (int)width_of(before) + 1, "^");
 }
 
-void read_scene(const problem *kind, const options *all, scene *posed)
+/* `use` is the option that is at fault, or NULL. */
+static _Noreturn void refuse_scene(const scene *world, const scene_error *error, const options *all, const given *use)
+{
+    const char *message = error->message;
+    switch (error->cause) {
+    case SCENE_BAD_SETTING: break;
+    case SCENE_UNKNOWN_NAME: refuse_name(world, error, use);
+    case SCENE_BAD_FORMULA: refuse_formula(world, &error->formula, all->of[OPT_AX + error->formula.axis]);
+    case SCENE_FORMULA_MISSING: message = "custom needs a formula in --ax, --ay or --az, such as --ax '-x'"; break;
+    case SCENE_FORMULA_UNWANTED:
+        message = text_of("--ax, --ay and --az belong to the problem custom, not to %.60s", world->problem->name);
+        break;
+    }
+    if (use)
+        refuse_option(use, "%s", message);
+    const given *named = all->of[OPT_PROBLEM];
+    fail(EXIT_BAD_INPUT, "%s%s", named && named->file ? text_of("%s: ", named->file) : "", message);
+}
+
+void read_scene(const problem *kind, const options *all, scene *world)
 {
     assignments settings = read_assignments(all);
     scene_def def = {.problem = kind, .assignments = settings.items, .assignment_count = settings.count};
     settle_letter_case(kind, all, &settings, &def);
 
     scene_error error;
-    const sb_status status = sb_scene_create(&def, posed, &error);
-    if (status == SB_INVALID && error.formula.message)
-        refuse_formula(posed, &error.formula, all->of[OPT_AX + error.formula.axis]);
-    if (status == SB_INVALID && error.unknown_name)
-        refuse_name(posed, &error, settings.sources[error.culprit - settings.items]);
-    if (status == SB_INVALID && error.culprit)
-        refuse_option(settings.sources[error.culprit - settings.items], "%s", error.message);
-    const given *file = all->of[OPT_PROBLEM];
+    const sb_status status = sb_scene_create(&def, world, &error);
     if (status == SB_INVALID)
-        fail(EXIT_BAD_INPUT, "%s%s", file && file->file ? text_of("%s: ", file->file) : "", error.message);
+        refuse_scene(world, &error, all, error.culprit ? settings.sources[error.culprit - settings.items] : NULL);
     require(status);
 
     for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++)
-        if (posed->unused & SLOT_BIT(slot))
-            note("warning: no formula uses '%s'%s", posed->names.of[slot],
-                 suggestion(posed->names.of[slot], names_in(&posed->names, SLOT_X, SLOT_REST_SPEED)));
+        if (world->unused & SLOT_BIT(slot))
+            note("warning: no formula uses '%s'%s", world->names.of[slot],
+                 suggestion(world->names.of[slot], names_in(&world->names, SLOT_X, SLOT_REST_SPEED)));
 }

@@ -4,4 +4,4 @@
 #include "cli/input/options.h"
 
 /* Applies --set, --vary and the formulas to a problem, or fails with a message that points at the fault. */
-void read_scene(const problem *kind, const options *all, scene *posed);
+void read_scene(const problem *kind, const options *all, scene *world);

@@ -5,10 +5,9 @@
 
 #include "analysis/internal/simulation.h"
 #include "bench/internal/machine.h"
+#include "bench/internal/workload.h"
 #include "cli/base/memory.h"
 #include "cli/base/numbers.h"
-
-static const double MAX_PARTICLES = 1e10;
 
 static const char *shown(const char *word)
 {
@@ -94,7 +93,7 @@ static double read_value(const given *use, const char *word)
     case OPT_STEPS:
     case OPT_MAX_STEPS: return read_whole(use, word, MAX_STEPS);
     case OPT_EVERY: return read_whole(use, word, 1e18);
-    case OPT_PARTICLES: return read_whole(use, word, MAX_PARTICLES);
+    case OPT_PARTICLES: return read_whole(use, word, MAX_TIMED_PARTICLES);
     case OPT_THREADS: return read_threads(use, word);
     case OPT_ISA: return read_isa(use, word);
     case OPT_SLACK: return read_share(use, word);

@@ -65,5 +65,5 @@ void add_landmark(figure *plot, landmark line);
 /* Whether the axes can show the point at all. */
 bool can_show(const figure *plot, point p);
 
-/* Gives each axis a view, unless it has one. Where there is a reference, a method that blows up cannot crowd it out. */
+/* Gives each axis a view, unless it has one. Where there is a reference, a method that blows up cannot load it out. */
 void fit_view(figure *plot);

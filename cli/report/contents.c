@@ -6,7 +6,7 @@
  */
 static double telling_dt(const request *asked, order_studies all)
 {
-    double dt = asked->t_end / 16;
+    double dt = asked->trial.t_end / 16;
     for (const order_study *each = all.items; each < all.items + all.count; each++) {
         const measurement *run = each->steps.rungs;
         while (run < each->steps.rungs + each->steps.count && !(run->error <= run->extent / 2))
@@ -20,18 +20,18 @@ static double telling_dt(const request *asked, order_studies all)
 report_contents measure_contents(request *asked)
 {
     const options *all = &asked->options;
-    report_contents facts = {.asked = asked, .methods = begin_order_studies(asked)};
-    climb_ladders(asked, facts.methods, NULL);
+    report_contents facts = {.asked = asked, .methods = begin_order_studies(asked), .timed = open_benchmark(asked)};
+    measure_orders(asked, facts.methods, (numbers){0});
     facts.dt = all->of[OPT_DT] ? asked->dts.items[0] : telling_dt(asked, facts.methods);
     facts.runs = keep(facts.methods.count, sizeof *facts.runs);
     double extent = 0;
     for (size_t i = 0; i < facts.methods.count; i++) {
         const order_study *each = &facts.methods.items[i];
-        require_run(asked, each->method, each->tested.run(&each->tested, facts.dt, &facts.runs[i]));
-        APPEND(facts.timed.items, facts.timed.count, candidate_for(asked, each->method, facts.dt));
+        facts.runs[i] = measure_one_run(asked, each, facts.dt);
+        add_candidate(asked, facts.timed, stepping_with(asked, each->method), facts.dt, particle_count(asked));
         extent = fmax(extent, each->steps.rungs[each->steps.count - 1].extent);
     }
-    time_all(asked, facts.timed, (bench_def){.sampler = {.seconds = 1}});
+    time_all(asked, facts.timed, 1);
 
     /* About a ten-thousandth of the motion, or a hundredth in f32. */
     const double tolerance = pow(10, round(log10(extent > 0 ? extent : 1)) - (asked->how.precision == SB_F64 ? 4 : 2));
@@ -116,14 +116,14 @@ const char *convergence_caption(const report_contents *facts)
 const char *cost_caption(const report_contents *facts)
 {
     extremes costs = {0};
-    for (const candidate *entry = facts->timed.items; entry < facts->timed.items + facts->timed.count; entry++)
-        consider(&costs, entry->method->name, entry->timing.ns);
+    for (const candidate *entry = facts->timed->items; entry < facts->timed->items + facts->timed->count; entry++)
+        consider(&costs, entry->how.method->name, entry->timing.ns);
     if (!costs.least_name)
         return "No method could be timed.";
     const char *cheapest =
         text_of("A step of %s takes %s for each particle", costs.least_name, duration_text(costs.least));
     if (costs.most < 1.15 * costs.least)
-        return text_of("%s%s.", cheapest, facts->timed.count > 1 ? ", and the others take about the same" : "");
+        return text_of("%s%s.", cheapest, facts->timed->count > 1 ? ", and the others take about the same" : "");
     return text_of("%s, and one of %s %s times as long.", cheapest, costs.most_name,
                    factor_text(costs.most / costs.least));
 }

@@ -10,7 +10,7 @@ typedef struct report_contents {
     order_studies methods; /* with their ladders */
     double dt;             /* of the trajectories */
     measurement *runs;     /* at that dt, for each method */
-    candidates timed;
+    sb_benchmark *timed;
     advice plan;
 } report_contents;
 

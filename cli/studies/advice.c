@@ -10,9 +10,9 @@ enum { FEW_PARTICLES = 64 };
 /* For all the items together, and for one that is timed again. */
 static const double TIMING_SECONDS = 2.5, RETIMING_SECONDS = 0.05;
 
-static stepping stepping_of(const request *asked, const alternative *item)
+static sb_stepping stepping_of(const request *asked, const alternative *item)
 {
-    stepping how = stepping_with(asked, item->method);
+    sb_stepping how = stepping_with(asked, item->method);
     how.precision = item->precision;
     return how;
 }
@@ -25,40 +25,40 @@ static bool is_ranked(const alternative *item)
 /* Each is timed at its own dt, on which the cost of an implicit solve or of walls depends. */
 static void time_items(const request *asked, alternative *items, size_t count, double tick, double seconds)
 {
-    candidates all = {keep(count, sizeof(candidate)), 0};
+    sb_benchmark *all = open_benchmark(asked);
     size_t *owners = keep(count, sizeof *owners);
     for (size_t i = 0; i < count; i++) {
         const search_result *found = &items[i].found;
         const double dt = tick > 0                       ? tick
                           : found->outcome == SEARCH_MET ? found->run.dt
-                                                         : asked->t_end / found->estimated_steps;
+                                                         : asked->trial.t_end / found->estimated_steps;
         items[i].ns = NAN;
         if (!(dt > 0))
             continue;
-        owners[all.count] = i;
-        all.items[all.count] = candidate_for(asked, items[i].method, dt);
-        all.items[all.count].precision = items[i].precision;
         /* Particles that are solved for, or meet a wall, go one at a time: a few cost the same each, and are timed
          * sooner. */
         const sb_method *method = items[i].method;
         const double plain_evaluations = method->evaluations * ((double)found->run.steps + 1);
-        const bool one_by_one = method->flags & SB_METHOD_IMPLICIT ||
-                                (has_walls(asked->posed.particles) && found->run.force_evals > 1.2 * plain_evaluations);
-        if (one_by_one && !asked->options.of[OPT_PARTICLES])
-            all.items[all.count].particles = smaller(all.items[all.count].particles, FEW_PARTICLES);
-        all.count++;
+        const bool one_by_one =
+            method->flags & SB_METHOD_IMPLICIT ||
+            (has_walls(asked->trial.world.particles) && found->run.force_evals > 1.2 * plain_evaluations);
+        const size_t particles = particle_count(asked);
+        owners[all->count] = i;
+        add_candidate(asked, all, stepping_of(asked, &items[i]), dt,
+                      one_by_one && !asked->options.of[OPT_PARTICLES] ? smaller(particles, FEW_PARTICLES) : particles);
     }
-    time_all(asked, all, (bench_def){.sampler = {.seconds = seconds}});
-    for (size_t i = 0; i < all.count; i++)
-        items[owners[i]].ns = all.items[i].timing.ns;
+    time_all(asked, all, seconds);
+    for (size_t i = 0; i < all->count; i++)
+        items[owners[i]].ns = all->items[i].timing.ns;
+    sb_benchmark_destroy(all);
 }
 
 static void meet_tolerance(request *asked, const advice *plan, alternative *items, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const stepping how = stepping_of(asked, &items[i]);
+        const sb_stepping how = stepping_of(asked, &items[i]);
         show_progress(printable(items[i].method->name), (double)i / (double)count);
-        require_run(asked, how.method, sb_find_step(&asked->truth, &how, &plan->goal, &items[i].found));
+        require_run(asked, how.method, sb_find_step(&asked->trial.truth, &how, &plan->goal, &items[i].found));
     }
     time_items(asked, items, count, 0, TIMING_SECONDS);
 }
@@ -71,12 +71,12 @@ static double affordable_substeps(const advice *plan, const alternative *item)
 static void find_least_error(request *asked, const advice *plan, alternative *item, double affordable)
 {
     const double tick = plan->goal.tick;
-    const stepping how = stepping_of(asked, item);
-    const double substeps = fmin(affordable, fmax(1, floor((double)plan->goal.max_steps * tick / asked->t_end)));
+    const sb_stepping how = stepping_of(asked, item);
+    const double substeps = fmin(affordable, fmax(1, floor((double)plan->goal.max_steps * tick / asked->trial.t_end)));
     search_result *found = &item->found;
     *found = (search_result){.outcome = SEARCH_TOO_MANY_STEPS, .run = {.error = NAN}, .estimated_steps = NAN};
     if (affordable >= 1)
-        require_run(asked, how.method, sb_find_least_error(&asked->truth, &how, tick, substeps, &found->run));
+        require_run(asked, how.method, sb_find_least_error(&asked->trial.truth, &how, tick, substeps, &found->run));
     if (isfinite(found->run.error))
         found->outcome = SEARCH_MET;
 }
@@ -106,7 +106,7 @@ static void fit_budget(request *asked, const advice *plan, alternative *items, s
     for (size_t i = 0; i < count; i++) {
         show_progress(printable(items[i].method->name), (double)i / (double)count);
         find_least_error(asked, plan, &items[i], affordable_substeps(plan, &items[i]));
-        if (has_walls(asked->posed.particles) || items[i].method->flags & SB_METHOD_IMPLICIT)
+        if (has_walls(asked->trial.world.particles) || items[i].method->flags & SB_METHOD_IMPLICIT)
             refit_at_own_dt(asked, plan, &items[i]);
     }
 }
@@ -129,7 +129,7 @@ advice give_advice(request *asked, search_def goal, double budget_ns, numbers pr
     advice plan = {.goal = goal, .budget_ns = budget_ns};
     plan.items = keep(asked->methods.count * precisions.count + 1, sizeof *plan.items);
     const sb_method *euler = find_method("euler");
-    const sb_force *force = &asked->posed.problem->force;
+    const sb_force *force = &asked->trial.world.problem->force;
     size_t euler_place = SIZE_MAX;
     for (size_t i = 0; i < asked->methods.count * precisions.count; i++) {
         const alternative item = {.method = asked->methods.items[i / precisions.count],
@@ -145,9 +145,8 @@ advice give_advice(request *asked, search_def goal, double budget_ns, numbers pr
         euler_place = weighed;
         plan.items[weighed++] = (alternative){.method = euler};
     }
-    candidate sample = candidate_for(asked, euler, asked->t_end);
-    plan.particles = sample.particles;
-    check_memory(asked, (candidates){&sample, 1});
+    plan.particles = particle_count(asked);
+    check_memory_for(asked, stepping_of(asked, &plan.items[euler_place]));
 
     (budget_ns > 0 ? fit_budget : meet_tolerance)(asked, &plan, plan.items, weighed);
     for (alternative *item = plan.items; item < plan.items + weighed; item++)
@@ -164,19 +163,19 @@ advice give_advice(request *asked, search_def goal, double budget_ns, numbers pr
 static void draw_curve(request *asked, figure *plot, const alternative *item)
 {
     enum { MOST_STEPS = 1 << 18 };
-    const stepping how = stepping_of(asked, item);
+    const sb_stepping how = stepping_of(asked, item);
     const bool met = item->found.outcome == SEARCH_MET;
-    const double steps = met ? asked->t_end / item->found.run.dt : fmin(item->found.estimated_steps, MOST_STEPS / 4.0);
+    const double steps =
+        met ? asked->trial.t_end / item->found.run.dt : fmin(item->found.estimated_steps, MOST_STEPS / 4.0);
     series *line =
         add_series(plot, text_of("%s, %s", item->method->name, choice_name(OPT_PRECISION, (int)item->precision)),
                    (int)method_index(item->method), STROKE_MARKED_LINE);
     line->variant = (int)item->precision;
     for (int doublings = met && item->method->order > 2 ? -3 : -10; doublings <= 2; doublings++) {
         const double count = ldexp(steps, doublings);
-        measurement run;
         if (count < 1 || (count > MOST_STEPS && doublings != 0))
             continue;
-        require_run(asked, how.method, sb_measure(&asked->truth, &how, asked->t_end / count, HUGE_VAL, &run));
+        const measurement run = measure_error(asked, &how, asked->trial.t_end / count);
         if (run.error < run.size)
             add_point(line, item->ns * (double)run.steps, run.error);
     }
@@ -198,8 +197,9 @@ figure advice_figure(request *asked, const advice *plan)
         }
     }
     if (plan->budget_ns > 0)
-        add_landmark(&plot, (landmark){"budget", false,
-                                       plan->budget_ns / (double)plan->particles * asked->t_end / plan->goal.tick});
+        add_landmark(&plot,
+                     (landmark){"budget", false,
+                                plan->budget_ns / (double)plan->particles * asked->trial.t_end / plan->goal.tick});
     else
         add_landmark(&plot, (landmark){"tolerance", true, plan->goal.tolerance});
     return plot;

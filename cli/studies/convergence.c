@@ -19,45 +19,62 @@ order_studies begin_order_studies(request *asked)
             if (i < asked->methods.count ? strcmp(name, asked->methods.items[i]->name) == 0 : !*name)
                 refuse_option(all->of[OPT_NAME], "'%s' is empty, or is also one of the methods", name);
         entered.items[entered.count++] =
-            (order_study){.name = name, .style = STYLE_DATA, .tested = exec_subject(asked)};
+            (order_study){.name = name, .style = STYLE_DATA, .program = exec_subject(asked)};
     }
     for (size_t i = 0; i < asked->methods.count; i++) {
         const sb_method *method = asked->methods.items[i];
-        const stepping how = stepping_with(asked, method);
-        entered.items[entered.count++] = (order_study){.name = method->name,
-                                                       .method = method,
-                                                       .style = (int)method_index(method),
-                                                       .tested = sb_method_subject(&asked->truth, &how)};
+        entered.items[entered.count++] =
+            (order_study){.name = method->name, .method = method, .style = (int)method_index(method)};
     }
     return entered;
 }
 
-typedef struct announcer {
-    const order_study *each;
+typedef struct ladder_progress {
+    const char *name;
     double done;
-} announcer;
+} ladder_progress;
 
-static sb_status announce_and_run(const subject *self, double dt, measurement *result)
+static void show_rung(void *self, double dt)
 {
-    const announcer *news = self->context;
+    const ladder_progress *progress = self;
     char what[80];
-    snprintf(what, sizeof what, "%.40s at dt = %.3g", printable(news->each->name), dt);
-    show_progress(what, news->done);
-    return news->each->tested.run(&news->each->tested, dt, result);
+    snprintf(what, sizeof what, "%.40s at dt = %.3g", printable(progress->name), dt);
+    show_progress(what, progress->done);
 }
 
-void climb_ladders(request *asked, order_studies all, const numbers *dts)
+static sb_status measure_order(request *asked, order_study *each, numbers dts)
+{
+    sb_trial *trial = &asked->trial;
+    if (!each->method) {
+        each->program.observer = trial->observer;
+        return sb_measure_ladder(&each->program, dts.items, dts.count, &each->steps);
+    }
+    const sb_stepping how = stepping_with(asked, each->method);
+    const sb_status status = sb_trial_measure_order(trial, &how, dts.items, dts.count, &(sb_convergence){0});
+    each->steps = trial->last_ladder;
+    return status;
+}
+
+void measure_orders(request *asked, order_studies all, numbers dts)
 {
     for (size_t i = 0; i < all.count; i++) {
         order_study *each = &all.items[i];
-        announcer news = {each, (double)i / (double)all.count};
-        subject tested = each->tested;
-        tested.run = announce_and_run;
-        tested.context = &news;
-        require_run(asked, each->method,
-                    dts ? sb_run_ladder(&tested, dts->items, dts->count, &each->steps)
-                        : sb_climb_ladder(&tested, &each->steps));
+        ladder_progress progress = {each->name, (double)i / (double)all.count};
+        asked->trial.observer = (run_observer){show_rung, &progress};
+        each->user_chose_steps = dts.count > 0;
+        require_run(asked, each->method, measure_order(asked, each, dts));
+        asked->trial.observer = (run_observer){0};
     }
+}
+
+measurement measure_one_run(request *asked, const order_study *each, double dt)
+{
+    const sb_stepping how = stepping_with(asked, each->method);
+    if (each->method)
+        return measure_error(asked, &how, dt);
+    measurement run;
+    require_run(asked, NULL, each->program.run(&each->program, dt, &run));
+    return run;
 }
 
 const char *fit_text(const order_fit *fit)
@@ -121,7 +138,7 @@ static const column columns[] = {
 /* On the automatic ladder nobody asked for that dt, so a step too long to solve is only left out. */
 static bool write_rungs(table *rows, const request *asked, const order_study *each)
 {
-    const bool chosen = asked->options.of[OPT_DT] && asked->options.command_bit == IN_CONVERGE;
+    const bool chosen = each->user_chose_steps;
     size_t finished = 0;
     for (const measurement *run = each->steps.rungs; run < each->steps.rungs + each->steps.count; run++) {
         finished += run->status == SB_OK;

@@ -5,13 +5,14 @@
 #include "cli/input/request.h"
 #include "cli/output/figure.h"
 
-/* One integrator. */
+/* One integrator, and its errors at several dt. */
 typedef struct order_study {
     const char *name;
     const sb_method *method; /* NULL for the --exec program */
     int style;
-    subject tested;
+    subject program; /* only for the --exec program */
     ladder steps;
+    bool user_chose_steps;
 } order_study;
 
 typedef struct order_studies {
@@ -22,8 +23,11 @@ typedef struct order_studies {
 /* The request's reference must be open. */
 order_studies begin_order_studies(request *asked);
 
-/* Fills in each one's ladder: at `dts`, or if that is NULL at the steps that the fit needs. */
-void climb_ladders(request *asked, order_studies all, const numbers *dts);
+/* Fills in each one's ladder: at `dts`, or if there are none at the steps that the fit needs. */
+void measure_orders(request *asked, order_studies all, numbers dts);
+
+/* Like measure_error, for the --exec program too. */
+measurement measure_one_run(request *asked, const order_study *each, double dt);
 
 /* Returns whether every run has a result. */
 bool write_convergence(FILE *out, table_format format, const request *asked, order_studies all);

@@ -50,45 +50,59 @@ description describe_method(const sb_method *method)
     return all;
 }
 
-const char *settings_text(const problem *kind, const scene *posed)
+const char *settings_text(const problem *kind, const scene *world)
 {
-    const slot_names names = posed ? posed->names : sb_names_of(kind);
-    const setup first = posed ? posed->particles[0] : sb_default_setup(kind);
+    const slot_names names = world ? world->names : sb_names_of(kind);
+    const setup first = world ? world->particles[0] : sb_default_setup(kind);
     words list = {0};
-    for (int slot = 0; slot < (posed ? SLOT_FRICTION : SLOTS); slot++) {
+    for (int slot = 0; slot < (world ? SLOT_FRICTION : SLOTS); slot++) {
         const bool is_wall = slot >= SLOT_XMIN && slot <= SLOT_ZMAX;
         const bool of_walls = slot == SLOT_RESTITUTION || slot == SLOT_REST_SPEED;
         const double value = first.value[slot];
-        if (posed && names.of[slot] && posed->varied & SLOT_BIT(slot))
+        if (world && names.of[slot] && world->varied & SLOT_BIT(slot))
             APPEND(list.items, list.count,
-                   text_of("%s=%g..%g", names.of[slot], value, posed->particles[posed->count - 1].value[slot]));
+                   text_of("%s=%g..%g", names.of[slot], value, world->particles[world->count - 1].value[slot]));
         else if (names.of[slot] && (is_wall ? isfinite(value) : of_walls ? has_walls(&first) : value != 0))
             APPEND(list.items, list.count, text_of("%s=%.12g", names.of[slot], value));
     }
     return join(list, " ");
 }
 
-description describe_problem(const problem *kind, const scene *posed, double t_end)
+const char *acceleration_text(const problem *kind)
+{
+    return kind->takes_formulas
+               ? "the formulas --ax, --ay and --az, in t x y z vx vy vz r speed and any names given with --set"
+               : kind->acceleration;
+}
+
+static const char *start_text(const problem *kind)
+{
+    return kind->start && kind->bodies
+               ? text_of("%s; --set moves body 0, and --vary with %zu values moves each", kind->start, kind->bodies)
+               : kind->start;
+}
+
+description describe_problem(const problem *kind, const scene *world, double t_end)
 {
     const slot_names names = sb_names_of(kind);
     words parameters = {0};
     for (int slot = 0; slot < SLOTS; slot++)
         if (names.of[slot] && (slot < SLOT_X || slot > SLOT_REST_SPEED))
             APPEND(parameters.items, parameters.count, names.of[slot]);
-    const char *settings = settings_text(kind, posed);
+    const char *settings = settings_text(kind, world);
 
     description all = {0};
-    add(&all, "acceleration", kind->acceleration);
+    add(&all, "acceleration", acceleration_text(kind));
     add(&all, "where",
         !kind->is_projectile ? NULL
         : names.of[SB_WX]    ? "gravity g = (gx, gy, gz), and wind w = (wx, wy, wz)"
                              : "gravity g = (gx, gy, gz)");
-    add(&all, posed ? "settings" : "defaults", *settings ? text_of("%s; the rest are 0", settings) : NULL);
-    if (posed && posed->count > 1)
-        add(&all, "particles", text_of("%zu", posed->count));
-    add(&all, "start", posed ? NULL : kind->start);
+    add(&all, world ? "settings" : "defaults", *settings ? text_of("%s; the rest are 0", settings) : NULL);
+    if (world && world->count > 1)
+        add(&all, "particles", text_of("%zu", world->count));
+    add(&all, "start", world ? NULL : start_text(kind));
     add(&all, "t_end", text_of("%.12g", t_end));
-    if (posed)
+    if (world)
         return all;
     add(&all, "reference", kind->reference);
     add(&all, "parameters", join(parameters, " "));

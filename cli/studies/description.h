@@ -17,8 +17,11 @@ typedef struct description {
 
 description describe_method(const sb_method *method);
 
-/* With a scene's own values, or if `posed` is NULL with the problem's defaults. */
-description describe_problem(const problem *kind, const scene *posed, double t_end);
+/* With a scene's own values, or if `world` is NULL with the problem's defaults. */
+description describe_problem(const problem *kind, const scene *world, double t_end);
 
 /* "gy=-9.81 y=100": the values that are not zero, walls, and what walls need. */
-const char *settings_text(const problem *kind, const scene *posed);
+const char *settings_text(const problem *kind, const scene *world);
+
+/* The right-hand side of "a = ...". */
+const char *acceleration_text(const problem *kind);

@@ -32,7 +32,7 @@ static void add_state(series *line, view axes, double t, const sb_state *state)
 
 static void draw_reference(figure *plot, const diagnosis *known, view axes)
 {
-    reference *truth = &known->asked->truth;
+    reference *truth = &known->asked->trial.truth;
     const double start = time_of_row(&known->found.best.times, 0);
     series *line = add_series(plot, "reference", STYLE_REFERENCE, STROKE_LINE);
     for (int i = 0; i <= REFERENCE_POINTS; i++) {
@@ -73,16 +73,16 @@ static void draw_log(figure *plot, const diagnosis *known, view axes)
 
 figure diagnosis_figure(const diagnosis *known)
 {
-    const scene *posed = known->data.posed;
-    const double *p = posed->particles->value;
+    const scene *world = known->data.world;
+    const double *p = world->particles->value;
     const view axes = choose_view(&known->data);
     figure plot = {
         .title =
             text_of("%s on %s, dt = %.4g", shortened(known->file, 50), known->asked->label, known->found.best.times.dt),
-        .x = {axes.across == TIME ? "t" : posed->names.of[SLOT_X + axes.across]},
-        .y = {posed->names.of[SLOT_X + axes.up]},
+        .x = {axes.across == TIME ? "t" : world->names.of[SLOT_X + axes.across]},
+        .y = {world->names.of[SLOT_X + axes.up]},
         .equal_scales = axes.across != TIME,
-        .y_points_down = axes.up == 1 && posed->problem->is_projectile && p[SB_GY] > 0,
+        .y_points_down = axes.up == 1 && world->problem->is_projectile && p[SB_GY] > 0,
     };
     for (int slot = SLOT_XMIN; slot <= SLOT_ZMAX; slot++) {
         const int axis = (slot - SLOT_XMIN) % 3;

@@ -50,7 +50,7 @@ static const char *match_text(const diagnosis *known)
 /* The better method runs in f64, locates impacts and does not snap, which may be all that it changes. */
 static const char *better_name(const diagnosis *known)
 {
-    const stepping *how = &known->found.best.how;
+    const sb_stepping *how = &known->found.best.how;
     return text_of("%s%s%s%s", known->accuracy.better->name,
                    how->precision == SB_F32 && known->found.f32_is_proven ? " in f64" : "",
                    known->data.walled && how->impact != SB_IMPACT_LOCATE ? " with --impact locate" : "",
@@ -82,17 +82,17 @@ static const char *accuracy_text(const diagnosis *known)
 /* Without a velocity in the file, a wrong start is the likeliest cause of a departure at once. */
 static const char *start_hint(const diagnosis *known, const sb_state *miss)
 {
-    const scene *posed = known->data.posed;
+    const scene *world = known->data.world;
     const timeline *times = &known->found.best.times;
     const double h = step_to_row(times, 1);
-    const sb_state start = start_of(posed->particles);
+    const sb_state start = start_of(world->particles);
     if (known->data.log->assumed_radians && known->found.rows < 8 && fabs(start.x[0]) > PI)
         return " The angle was read as radians: if it is in degrees, name its column 'angle (deg)'.";
     words settings = {0};
     for (int axis = 0; axis < 3 && known->found.rows == 1; axis++)
         if (!logged(&known->data, 3 + axis) && fabs(miss->x[axis]) > 0.1 * h * length_of(start.v))
             APPEND(settings.items, settings.count,
-                   text_of("%s=%.3g", posed->names.of[SLOT_VX + axis], start.v[axis] + miss->x[axis] / h));
+                   text_of("%s=%.3g", world->names.of[SLOT_VX + axis], start.v[axis] + miss->x[axis] / h));
     if (settings.count > 0)
         return text_of(" The file has no start velocity, and its first step suggests about %s: give the exact one with "
                        "--set.",

@@ -27,15 +27,15 @@ static sb_status advance(simulation *running, const schedule *plan, uint64_t fro
 sb_status trace(request *asked, const sb_method *method, double dt, observer watcher)
 {
     const schedule plan = schedule_for(asked, dt);
-    const stepping how = stepping_with(asked, method);
+    const sb_stepping how = stepping_with(asked, method);
     const bool steps = method != &reference_method;
     const char *name = printable(method->name);
     simulation running = {0};
-    sb_state *states = steps ? keep(asked->posed.count, sizeof *states) : asked->truth.states;
-    sb_status status = steps ? sb_simulation_create(&asked->posed, &how, &running) : SB_OK;
+    sb_state *states = steps ? keep(asked->trial.world.count, sizeof *states) : asked->trial.truth.states;
+    sb_status status = steps ? sb_simulation_create(&asked->trial.world, &how, &running) : SB_OK;
     for (uint64_t step = 0; status == SB_OK;) {
-        const moment now = {method, dt, step, time_after(&plan, step), states, asked->truth.states};
-        require_run(asked, NULL, sb_reference_seek(&asked->truth, now.t));
+        const moment now = {method, dt, step, time_after(&plan, step), states, asked->trial.truth.states};
+        require_run(asked, NULL, sb_reference_seek(&asked->trial.truth, now.t));
         sb_simulation_read(&running, states);
         watcher.see(watcher.self, &now);
         if (step == plan.steps)
@@ -76,8 +76,8 @@ static void write_rows(void *self, const moment *now)
 
 bool write_motion(FILE *out, table_format format, request *asked, numbers dts, uint64_t every)
 {
-    const bool several = asked->posed.count > 1;
-    const int step_width = (int)fmax(4, log10(asked->t_end / dts.items[dts.count - 1] + 1) + 1.01);
+    const bool several = asked->trial.world.count > 1;
+    const int step_width = (int)fmax(4, log10(asked->trial.t_end / dts.items[dts.count - 1] + 1) + 1.01);
     const int width = (PAGE_WIDTH - 19 - (several ? 9 : 0) - step_width) / 6 - 1;
     const column columns[] = {
         {"method", TEXT, COLUMN_HEADS, .width = 1},
@@ -93,7 +93,7 @@ bool write_motion(FILE *out, table_format format, request *asked, numbers dts, u
         {"vz", 7, .width = width},
         {"error", 3, .width = 9},
     };
-    row_writer writer = {open_table(out, format, columns, COUNT_OF(columns)), asked->posed.count,
+    row_writer writer = {open_table(out, format, columns, COUNT_OF(columns)), asked->trial.world.count,
                          out == results && isatty(fileno(out)), NULL};
     put_request(&writer.rows, asked);
     bool whole = true;
@@ -112,18 +112,18 @@ bool write_motion(FILE *out, table_format format, request *asked, numbers dts, u
 
 typedef struct energy_writer {
     table rows;
-    const scene *posed;
+    const scene *world;
 } energy_writer;
 
 static void write_energy_rows(void *self, const moment *now)
 {
     energy_writer *writer = self;
-    for (size_t first = 0; first < writer->posed->count; first += group_size(writer->posed)) {
+    for (size_t first = 0; first < writer->world->count; first += group_size(writer->world)) {
         put_text(&writer->rows, now->method->name);
         put_number(&writer->rows, (double)first);
         put_number(&writer->rows, now->t);
-        put_state(&writer->rows, sb_scene_energy(writer->posed, first, now->states));
-        put_state(&writer->rows, sb_scene_energy(writer->posed, first, now->truth));
+        put_state(&writer->rows, sb_scene_energy(writer->world, first, now->states));
+        put_state(&writer->rows, sb_scene_energy(writer->world, first, now->truth));
     }
 }
 
@@ -131,7 +131,7 @@ void write_energies(FILE *out, request *asked, double dt, uint64_t every)
 {
     static const column columns[] = {
         {"method", TEXT}, {"particle", WHOLE}, {"t", 6}, {"energy", 6}, {"true_energy", 6}};
-    energy_writer writer = {open_table(out, FORMAT_CSV, columns, COUNT_OF(columns)), &asked->posed};
+    energy_writer writer = {open_table(out, FORMAT_CSV, columns, COUNT_OF(columns)), &asked->trial.world};
     for (size_t i = 0; i < asked->methods.count; i++)
         (void)trace(asked, asked->methods.items[i], dt, (observer){write_energy_rows, &writer, every});
     close_table(&writer.rows);

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct painter {
-    const scene *posed;
+    const scene *world;
     motion_view view;
     int across, up; /* position components, or TIME */
     size_t particles;
@@ -27,7 +27,7 @@ static void widen(void *self, const moment *now)
     painter *brush = self;
     for (size_t i = 0; i < brush->particles; i++) {
         for (int axis = 0; axis < 3; axis++) {
-            const double moved = now->truth[i].x[axis] - brush->posed->particles[i].value[SLOT_X + axis];
+            const double moved = now->truth[i].x[axis] - brush->world->particles[i].value[SLOT_X + axis];
             brush->low[axis] = fmin(brush->low[axis], moved);
             brush->high[axis] = fmax(brush->high[axis], moved);
         }
@@ -37,7 +37,7 @@ static void widen(void *self, const moment *now)
 /* The two components that move most; or the one that moves, against time. */
 static void choose_axes(request *asked, painter *brush)
 {
-    require_run(asked, NULL, trace(asked, &reference_method, asked->t_end / 257, (observer){widen, brush, 1}));
+    require_run(asked, NULL, trace(asked, &reference_method, asked->trial.t_end / 257, (observer){widen, brush, 1}));
     double range[3];
     int most = 0;
     int least = 2;
@@ -68,15 +68,15 @@ static void paint(void *self, const moment *now)
         else if (brush->view == VIEW_ERROR)
             add_point(brush->lines[i], now->t, distance(state->x, now->truth[i].x));
         else
-            add_point(brush->lines[i], now->t, sb_scene_energy(brush->posed, i, now->states));
+            add_point(brush->lines[i], now->t, sb_scene_energy(brush->world, i, now->states));
     }
 }
 
-static const char *particle_name(const scene *posed, size_t index)
+static const char *particle_name(const scene *world, size_t index)
 {
     for (int slot = SLOTS; slot-- > 0;) /* what the user gave, before what was derived from it */
-        if (posed->varied & posed->particles[index].given & SLOT_BIT(slot))
-            return text_of("%s = %g", posed->names.of[slot], posed->particles[index].value[slot]);
+        if (world->varied & world->particles[index].given & SLOT_BIT(slot))
+            return text_of("%s = %g", world->names.of[slot], world->particles[index].value[slot]);
     return text_of("body %zu", index);
 }
 
@@ -87,7 +87,7 @@ static void paint_run(request *asked, figure *plot, painter *brush, const sb_met
         !is_reference && brush->particles > 1 && brush->particles * asked->methods.count * dts.count <= MOST_NAMED;
     const char *title = dts.count > 1 ? text_of("%s, dt = %.4g", method->name, dts.items[which]) : method->name;
     for (size_t i = 0; i < brush->particles; i++) {
-        const char *own = named ? text_of("%s, %s", title, particle_name(brush->posed, i)) : i == 0 ? title : NULL;
+        const char *own = named ? text_of("%s, %s", title, particle_name(brush->world, i)) : i == 0 ? title : NULL;
         brush->lines[i] =
             add_series(plot, own, is_reference ? STYLE_REFERENCE : (int)method_index(method), STROKE_LINE);
         brush->lines[i]->variant = (int)(named ? which * brush->particles + i : which);
@@ -106,9 +106,9 @@ static void paint_run(request *asked, figure *plot, painter *brush, const sb_met
 
 static void mark_walls(figure *plot, const painter *brush)
 {
-    for (int slot = SLOT_XMIN; slot <= SLOT_ZMAX && !walls_vary(brush->posed); slot++) {
+    for (int slot = SLOT_XMIN; slot <= SLOT_ZMAX && !walls_vary(brush->world); slot++) {
         const int axis = (slot - SLOT_XMIN) % 3;
-        const double at = brush->posed->particles->value[slot];
+        const double at = brush->world->particles->value[slot];
         if (isfinite(at) && (axis == brush->up || axis == brush->across))
             add_landmark(plot, (landmark){"", axis == brush->up, at});
     }
@@ -117,33 +117,34 @@ static void mark_walls(figure *plot, const painter *brush)
 figure motion_figure(request *asked, numbers dts, motion_view view)
 {
     static const char *const titles[] = {"trajectory", "error against time", "energy against time", "phase portrait"};
-    const scene *posed = &asked->posed;
-    painter brush = {.posed = posed, .view = view, .particles = smaller(posed->count, MOST_PARTICLES)};
-    if (view == VIEW_ENERGY && posed->problem->force.coupled)
+    const scene *world = &asked->trial.world;
+    painter brush = {.world = world, .view = view, .particles = smaller(world->count, MOST_PARTICLES)};
+    if (view == VIEW_ENERGY && world->problem->force.coupled)
         brush.particles = 1;
     choose_axes(asked, &brush);
 
-    const char *up = posed->names.of[SLOT_X + brush.up];
+    const char *up = world->names.of[SLOT_X + brush.up];
     figure plot = {
         .title = text_of("%s: %s%s%s", asked->label, titles[view],
                          dts.count == 1 ? text_of(", dt = %.4g", dts.items[0]) : "",
-                         posed->count > MOST_PARTICLES ? text_of(", first %d particles", MOST_PARTICLES) : ""),
+                         world->count > MOST_PARTICLES ? text_of(", first %d particles", MOST_PARTICLES) : ""),
         .x = {view == VIEW_PHASE     ? up
               : brush.across == TIME ? "t"
-                                     : posed->names.of[SLOT_X + brush.across]},
+                                     : world->names.of[SLOT_X + brush.across]},
         .y = {view == VIEW_PHASE    ? text_of("v%s", up)
               : view == VIEW_ERROR  ? "error"
               : view == VIEW_ENERGY ? "energy per unit mass"
                                     : up,
               view == VIEW_ERROR},
         .equal_scales = view == VIEW_TRAJECTORY && brush.across != TIME,
-        .y_points_down = view == VIEW_TRAJECTORY && brush.up == 1 && posed->problem->is_projectile &&
-                         posed->particles->value[SB_GY] > 0,
+        .y_points_down = view == VIEW_TRAJECTORY && brush.up == 1 && world->problem->is_projectile &&
+                         world->particles->value[SB_GY] > 0,
     };
     if (view == VIEW_TRAJECTORY)
         mark_walls(&plot, &brush);
     if (view != VIEW_ERROR) {
-        double fine = asked->t_end / fmin(MOST_SAMPLES, fmax(REFERENCE_POINTS, asked->t_end / dts.items[0]));
+        double fine =
+            asked->trial.t_end / fmin(MOST_SAMPLES, fmax(REFERENCE_POINTS, asked->trial.t_end / dts.items[0]));
         paint_run(asked, &plot, &brush, &reference_method, (numbers){&fine, 1}, 0);
     }
     for (size_t i = 0; i < asked->methods.count * dts.count; i++)

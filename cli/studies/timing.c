@@ -13,50 +13,30 @@ static const double LARGE_SPREAD_PCT = 20;
 numbers particle_counts(const request *asked)
 {
     numbers counts = list_option(&asked->options, OPT_PARTICLES, 4000);
-    if (asked->posed.problem->force.coupled) {
-        counts.items[0] = (double)asked->posed.count;
+    if (asked->trial.world.problem->force.coupled) {
+        counts.items[0] = (double)asked->trial.world.count;
         counts.count = 1;
     }
     return counts;
 }
 
-candidate candidate_for(const request *asked, const sb_method *method, double dt)
+sb_benchmark *open_benchmark(const request *asked)
 {
-    const stepping *how = &asked->how;
     if (asked->options.command_bit != IN_BENCH && asked->options.command_bit != IN_COMPARE)
         one_option(&asked->options, OPT_PARTICLES, 1); /* refuses a list */
-    return (candidate){.method = method,
-                       .particles = (size_t)particle_counts(asked).items[0],
-                       .precision = how->precision,
-                       .isa = how->isa,
-                       .math = how->math,
-                       .mode = how->mode,
-                       .threads = how->threads,
-                       .dt = dt,
-                       .steps = (uint64_t)fmin(MAX_STEPS, fmax(1, round(asked->t_end / dt)))};
+    sb_benchmark *all;
+    require(sb_benchmark_create(&asked->trial, &all));
+    return all;
 }
 
-population population_for(const request *asked)
+void add_candidate(const request *asked, sb_benchmark *all, sb_stepping how, double dt, size_t particles)
 {
-    const scene *posed = &asked->posed;
-    sb_state *starts = keep(posed->count, sizeof *starts);
-    population crowd = {.force = sb_scene_force(posed, 0),
-                        .walls = walls_of(posed->particles, asked->how.impact),
-                        .snap = asked->how.snap,
-                        .starts = starts,
-                        .start_count = walls_vary(posed) ? 1 : posed->count,
-                        .varied_stride = sizeof(setup) / sizeof(double)};
-    for (size_t i = 0; i < posed->count; i++)
-        starts[i] = start_of(&posed->particles[i]);
-    for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++)
-        crowd.varied[slot] = posed->varied & SLOT_BIT(slot) ? &posed->particles->value[slot] : NULL;
-    return crowd;
+    require_run(asked, how.method, sb_benchmark_add(all, &how, dt, particles));
 }
 
-void check_memory(const request *asked, candidates all)
+void check_memory(const request *asked, const sb_benchmark *all)
 {
-    const population crowd = population_for(asked);
-    const double needed = bytes_to_time(&crowd, all.items, all.count);
+    const double needed = sb_benchmark_bytes(all);
     const double available = available_bytes();
     if (needed + 16e6 > available)
         fail(EXIT_BAD_INPUT,
@@ -65,12 +45,20 @@ void check_memory(const request *asked, candidates all)
              available / 1e9);
 }
 
-static void warn_of(candidates all, bool (*applies)(const candidate *), const char *what)
+void check_memory_for(const request *asked, sb_stepping how)
+{
+    sb_benchmark *one = open_benchmark(asked);
+    add_candidate(asked, one, how, asked->trial.t_end, particle_count(asked));
+    check_memory(asked, one);
+    sb_benchmark_destroy(one);
+}
+
+static void warn_of(const sb_benchmark *all, bool (*applies)(const candidate *), const char *what)
 {
     words names = {0};
-    for (const candidate *entry = all.items; entry < all.items + all.count; entry++)
-        if (applies(entry) && (names.count == 0 || names.items[names.count - 1] != entry->method->name))
-            APPEND(names.items, names.count, entry->method->name);
+    for (const candidate *entry = all->items; entry < all->items + all->count; entry++)
+        if (applies(entry) && (names.count == 0 || names.items[names.count - 1] != entry->how.method->name))
+            APPEND(names.items, names.count, entry->how.method->name);
     if (names.count > 0)
         note("warning: %s: %s", what, shortened(join(names, ", "), 200));
 }
@@ -90,25 +78,25 @@ static bool is_spread(const candidate *entry)
     return entry->timing.spread_pct > LARGE_SPREAD_PCT;
 }
 
-static void warn(const request *asked, candidates all)
+static void warn(const request *asked, const sb_benchmark *all)
 {
     const machine here = describe_machine();
     int threads = 1;
-    for (const candidate *entry = all.items; entry < all.items + all.count; entry++) {
+    for (const candidate *entry = all->items; entry < all->items + all->count; entry++) {
         threads = entry->threads_used > threads ? entry->threads_used : threads;
         if (entry->status != SB_OK && entry->status != SB_SOLVE_FAILED && entry->status != SB_ENDLESS_IMPACTS)
-            require_run(asked, entry->method, entry->status);
+            require_run(asked, entry->how.method, entry->status);
         if (entry->status != SB_OK)
-            note("%s has no timing at dt = %g: %s", entry->method->name, entry->dt, sb_status_text(entry->status));
+            note("%s has no timing at dt = %g: %s", entry->how.method->name, entry->dt, sb_status_text(entry->status));
     }
     if (!here.optimised)
         note("warning: this build is unoptimised or sanitized, so its timings say nothing about the methods");
     if (threads > here.cores)
         note("warning: %d threads on %d cores take turns, so the timings show the scheduler", threads, here.cores);
-    if (asked->posed.problem->force.coupled && asked->options.of[OPT_PARTICLES])
+    if (asked->trial.world.problem->force.coupled && asked->options.of[OPT_PARTICLES])
         note("warning: the bodies of %s act on each other, so it is timed with its own %zu", asked->label,
-             asked->posed.count);
-    if (walls_vary(&asked->posed))
+             asked->trial.world.count);
+    if (walls_vary(&asked->trial.world))
         note("warning: the walls vary, and all timed particles are like the first");
     warn_of(all, saw_subnormal, "states became subnormal, which many CPUs handle far more slowly");
     warn_of(all, saw_non_finite, "states became non-finite (inf or NaN), so the timing is not that of a real run");
@@ -120,12 +108,11 @@ static void show_timing(double done)
     show_progress("timing", done);
 }
 
-void time_all(const request *asked, candidates all, bench_def def)
+void time_all(const request *asked, sb_benchmark *all, double seconds)
 {
     check_memory(asked, all);
-    const population crowd = population_for(asked);
-    def.sampler.progress = show_timing;
-    require(time_candidates(&crowd, all.items, all.count, &def));
+    all->def.sampler.progress = show_timing;
+    require(sb_benchmark_run(all, seconds));
     warn(asked, all);
 }
 
@@ -171,8 +158,8 @@ const char *machine_text(const request *asked)
         const char *path = plugin_of_method(asked->methods.items[i]);
         add_once(&builds, path ? built_by(path) : here.compiler);
     }
-    if (plugin_of_problem(asked->posed.problem))
-        add_once(&builds, built_by(plugin_of_problem(asked->posed.problem)));
+    if (plugin_of_problem(asked->trial.world.problem))
+        add_once(&builds, built_by(plugin_of_problem(asked->trial.world.problem)));
     return text_of("%s, %d core%s, %s", here.cpu, here.cores, here.cores == 1 ? "" : "s", join(builds, ", "));
 }
 
@@ -185,7 +172,7 @@ void put_machine(table *rows, const request *asked)
     put_number_fact(rows, "cores", here.cores);
     put_fact(rows, "compiler", main_toolchain(asked).compiler);
     put_fact(rows, "flags", main_toolchain(asked).flags);
-    const char *force = plugin_of_problem(asked->posed.problem);
+    const char *force = plugin_of_problem(asked->trial.world.problem);
     if (force) {
         put_fact(rows, "force_compiler", toolchain_of_plugin(force).compiler);
         put_fact(rows, "force_flags", toolchain_of_plugin(force).flags);
@@ -194,57 +181,58 @@ void put_machine(table *rows, const request *asked)
 
 const char *isa_text(const candidate *entry)
 {
-    const bool foreign = !sb_catalogue_method_at(method_index(entry->method));
+    const bool foreign = !sb_catalogue_method_at(method_index(entry->how.method));
     return foreign ? "plugin" : sb_isa_name(entry->isa_used);
 }
 
-const char *candidate_label(candidates all, const candidate *entry, bool with_particles)
+const char *candidate_label(const sb_benchmark *all, const candidate *entry, bool with_particles)
 {
-    const char *label = shortened(entry->method->name, 30);
+    const char *label = shortened(entry->how.method->name, 30);
     candidate differs = {0};
-    for (const candidate *other = all.items; other < all.items + all.count; other++) {
+    for (const candidate *other = all->items; other < all->items + all->count; other++) {
         differs.particles |= other->particles ^ entry->particles;
-        differs.precision |= other->precision ^ entry->precision;
-        differs.isa |= other->isa ^ entry->isa;
-        differs.math |= other->math ^ entry->math;
-        differs.mode |= other->mode ^ entry->mode;
+        differs.how.precision |= other->how.precision ^ entry->how.precision;
+        differs.how.isa |= other->how.isa ^ entry->how.isa;
+        differs.how.math |= other->how.math ^ entry->how.math;
+        differs.how.mode |= other->how.mode ^ entry->how.mode;
         differs.layout |= other->layout ^ entry->layout;
-        differs.threads |= other->threads ^ entry->threads;
+        differs.how.threads |= other->how.threads ^ entry->how.threads;
     }
     const char *const parts[] = {
         differs.particles && with_particles ? text_of("%zu", entry->particles) : NULL,
-        differs.precision ? choice_name(OPT_PRECISION, (int)entry->precision) : NULL,
-        differs.isa ? isa_text(entry) : NULL,
-        differs.math ? choice_name(OPT_MATH, (int)entry->math) : NULL,
-        differs.mode ? choice_name(OPT_MODE, (int)entry->mode) : NULL,
+        differs.how.precision ? choice_name(OPT_PRECISION, (int)entry->how.precision) : NULL,
+        differs.how.isa ? isa_text(entry) : NULL,
+        differs.how.math ? choice_name(OPT_MATH, (int)entry->how.math) : NULL,
+        differs.how.mode ? choice_name(OPT_MODE, (int)entry->how.mode) : NULL,
         differs.layout ? choice_name(OPT_LAYOUT, (int)entry->layout) : NULL,
-        differs.threads ? text_of("%d thread%s", entry->threads_used, entry->threads_used == 1 ? "" : "s") : NULL,
+        differs.how.threads ? text_of("%d thread%s", entry->threads_used, entry->threads_used == 1 ? "" : "s") : NULL,
     };
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         label = parts[i] ? text_of("%s, %s", label, parts[i]) : label;
     return label;
 }
 
-figure cost_figure(const request *asked, candidates all)
+figure cost_figure(const request *asked, const sb_benchmark *all)
 {
-    figure plot = {.title = text_of("%s: cost of a step, %zu particles", asked->label, all.items->particles),
+    figure plot = {.title = text_of("%s: cost of a step, %zu particles", asked->label, all->items->particles),
                    .x = {"ns per particle-step (median, and spread)"}};
-    for (const candidate *entry = all.items; entry < all.items + all.count; entry++) {
+    for (const candidate *entry = all->items; entry < all->items + all->count; entry++) {
         const char *value =
             entry->status == SB_OK ? text_of("%.3g (%.0f%%)", entry->timing.ns, entry->timing.spread_pct) : "failed";
-        APPEND(plot.bars, plot.bar_count,
-               ((bar){candidate_label(all, entry, true), value, entry->timing.ns, (int)method_index(entry->method)}));
+        APPEND(
+            plot.bars, plot.bar_count,
+            ((bar){candidate_label(all, entry, true), value, entry->timing.ns, (int)method_index(entry->how.method)}));
     }
     return plot;
 }
 
-void write_costs(FILE *out, candidates all)
+void write_costs(FILE *out, const sb_benchmark *all)
 {
     static const column columns[] = {
         {"method", TEXT}, {"particles", WHOLE}, {"isa", TEXT}, {"ns_per_particle_step", 3}, {"spread_pct", 3}};
     table rows = open_table(out, FORMAT_CSV, columns, sizeof columns / sizeof *columns);
-    for (const candidate *entry = all.items; entry < all.items + all.count; entry++) {
-        put_text(&rows, entry->method->name);
+    for (const candidate *entry = all->items; entry < all->items + all->count; entry++) {
+        put_text(&rows, entry->how.method->name);
         put_number(&rows, (double)entry->particles);
         put_text(&rows, isa_text(entry));
         put_number(&rows, entry->timing.ns);

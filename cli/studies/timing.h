@@ -9,24 +9,26 @@
 
 enum { MAX_CANDIDATES = 2000 };
 
-typedef struct candidates {
-    candidate *items;
-    size_t count;
-} candidates;
-
 /* The list of --particles; a coupled problem is timed with its own bodies. */
 numbers particle_counts(const request *asked);
 
-/* With the request's settings. */
-candidate candidate_for(const request *asked, const sb_method *method, double dt);
+static inline size_t particle_count(const request *asked)
+{
+    return (size_t)particle_counts(asked).items[0];
+}
 
-population population_for(const request *asked);
+/* Free it with sb_benchmark_destroy. */
+sb_benchmark *open_benchmark(const request *asked);
 
-/* Fails with status 2 if the candidates do not fit in memory. */
-void check_memory(const request *asked, candidates all);
+/* Fails as require_run does. */
+void add_candidate(const request *asked, sb_benchmark *all, sb_stepping how, double dt, size_t particles);
+
+/* Fail with status 2 if the candidates, or just this one, would not fit in memory. */
+void check_memory(const request *asked, const sb_benchmark *all);
+void check_memory_for(const request *asked, sb_stepping how);
 
 /* Fills in the timings, and warns of those that cannot be trusted. One that fails has a time of NaN. */
-void time_all(const request *asked, candidates all, bench_def def);
+void time_all(const request *asked, sb_benchmark *all, double seconds);
 
 /* What compiled the method. */
 toolchain toolchain_of(const sb_method *method);
@@ -41,8 +43,8 @@ const char *machine_text(const request *asked);
 const char *isa_text(const candidate *entry);
 
 /* A bar for each candidate, named by its method and by whatever else differs among them. */
-figure cost_figure(const request *asked, candidates all);
-const char *candidate_label(candidates all, const candidate *entry, bool with_particles);
+figure cost_figure(const request *asked, const sb_benchmark *all);
+const char *candidate_label(const sb_benchmark *all, const candidate *entry, bool with_particles);
 
 /* As CSV. */
-void write_costs(FILE *out, candidates all);
+void write_costs(FILE *out, const sb_benchmark *all);

@@ -90,7 +90,7 @@ const char *EXPORT(race_enter)(race *heat, size_t method, sb_impact impact, doub
     if (heat->lane_count == MAX_LANES || !sb_method_at(method))
         return failure(SB_INVALID);
     lane *entrant = &heat->lanes[heat->lane_count];
-    entrant->how = (stepping){.method = sb_method_at(method), .impact = impact, .snap = snap};
+    entrant->how = (sb_stepping){.method = sb_method_at(method), .impact = impact, .snap = snap};
     const sb_status status = sb_simulation_create(&heat->posed, &entrant->how, &entrant->running);
     heat->lane_count += status == SB_OK;
     return failure(status);

@@ -6,7 +6,7 @@
 enum { MAX_ASSIGNMENTS = 24, MAX_NAME = 16, MAX_PARTICLES = 32, MAX_LANES = 8 };
 
 typedef struct lane {
-    stepping how;
+    sb_stepping how;
     simulation running;
     sb_status status; /* a lane that has failed steps no further */
 } lane;

@@ -31,9 +31,9 @@ Test(gsl_methods, a_step_is_one_step_apply_in_batches_and_in_the_rest, .timeout 
                                    {.name = "c", .values = &(double){0.25}, .count = 1},
                                    {.name = "f", .values = &(double){1}, .count = 1}};
     const scene_def def = {.problem = &sb_spring_problem, .assignments = settings, .assignment_count = 3};
-    scene posed;
+    scene world;
     scene_error refusal;
-    cr_assert_eq(sb_scene_create(&def, &posed, &refusal), SB_OK);
+    cr_assert_eq(sb_scene_create(&def, &world, &refusal), SB_OK);
 
     int tested = 0;
     const sb_method *method;
@@ -41,7 +41,7 @@ Test(gsl_methods, a_step_is_one_step_apply_in_batches_and_in_the_rest, .timeout 
         if (!type_called(method->name))
             continue;
         simulation running;
-        cr_assert_eq(sb_simulation_create(&posed, &(stepping){.method = method}, &running), SB_OK);
+        cr_assert_eq(sb_simulation_create(&world, &(sb_stepping){.method = method}, &running), SB_OK);
         cr_assert_eq(sb_simulation_step(&running, 2, 0.5), SB_OK);
         cr_expect_eq(sb_simulation_evaluations(&running), method->evaluations, "%s", method->name);
         gsl_odeiv2_step *direct = gsl_odeiv2_step_alloc(type_called(method->name), 2);
@@ -59,5 +59,5 @@ Test(gsl_methods, a_step_is_one_step_apply_in_batches_and_in_the_rest, .timeout 
         tested++;
     }
     cr_expect_eq(tested, 5);
-    sb_scene_destroy(&posed);
+    sb_scene_destroy(&world);
 }

@@ -12,7 +12,8 @@ static measurement measure_euler(const char *description, double dt, double t_en
     posed_motion motion;
     measurement run;
     open_motion(&motion, description, REFERENCE_AUTO, t_end);
-    cr_assert_eq(sb_measure(&motion.truth, &(stepping){.method = sb_method_find("euler")}, dt, HUGE_VAL, &run), SB_OK);
+    cr_assert_eq(sb_measure(&motion.truth, &(sb_stepping){.method = sb_method_find("euler")}, dt, HUGE_VAL, &run),
+                 SB_OK);
     close_motion(&motion);
     return run;
 }

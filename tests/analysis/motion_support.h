@@ -22,7 +22,7 @@ typedef struct posed_motion {
     char text[400];
     double values[MOST_SETTINGS][MOST_VALUES];
     assignment assignments[MOST_SETTINGS];
-    scene posed;
+    scene world;
     scene_error error;
     reference truth;
 } posed_motion;
@@ -53,7 +53,7 @@ static inline sb_status try_to_pose(posed_motion *motion, const char *descriptio
             numbers[count++] = strtod(strsep(&values, ","), NULL);
         motion->assignments[def.assignment_count++] = (assignment){name, numbers, count, .varies = count > 1};
     }
-    return sb_scene_create(&def, &motion->posed, &motion->error);
+    return sb_scene_create(&def, &motion->world, &motion->error);
 }
 
 static inline void pose_motion(posed_motion *motion, const char *description)
@@ -64,14 +64,14 @@ static inline void pose_motion(posed_motion *motion, const char *description)
 static inline void open_motion(posed_motion *motion, const char *description, reference_kind kind, double t_end)
 {
     pose_motion(motion, description);
-    const sb_status status = sb_reference_create(&motion->posed, kind, t_end, &motion->truth);
+    const sb_status status = sb_reference_create(&motion->world, kind, t_end, &motion->truth);
     cr_assert_eq(status, SB_OK, "%s: %s", description, sb_status_text(status));
 }
 
 static inline void close_motion(posed_motion *motion)
 {
     sb_reference_destroy(&motion->truth);
-    sb_scene_destroy(&motion->posed);
+    sb_scene_destroy(&motion->world);
 }
 
 /* Of the first particle. */
@@ -94,7 +94,7 @@ static inline sb_status status_of_motion(const char *description, reference_kind
 {
     posed_motion motion;
     pose_motion(&motion, description);
-    const sb_status status = sb_reference_create(&motion.posed, kind, t_end, &motion.truth);
+    const sb_status status = sb_reference_create(&motion.world, kind, t_end, &motion.truth);
     close_motion(&motion);
     return status;
 }
@@ -115,7 +115,7 @@ static inline void expect_references_agree(const char *description, double t_end
         const double t = t_end * ((double)i / samples);
         if (sb_reference_seek(&exact.truth, t) != SB_OK || sb_reference_seek(&gsl.truth, t) != SB_OK)
             cr_assert_fail("%s: no state at t = %g", description, t);
-        for (size_t k = 0; k < exact.posed.count; k++) {
+        for (size_t k = 0; k < exact.world.count; k++) {
             apart = fmax(apart, distance(exact.truth.states[k].x, gsl.truth.states[k].x));
             velocities_apart = fmax(velocities_apart, distance(exact.truth.states[k].v, gsl.truth.states[k].v));
             speed = fmax(speed, length_of(exact.truth.states[k].v));

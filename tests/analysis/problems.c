@@ -18,7 +18,7 @@ Test(problems, starts_are_derived_unless_they_are_given)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         posed_motion motion;
         pose_motion(&motion, cases[i].description);
-        const sb_state start = start_of(motion.posed.particles);
+        const sb_state start = start_of(motion.world.particles);
         expect_near(start.x[0], cases[i].x, 0, cases[i].description);
         expect_near(start.v[0], cases[i].vx, 1e-15, cases[i].description);
         expect_near(start.v[1], cases[i].vy, 1e-15, cases[i].description);
@@ -57,9 +57,9 @@ Test(problems, each_potential_belongs_to_its_force)
     for (size_t i = 0; i < COUNT_OF(conservative); i++) {
         posed_motion motion;
         open_motion(&motion, conservative[i], REFERENCE_GSL, 1.3);
-        const double at_end = sb_scene_energy(&motion.posed, 0, motion.truth.states);
+        const double at_end = sb_scene_energy(&motion.world, 0, motion.truth.states);
         (void)motion_at(&motion, 0);
-        const double at_start = sb_scene_energy(&motion.posed, 0, motion.truth.states);
+        const double at_start = sb_scene_energy(&motion.world, 0, motion.truth.states);
         expect_near(at_end, at_start, 1e-13 * fabs(at_start), conservative[i]);
         close_motion(&motion);
     }

@@ -29,13 +29,13 @@ Test(harness, the_interval_covers_the_truth_through_drift_and_outliers)
         const timing base = noisy(2, &seed);
         const timing same = noisy(2, &seed);
         const timing slower = noisy(3, &seed);
-        false_alarms += differs_clearly(ratio_of(&same, &base));
-        misses += !(ratio_of(&slower, &base).low > 1);
+        false_alarms += differs_clearly(sb_ratio_of(&same, &base));
+        misses += !(sb_ratio_of(&slower, &base).low > 1);
     }
     cr_expect_leq(false_alarms, 20);
     cr_expect_leq(misses, 4);
-    cr_expect_eq(median_of((double[]){9, 1, 4, 100, 2}, 5), 4);
-    cr_expect_eq(interquartile_range((double[]){9, 1, 4, 100, 2}, 5), 7);
+    cr_expect_eq(sb_median_of((double[]){9, 1, 4, 100, 2}, 5), 4);
+    cr_expect_eq(sb_interquartile_range((double[]){9, 1, 4, 100, 2}, 5), 7);
 }
 
 /* The ranks come from the binomial distribution with p = 1/2: the last k for which P(X < k) is at most 2.5%. That
@@ -53,7 +53,7 @@ Test(harness, the_interval_has_the_ranks_of_the_sign_test)
             base.samples[k] = 1 + k % 3;
             slower.samples[k] = base.samples[k] * (1 + 5 * k % rounds); /* the ratios 1 to `rounds`, shuffled */
         }
-        const time_ratio ratio = ratio_of(&slower, &base);
+        const time_ratio ratio = sb_ratio_of(&slower, &base);
         cr_expect(ratio.value == (rounds + 1) / 2.0 && fabs(ratio.low - rank / 1.02) < 1e-12 &&
                       fabs(ratio.high - (rounds + 1 - rank) * 1.02) < 1e-12,
                   "%d rounds: %g, from %g to %g", rounds, ratio.value, ratio.low, ratio.high);
@@ -92,7 +92,7 @@ Test(harness, jobs_take_turns_from_a_restored_state)
         jobs[i] = (timed_job){
             .self = &seen[i], .restore = restore, .run = record, .items = 1, .min_steps = 1, .max_steps = 10};
     }
-    cr_assert_eq(sample_jobs(jobs, 3, &(sampler_def){.seconds = 0}), SB_OK);
+    cr_assert_eq(sb_sample_jobs(jobs, 3, &(sampler_def){.seconds = 0}), SB_OK);
     cr_expect(seen[0].turns >= 3 && seen[1].turns >= 3 && !seen[0].stale_run && !seen[1].stale_run);
     cr_expect(jobs[0].timing.rounds == 7 && jobs[0].timing.ns > 0);
     cr_expect(jobs[2].status == SB_FAILED && isnan(jobs[2].timing.ns));
@@ -100,12 +100,12 @@ Test(harness, jobs_take_turns_from_a_restored_state)
 
 Test(harness, timed_particles_differ_and_stay_within_the_walls)
 {
-    population crowd = {
+    workload load = {
         .walls = sb_default_stepper_def().walls, .starts = &(sb_state){{0, 5, 0}, {1, 0, 0}}, .start_count = 1};
-    crowd.walls.min[0] = 0;
+    load.walls.min[0] = 0;
     sb_particles pattern;
     cr_assert_eq(sb_particles_alloc(&pattern, 100, SB_F64), SB_OK);
-    spread_starts(&crowd, &pattern);
+    sb_spread_starts(&load, &pattern);
     for (size_t i = 1; i < pattern.count; i++) {
         const sb_state state = sb_particles_get(&pattern, i);
         cr_expect(state.x[0] >= 0 && fabs(state.x[1] - 5) <= 0.1 &&
@@ -119,14 +119,14 @@ static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precisi
     /* More than one of batch mode's tiles in f64, and a multiple neither of the pattern nor of the threads. */
     enum { COUNT = 701, PATTERN = 150 };
     double bodies[COUNT * 9] = {0};
-    const population crowd = {
+    const workload load = {
         .walls = sb_default_stepper_def().walls, .starts = &(sb_state){{1, 2, 0}, {0, 1, 1}}, .start_count = 1};
     sb_particles pattern;
     sb_particles particles;
     cr_assert_eq(sb_particles_alloc(&pattern, PATTERN, precision), SB_OK);
     cr_assert_eq(sb_particles_alloc(&particles, COUNT, precision), SB_OK);
-    spread_starts(&crowd, &pattern);
-    repeat_pattern(&pattern, &particles);
+    sb_spread_starts(&load, &pattern);
+    sb_repeat_pattern(&pattern, &particles);
     aos_stepper aos;
     sb_stepper *soa;
     cr_assert(aos_create(def, precision, bodies, COUNT, &aos) == SB_OK &&
@@ -203,14 +203,14 @@ Test(harness, operations_are_counted_as_a_compiler_leaves_them)
 /* Virtual machines seldom have the hardware's counters, but the kernel's own are read in the same way. */
 Test(harness, counters_count_or_say_why_not)
 {
-    counters events = counters_open_events(PERF_TYPE_SOFTWARE,
-                                           (uint64_t[]){PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_TASK_CLOCK, 9999});
-    const counter_totals before = counters_read(&events);
+    counters events = sb_counters_open_events(PERF_TYPE_SOFTWARE,
+                                              (uint64_t[]){PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_TASK_CLOCK, 9999});
+    const counter_totals before = sb_counters_read(&events);
     for (volatile int i = 0; i < 1000000; i++)
         continue;
     counter_totals sum = {0};
-    counters_add(&sum, before, counters_read(&events), 1);
-    cr_expect(events.file[0] >= 0 ? counter_estimate(&sum, 0) > 0 : isnan(counter_estimate(&sum, 0)));
-    cr_expect(isnan(counter_estimate(&sum, 2)) && events.refusal);
-    counters_close(&events);
+    sb_counters_add(&sum, before, sb_counters_read(&events), 1);
+    cr_expect(events.file[0] >= 0 ? sb_counter_estimate(&sum, 0) > 0 : isnan(sb_counter_estimate(&sum, 0)));
+    cr_expect(isnan(sb_counter_estimate(&sum, 2)) && events.refusal);
+    sb_counters_close(&events);
 }

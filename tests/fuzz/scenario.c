@@ -14,14 +14,14 @@ static void parse(buffer text)
     const problem *kind = sb_problem_find(option_text(&all, OPT_PROBLEM));
     const assignments settings = read_assignments(&all);
     const scene_def def = {kind, settings.items, settings.count, {option_text(&all, OPT_AX)}};
-    scene posed;
+    scene world;
     scene_error error;
-    if (!kind || sb_scene_create(&def, &posed, &error) != SB_OK)
+    if (!kind || sb_scene_create(&def, &world, &error) != SB_OK)
         return;
-    const double *last = posed.particles[posed.count - 1].value;
+    const double *last = world.particles[world.count - 1].value;
     for (int axis = 0; axis < 3; axis++)
         HOLDS(last[SLOT_XMIN + axis] <= last[SLOT_X + axis] && last[SLOT_X + axis] <= last[SLOT_XMAX + axis]);
-    sb_scene_destroy(&posed);
+    sb_scene_destroy(&world);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

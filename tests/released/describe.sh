@@ -3,7 +3,7 @@
 
 # cc_with SOURCE_FOLDER ARGUMENT...: compiles against that folder's public headers.
 cc_with() {
-    gcc -I"$1/integrators/include" -I"$1/analysis/include" "${@:2}"
+    gcc -I"$1/integrators/include" -I"$1/analysis/include" -I"$1/bench/include" "${@:2}"
 }
 
 # describe_abi SOURCE_FOLDER SHARED_OBJECT: its exported symbols and their public types, in libabigail's XML.
@@ -21,10 +21,11 @@ exported_by() {
 # Types come from debug information, which a release build lacks. So the few files that define the exported functions
 # are compiled again with it, and the linker takes all the others, kernels included, from the static library.
 describe_library() {
-    local library=$2/$3/libstepbench-$3 names sources soname
+    local library=$2/$3/libstepbench-$3 names sources soname folders=("$1/$3")
+    [[ $3 != analysis ]] || folders+=("$1/bench") # the calls that time are in this library too
     names=$(exported_by "$library.so" | paste -sd'|')
     soname=$(objdump -p "$library.so" | awk '$1 == "SONAME" { print $2 }')
-    mapfile -t sources < <(grep -rlE --include='*.c' "^[a-z].*\b($names)\(" "$1/$3" | LC_ALL=C sort)
+    mapfile -t sources < <(grep -rlE --include='*.c' "^[a-z].*\b($names)\(" "${folders[@]}" | LC_ALL=C sort)
     cc_with "$1" -I"$1" -I"$2/integrators/generated" -g -ffile-prefix-map="$1/"= -shared -fPIC -fvisibility=hidden \
         "${sources[@]}" "$library.a" -Wl,-soname,"$soname" -o described.so
     diff <(exported_by "$library.so") <(exported_by described.so) >&2

@@ -28,6 +28,20 @@ typedef struct sb_trial_def {
     void *reserved[4]; /* anything but zero is SB_INVALID */
 } sb_trial_def;
 
+/* How a run takes its steps. Start from zero and set the method. The members mean what they do in sb_stepper_def. */
+typedef struct sb_stepping {
+    const sb_method *method;
+    sb_precision precision;
+    sb_isa isa;
+    sb_math math;
+    sb_mode mode;
+    int threads; /* 0 counts as 1 */
+    sb_impact impact;
+    double snap;
+
+    void *reserved[12]; /* anything but zero is SB_INVALID */
+} sb_stepping;
+
 /* An error that is not finite is infinite. */
 typedef struct sb_errors {
     double error;        /* the largest distance from the true position, in length units */
@@ -62,6 +76,25 @@ SB_API sb_status sb_measure_error(const sb_trial_def *def, double dt, sb_errors 
 
 /* Halves dt until the slope settles. Fails like sb_measure_error. */
 SB_API sb_status sb_measure_order(const sb_trial_def *def, sb_convergence *convergence);
+
+/* A problem that is set up once, for many measurements: its true motion is prepared only for the first that needs it.
+ * One thread at a time may use a trial. */
+typedef struct sb_trial sb_trial;
+
+/* The def's method, precision and impact are not used, since each measurement has an sb_stepping of its own. Returns
+ * SB_INVALID for an unknown name or a value out of range, or SB_NO_MEMORY, and then sets `trial` to NULL. */
+SB_API sb_status sb_trial_create(const sb_trial_def *def, sb_trial **trial);
+
+/* Accepts NULL. */
+SB_API void sb_trial_destroy(sb_trial *trial);
+
+/* Like sb_measure_error. */
+SB_API sb_status sb_trial_measure_error(sb_trial *trial, const sb_stepping *stepping, double dt, sb_errors *errors);
+
+/* Like sb_measure_order if `dt_count` is 0. Otherwise the order is fitted to the errors at `dts`: up to 64 different
+ * steps, in any order. The verdict is then SB_INCONCLUSIVE where shorter steps would not bear it out. */
+SB_API sb_status sb_trial_measure_order(sb_trial *trial, const sb_stepping *stepping, const double *dts,
+                                        size_t dt_count, sb_convergence *convergence);
 
 /* "converges", "wrong-limit" and so on: static, and never NULL. */
 SB_API const char *sb_verdict_name(sb_verdict verdict);
