@@ -16,7 +16,8 @@ enum { HELP_COLUMN = 26 };
 
 static const char *usage_of(const option *described)
 {
-    return text_of("--%s%s%s", described->name, described->value ? " " : "", described->value ? described->value : "");
+    const char *value = value_usage(described);
+    return text_of("--%s%s%s", described->name, value ? " " : "", value ? value : "");
 }
 
 void print_overview(FILE *out)
@@ -36,7 +37,7 @@ void print_command_help(const command *about)
     if (strstr(about->arguments, "[PROBLEM]"))
         fprintf(results, "%s\n", PROBLEMS);
     const char *heading = "\nOptions:\n";
-    for (const option *described = option_table; described < option_table + OPTIONS; described++) {
+    for (const option *described = option_table; described->name; described++) {
         if (!(described->commands & about->bit))
             continue;
         const char *usage = usage_of(described);
@@ -61,9 +62,9 @@ void print_version(void)
             here.has_threads ? "with" : "without");
 }
 
-static void print_roff(const char *request, const char *text)
+static void print_roff(const char *macro, const char *text)
 {
-    fprintf(results, "%s\\&", request);
+    fprintf(results, "%s\\&", macro);
     for (const char *c = text; *c; c++)
         fputs(*c == '-' ? "\\-" : *c == '\'' ? "\\(aq" : (const char[]){*c, '\0'}, results);
     fputc('\n', results);
@@ -84,7 +85,7 @@ void print_manual(void)
             print_roff(i ? ".br\n" : ".IP\n", text_of("stepbench %s", examples.items[i]));
     }
     fputs(".SH OPTIONS\n", results);
-    for (const option *described = option_table; described < option_table + OPTIONS; described++) {
+    for (const option *described = option_table; described->name; described++) {
         words users = {0};
         for (const command *const *each = commands; *each; each++)
             if (described->commands & (*each)->bit)

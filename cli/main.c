@@ -9,6 +9,7 @@
 #include "cli/foreign/plugins.h"
 #include "cli/foreign/watch.h"
 #include "cli/help.h"
+#include "cli/input/arguments.h"
 
 static const command *find_command(const char *name)
 {

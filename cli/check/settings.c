@@ -32,16 +32,17 @@ json_t *settings_of(const request *asked)
     }
     json_t *settings =
         json_pack("{s:s, s:o, s:s, s:s, s:o}", "problem", printable(world->problem->name), "t_end",
-                  stored_number(asked->trial.t_end), "precision", choice_name(OPT_PRECISION, (int)asked->how.precision),
-                  "math", choice_name(OPT_MATH, (int)asked->how.math), "set", set);
+                  stored_number(asked->trial.t_end), "precision", choice_name(PRECISIONS, (int)asked->how.precision),
+                  "math", choice_name(MATHS, (int)asked->how.math), "set", set);
     if (walled)
-        json_object_set_new(settings, "impact", json_string(choice_name(OPT_IMPACT, (int)asked->how.impact)));
+        json_object_set_new(settings, "impact", json_string(choice_name(IMPACTS, (int)asked->how.impact)));
     if (asked->how.snap > 0)
         json_object_set_new(settings, "snap", stored_number(asked->how.snap));
-    for (option_id id = OPT_AX; id <= OPT_AZ; id++)
-        if (asked->options.of[id])
-            json_object_set_new(settings, option_table[id].name,
-                                json_string(join(split(printable(asked->options.of[id]->text), ' '), "")));
+    for (int axis = 0; axis < 3; axis++) {
+        const given *formula = asked->options.formulas[axis].use;
+        if (formula)
+            json_object_set_new(settings, formula->name, json_string(join(split(printable(formula->text), ' '), "")));
+    }
     return settings;
 }
 

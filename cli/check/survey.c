@@ -44,7 +44,7 @@ static void add_run(const request *asked, const measurement *run, record *now)
 
 void record_new_runs(request *asked, const order_study *each, record *now)
 {
-    for (size_t i = 0; asked->options.of[OPT_DT] && i < asked->dts.count; i++) {
+    for (size_t i = 0; i < asked->options.dt.values.count; i++) {
         const measurement run = run_at(asked, each, asked->dts.items[i]);
         add_run(asked, &run, now);
     }
@@ -63,13 +63,13 @@ void record_new_runs(request *asked, const order_study *each, record *now)
 
 void record_runs_like(request *asked, const order_study *each, const record *before, record *now)
 {
-    const given *use = asked->options.of[OPT_DT];
+    const number_list *chosen = &asked->options.dt;
     for (const recorded_run *old = before->runs; old < before->runs + before->run_count; old++) {
         bool asked_for = false;
         for (size_t i = 0; i < asked->dts.count; i++)
             asked_for |= fabs(asked->dts.items[i] - old->dt) <= 1e-12 * old->dt;
-        if (use && (!asked_for || asked->dts.count != before->run_count))
-            refuse_option(use,
+        if (chosen->values.count > 0 && (!asked_for || asked->dts.count != before->run_count))
+            refuse_option(chosen->use,
                           "the baseline was made with other settings: it has %zu dt, among them %g. Leave --dt out, or "
                           "--update it.",
                           before->run_count, old->dt);

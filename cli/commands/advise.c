@@ -1,22 +1,22 @@
 #include "cli/commands/commands.h"
-#include "cli/output/gnuplot.h"
 #include "cli/studies/advice.h"
 
 static exit_status advise(const options *command_line)
 {
-    request *asked = open_sole_request(command_line, "drag");
+    request *asked =
+        open_sole_request(command_line, (request_def){.default_methods = METHODS_ALL, .mixes_precisions = true});
     const options *all = &asked->options;
-    if (!all->of[OPT_TOLERANCE] == !all->of[OPT_BUDGET])
+    if (!all->tolerance.use == !all->budget.use)
         fail(EXIT_BAD_INPUT,
              "advise needs one, and only one, of --tolerance E, the largest error allowed, and --budget TIME, the most "
              "that a tick may take");
-    const double budget_ns = 1e9 * one_option(all, OPT_BUDGET, 0);
-    const search_def goal = {one_option(all, OPT_TOLERANCE, 0), one_option(all, OPT_DT, budget_ns > 0 ? 1.0 / 60 : 0),
-                             (uint64_t)one_option(all, OPT_MAX_STEPS, 1e6)};
+    const double budget_ns = 1e9 * all->budget.value;
+    const double tick = all->dt.values.count > 0 || all->budget.use ? asked->dts.items[0] : 0;
+    const search_def goal = {all->tolerance.value, tick, (uint64_t)all->max_steps.value};
     if (goal.tick > 0)
         schedule_for(asked, goal.tick);
-    const numbers precisions =
-        all->of[OPT_PRECISION] ? list_option(all, OPT_PRECISION, SB_F64) : (numbers){(double[]){SB_F64, SB_F32}, 2};
+    const choice_list precisions =
+        all->precision.use ? all->precision : (choice_list){.items = (int[]){SB_F64, SB_F32}, .count = 2};
     const bool plots = wants_plot(all);
 
     open_reference(asked);

@@ -1,6 +1,6 @@
 #include "bench/internal/sampler.h"
 #include "cli/commands/commands.h"
-#include "cli/output/gnuplot.h"
+#include "cli/input/arguments.h"
 #include "cli/studies/timing.h"
 #include "integrators/arrays.h"
 #include "integrators/explicit.h"
@@ -19,7 +19,7 @@ static bool has_isa_variants(const sb_method *method)
     return sb_tally_explicit(method, &(sb_explicit_tally){0});
 }
 
-static sb_isa widest_of(numbers isas)
+static sb_isa widest_of(choice_list isas)
 {
     sb_isa widest = SB_ISA_SCALAR;
     for (size_t i = 0; i < isas.count && widest != SB_ISA_AUTO; i++)
@@ -28,43 +28,43 @@ static sb_isa widest_of(numbers isas)
     return widest;
 }
 
+/* Reads `rest` as a number whose digits are places in lists. This takes off the last digit, for a list of `count`. */
+static size_t take_place(size_t *rest, size_t count)
+{
+    const size_t place = *rest % count;
+    *rest /= count;
+    return place;
+}
+
 /* Every combination of the lists, but for those that cannot run. */
 static sb_benchmark *sweep(const request *asked)
 {
     const options *all = &asked->options;
-    const numbers lists[] = {
-        list_option(all, OPT_MODE, SB_MODE_FRAME),
-        list_option(all, OPT_LAYOUT, LAYOUT_SOA),
-        list_option(all, OPT_THREADS, 1),
-        list_option(all, OPT_MATH, SB_MATH_STRICT),
-        list_option(all, OPT_ISA, SB_ISA_AUTO),
-        list_option(all, OPT_PRECISION, SB_F64),
-        particle_counts(asked),
-    };
-    size_t combinations = asked->methods.count;
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        combinations *= lists[i].count;
+    const numbers threads = all->threads.values;
+    const numbers counts = particle_counts(asked);
+    const size_t combinations = asked->methods.count * counts.count * all->precision.count * all->isa.count *
+                                all->math.count * threads.count * all->layout.count * all->mode.count;
     if (combinations > MAX_CANDIDATES)
         fail(EXIT_BAD_INPUT, "the lists make %zu rows, which is past the limit of %d", combinations, MAX_CANDIDATES);
 
     const sb_method *passed_over = NULL;
     sb_benchmark *runnable = open_benchmark(asked);
     for (size_t n = 0; n < combinations; n++) {
-        double pick[COUNT_OF(lists)];
         size_t rest = n;
-        for (size_t i = 0; i < COUNT_OF(lists); rest /= lists[i++].count)
-            pick[i] = lists[i].items[rest % lists[i].count];
-        candidate entry = {.how = stepping_with(asked, asked->methods.items[rest]), .layout = (layout)pick[1]};
-        entry.how.mode = (sb_mode)pick[0];
-        entry.how.threads = (int)pick[2];
-        entry.how.math = (sb_math)pick[3];
-        entry.how.isa = (sb_isa)pick[4];
-        entry.how.precision = (sb_precision)pick[5];
-        if (!has_isa_variants(entry.how.method) && entry.how.isa != widest_of(lists[4]))
+        candidate entry = {.how = asked->how};
+        entry.how.mode = (sb_mode)all->mode.items[take_place(&rest, all->mode.count)];
+        entry.layout = (layout)all->layout.items[take_place(&rest, all->layout.count)];
+        entry.how.threads = (int)threads.items[take_place(&rest, threads.count)];
+        entry.how.math = (sb_math)all->math.items[take_place(&rest, all->math.count)];
+        entry.how.isa = (sb_isa)all->isa.items[take_place(&rest, all->isa.count)];
+        entry.how.precision = (sb_precision)all->precision.items[take_place(&rest, all->precision.count)];
+        entry.particles = (size_t)counts.items[take_place(&rest, counts.count)];
+        entry.how.method = asked->methods.items[rest];
+        if (!has_isa_variants(entry.how.method) && entry.how.isa != widest_of(all->isa))
             continue;
         const sb_status status = entry.layout == LAYOUT_AOS && !has_aos_kernel(&runnable->load, &entry)
                                      ? SB_UNSUPPORTED
-                                     : sb_benchmark_add(runnable, &entry.how, asked->dts.items[0], (size_t)pick[6]);
+                                     : sb_benchmark_add(runnable, &entry.how, asked->dts.items[0], entry.particles);
         if (status != SB_UNSUPPORTED) {
             require_run(asked, entry.how.method, status);
             runnable->items[runnable->count - 1].layout = entry.layout;
@@ -104,12 +104,12 @@ static void put_row(table *rows, const sb_benchmark *all, const candidate *entry
 {
     put_text(rows, entry->how.method->name);
     put_number(rows, (double)entry->particles);
-    put_text(rows, choice_name(OPT_PRECISION, (int)entry->how.precision));
+    put_text(rows, choice_name(PRECISIONS, (int)entry->how.precision));
     put_text(rows, isa_text(entry));
-    put_text(rows, choice_name(OPT_MATH, (int)entry->how.math));
+    put_text(rows, choice_name(MATHS, (int)entry->how.math));
     put_number(rows, entry->threads_used > 0 ? entry->threads_used : (double)NAN);
-    put_text(rows, choice_name(OPT_LAYOUT, (int)entry->layout));
-    put_text(rows, choice_name(OPT_MODE, (int)entry->how.mode));
+    put_text(rows, choice_name(LAYOUTS, (int)entry->layout));
+    put_text(rows, choice_name(MODES, (int)entry->how.mode));
     put_number(rows, entry->timing.ns);
     put_number(rows, entry->timing.spread_pct);
     put_number(rows, entry->status == SB_OK ? 100 * entry->contacts : (double)NAN);
@@ -129,7 +129,7 @@ static void write_timings(const request *asked, const sb_benchmark *all, const s
                           const counters *events)
 {
     const unsigned ratio = against ? 0 : COLUMN_OFF;
-    const unsigned roof = asked->options.of[OPT_ROOFLINE] ? 0 : COLUMN_OFF;
+    const unsigned roof = asked->options.roofline.use ? 0 : COLUMN_OFF;
     const unsigned counted = events->refusal ? COLUMN_DATA_ONLY : 0;
     const column columns[] = {
         {"method", TEXT},
@@ -218,19 +218,17 @@ static figure scaling_figure(const request *asked, const sb_benchmark *all)
     const machine here = describe_machine();
     const sb_precision precision = all->items->how.precision;
     for (int level = 0; level < CACHE_LEVELS; level++)
-        add_landmark(&plot, (landmark){text_of("L%d full (%s)", level + 1, choice_name(OPT_PRECISION, (int)precision)),
+        add_landmark(&plot, (landmark){text_of("L%d full (%s)", level + 1, choice_name(PRECISIONS, (int)precision)),
                                        false, here.cache_bytes[level] / (double)(STATE_ARRAYS * real_size(precision))});
     return plot;
 }
 
 static exit_status bench(const options *command_line)
 {
-    request *asked = open_sole_request(command_line, "drag");
+    request *asked = open_sole_request(command_line, (request_def){0});
     const options *all = &asked->options;
-    if (command_line->of[OPT_DT])
-        one_option(all, OPT_DT, 1); /* refuses a list */
-    const sb_method *against =
-        all->of[OPT_AGAINST] ? named_method(all->of[OPT_AGAINST], all->of[OPT_AGAINST]->text) : NULL;
+    refuse_list(command_line, command_line->dt.use, command_line->dt.values.count);
+    const sb_method *against = all->against.use ? named_method(all->against.use, all->against.text) : NULL;
     bool listed = !against;
     for (size_t i = 0; i < asked->methods.count; i++)
         listed |= asked->methods.items[i] == against;
@@ -242,7 +240,7 @@ static exit_status bench(const options *command_line)
     counters events = sb_counters_open();
     timed->def = (bench_def){.sampler.counters = &events,
                              .use_aos = use_aos_layout,
-                             .sample = all->of[OPT_ROOFLINE] ? sample_with_roofline : NULL};
+                             .sample = all->roofline.use ? sample_with_roofline : NULL};
     time_all(asked, timed, fmin(6, 1 + 0.1 * (double)timed->count));
     write_timings(asked, timed, against, &events);
     sb_counters_close(&events);
@@ -250,7 +248,7 @@ static exit_status bench(const options *command_line)
     for (size_t i = 0; i < timed->count; i++)
         whole &= timed->items[i].status == SB_OK;
     if (plots && whole) {
-        figure plot = (all->of[OPT_ROOFLINE]              ? roofline_figure
+        figure plot = (all->roofline.use                  ? roofline_figure
                        : particle_counts(asked).count > 1 ? scaling_figure
                                                           : cost_figure)(asked, timed);
         save_plot(all, &plot);

@@ -5,6 +5,7 @@
 #include "cli/check/findings.h"
 #include "cli/check/survey.h"
 #include "cli/commands/commands.h"
+#include "cli/input/arguments.h"
 #include "integrators/arrays.h"
 
 typedef struct inspection {
@@ -33,22 +34,24 @@ static baseline load_baseline(const char *path, bool updates)
 
 static const char *converge_line(const request *asked, const order_study *each)
 {
-    static const option_id settings[] = {OPT_PLUGIN, OPT_SET,  OPT_VARY,      OPT_AX,        OPT_AY,  OPT_AZ,
-                                         OPT_IMPACT, OPT_SNAP, OPT_REFERENCE, OPT_PRECISION, OPT_MATH};
     const options *all = &asked->options;
-    const bool timed = all->of[OPT_T_END] || all->of[OPT_STEPS];
-    return text_of("stepbench converge %s%s%s%s%s", shell_quoted(asked->word),
-                   all->of[OPT_DT] && all->of[OPT_DT]->file ? " --dt auto" : "",
-                   retype_options(all, settings, COUNT_OF(settings)),
-                   timed ? text_of(" --t-end %.15g", asked->trial.t_end) : "",
-                   each->method ? text_of(" --method %s", shell_quoted(each->name))
-                                : retype_options(all, (option_id[]){OPT_EXEC, OPT_COLUMNS}, 2));
+    const given *const kept[] = {all->plugin.use,      all->set.use,         all->vary.use,   all->formulas[0].use,
+                                 all->formulas[1].use, all->formulas[2].use, all->impact.use, all->snap.use,
+                                 all->reference.use,   all->precision.use,   all->math.use};
+    const char *line = text_of("stepbench converge %s%s", shell_quoted(asked->word),
+                               all->dt.values.count > 0 && all->dt.use->file ? " --dt auto" : "");
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        line = text_of("%s%s", line, retyped(kept[i]));
+    if (all->t_end.use || all->steps.use)
+        line = text_of("%s --t-end %.15g", line, asked->trial.t_end);
+    return each->method ? text_of("%s --method %s", line, shell_quoted(each->name))
+                        : text_of("%s%s%s", line, retyped(all->exec.use), retyped(all->columns.use));
 }
 
 static double expected_order(const inspection *job, const request *asked, const order_study *each)
 {
-    if (asked->options.of[OPT_EXPECT_ORDER] || job->path)
-        return one_option(&asked->options, OPT_EXPECT_ORDER, 0);
+    if (asked->options.expect_order.use || job->path)
+        return asked->options.expect_order.value;
     const sb_stepping how = stepping_with(asked, each->method);
     const int declared = each->method ? sb_declared_order(&asked->trial.world, &how, asked->trial.t_end) : 0;
     if (declared <= 0)
@@ -71,21 +74,20 @@ static void require_motion(const request *asked, const order_study *each)
 static void inspect(inspection *job, request *asked, order_study *each)
 {
     const double expected = expected_order(job, asked, each);
-    const double slack = one_option(&asked->options, OPT_SLACK, 0.01);
     measure_orders(asked, (order_studies){each, 1}, (numbers){0});
     require_motion(asked, each);
     record now = record_order(asked, each);
     const char *line = converge_line(asked, each);
     const record *before = find_record(&job->before, now.problem, now.method);
     if (expected > 0)
-        judge_order(&job->found, &now, expected, asked->options.of[OPT_EXPECT_ORDER] ? "expected" : "declared", line);
+        judge_order(&job->found, &now, expected, asked->options.expect_order.use ? "expected" : "declared", line);
     judge_velocities(&job->found, &now, &each->steps, expected, line);
     if (job->updates) {
         record_new_runs(asked, each, &now);
         judge_update(&job->found, &now, line);
     } else if (before) {
         record_runs_like(asked, each, before, &now);
-        judge_against(&job->found, &now, before, slack, line);
+        judge_against(&job->found, &now, before, asked->options.slack.value, line);
     } else if (job->path) {
         judge_missing(&job->found, &now, text_of("has no entry in %s; --update records it", job->path));
     }
@@ -147,22 +149,21 @@ static words problems_to_check(const options *command_line)
 
 static exit_status check(const options *command_line)
 {
-    inspection job = {
-        option_text(command_line, OPT_BASELINE), command_line->of[OPT_UPDATE], empty_baseline(), empty_baseline(), {0}};
-    const char *junit = option_text(command_line, OPT_JUNIT);
+    inspection job = {command_line->baseline.text, command_line->update.use, empty_baseline(), empty_baseline(), {0}};
+    const char *junit = command_line->junit.text;
     if (job.updates && !job.path)
-        refuse_option(command_line->of[OPT_UPDATE], "it needs --baseline FILE");
-    if (command_line->of[OPT_DT] && !job.path)
-        refuse_option(command_line->of[OPT_DT],
+        refuse_option(command_line->update.use, "it needs --baseline FILE");
+    if (command_line->dt.use && !job.path)
+        refuse_option(command_line->dt.use,
                       "it sets the steps that a baseline records; an order is checked at steps of its own");
     const words names = problems_to_check(command_line);
     request **requests = keep(names.count, sizeof(request *));
     for (size_t i = 0; i < names.count; i++)
-        requests[i] = open_request(command_line, names.items[i]);
+        requests[i] = open_request(command_line, names.items[i], (request_def){0});
     if (job.path)
         job.before = load_baseline(job.path, job.updates);
     if (junit)
-        clear_junit(command_line->of[OPT_JUNIT], job.path);
+        clear_junit(command_line->junit.use, job.path);
     for (size_t i = 0; i < names.count; i++)
         note_settings(&job, requests[i]);
 

@@ -1,7 +1,7 @@
 /* One file for each command. A command is options in, one study, and rows out. */
 #pragma once
 
-#include "cli/input/options.h"
+#include "cli/input/request.h"
 
 typedef struct command {
     const char *name;
@@ -21,3 +21,9 @@ extern const command *const commands[];
 
 /* The one word that the command takes, which must be among `choices` unless that is empty. */
 const char *sole_argument(const options *command_line, const char *expected, words choices);
+
+/* Whether --plot was given. If so, fails now for a file that could not be drawn or written later. */
+bool wants_plot(const options *all);
+
+/* Draws to where --plot says. */
+void save_plot(const options *all, figure *plot);

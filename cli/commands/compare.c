@@ -1,6 +1,5 @@
 #include "analysis/internal/measurement.h"
 #include "cli/commands/commands.h"
-#include "cli/output/gnuplot.h"
 #include "cli/studies/convergence.h"
 #include "cli/studies/timing.h"
 #include "integrators/arrays.h"
@@ -111,7 +110,7 @@ static figure comparison_figure(const request *asked, const comparison *all)
 
 static exit_status compare(const options *command_line)
 {
-    request *asked = open_sole_request(command_line, "drag");
+    request *asked = open_sole_request(command_line, (request_def){0});
     const numbers counts = particle_counts(asked);
     comparison all = {.dts = asked->dts.count, .counts = counts.count};
     const size_t runs = asked->methods.count * all.dts;

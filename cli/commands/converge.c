@@ -1,14 +1,13 @@
 #include "cli/commands/commands.h"
-#include "cli/output/gnuplot.h"
 #include "cli/studies/convergence.h"
 
 static exit_status converge(const options *command_line)
 {
-    request *asked = open_sole_request(command_line, "drag");
+    request *asked = open_sole_request(command_line, (request_def){0});
     const bool plots = wants_plot(&asked->options);
     open_reference(asked);
     const order_studies all = begin_order_studies(asked);
-    measure_orders(asked, all, asked->options.of[OPT_DT] ? asked->dts : (numbers){0});
+    measure_orders(asked, all, asked->options.dt.values);
     const bool whole = write_convergence(results, asked->format, asked, all);
     if (plots && whole) {
         figure plot = convergence_figure(asked, all);

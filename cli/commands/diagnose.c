@@ -3,7 +3,6 @@
 
 #include "cli/commands/commands.h"
 #include "cli/input/log_errors.h"
-#include "cli/output/gnuplot.h"
 #include "cli/studies/diagnosis_report.h"
 #include "integrators/arrays.h"
 
@@ -19,8 +18,7 @@ static sb_log *read_log(const char *path, const char *file, const options *all)
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     if (!stream)
         fail(errno == ENOMEM ? EXIT_CANNOT_RUN : EXIT_BAD_INPUT, "cannot read '%s': %s", file, strerror(errno));
-    const sb_log_options reading = {
-        .columns = option_text(all, OPT_COLUMNS), .allow_overflow = true, .allow_repeated_times = true};
+    const sb_log_options reading = {.columns = all->columns.text, .allow_overflow = true, .allow_repeated_times = true};
     sb_log *log = keep(1, sizeof *log);
     sb_log_error error;
     const sb_status status = sb_log_read(stream, &reading, log, &error);
@@ -64,7 +62,7 @@ static void start_at_first_row(request *asked, const sb_log *log, const char *fi
 static search_space search_space_of(const request *asked)
 {
     search_space space = {asked->methods.items, asked->methods.count, SB_HAS_F64 | SB_HAS_F32, asked->how};
-    if (asked->options.of[OPT_PRECISION])
+    if (asked->options.precision.use)
         space.precisions = 1u << asked->how.precision;
     return space;
 }
@@ -74,12 +72,12 @@ static void assess(diagnosis *known, const search_space *space, shifted_scene *s
 {
     request *asked = known->asked;
     const timeline *times = &known->found.best.times;
-    const reference_kind kind = (reference_kind)(one_option(&asked->options, OPT_REFERENCE, -1) + 1);
+    const reference_kind kind = asked->trial.wanted_reference;
     asked->trial.t_end = elapsed_at_row(times, known->data.finite_rows - 1);
     require(sb_shifted_scene_create(&asked->trial.world, time_of_row(times, 0), shifted));
     sb_status status = sb_reference_create(&shifted->world, kind, asked->trial.t_end, &asked->trial.truth);
     if (status == SB_UNSUPPORTED && kind == REFERENCE_ANALYTIC)
-        refuse_option(asked->options.of[OPT_REFERENCE], "%s has no closed form from this start; use gsl", asked->label);
+        refuse_option(asked->options.reference.use, "%s has no closed form from this start; use gsl", asked->label);
     if (status == SB_OK)
         status = sb_assess_accuracy(&known->data, space, &known->found, &asked->trial.truth, &known->accuracy);
     if (status == SB_NO_REFERENCE || status == SB_ENDLESS_IMPACTS) {
@@ -146,10 +144,11 @@ static void print_row(const diagnosis *known)
 static exit_status diagnose(const options *command_line)
 {
     const char *path = sole_argument(command_line, "one FILE (- is standard input)", (words){0});
-    if (!command_line->of[OPT_PROBLEM])
+    if (!command_line->problem.use)
         fail(EXIT_BAD_INPUT, "diagnose needs --problem, to say which forces act, as in '--problem drag --set c=0.5'; "
                              "see 'stepbench list problems'");
-    request *asked = open_request(command_line, option_text(command_line, OPT_PROBLEM));
+    request *asked = open_request(command_line, command_line->problem.text,
+                                  (request_def){.default_methods = METHODS_ALL, .keeps_default_methods = true});
     if (asked->trial.world.count > 1)
         fail(EXIT_BAD_INPUT, "a log holds one particle's trajectory, but %s has %zu particles", asked->label,
              asked->trial.world.count);

@@ -1,8 +1,5 @@
 #include "cli/base/memory.h"
 #include "cli/commands/commands.h"
-#include "cli/input/catalogue.h"
-#include "cli/input/values.h"
-#include "cli/output/table.h"
 #include "cli/studies/description.h"
 #include "integrators/arrays.h"
 
@@ -61,8 +58,7 @@ static void list_problems(table_format format)
 static exit_status list(const options *command_line)
 {
     const char *what = sole_argument(command_line, "'methods' or 'problems'", split("methods problems", ' '));
-    (strcmp(what, "methods") == 0 ? list_methods
-                                  : list_problems)((table_format)one_option(command_line, OPT_FORMAT, FORMAT_TEXT));
+    (strcmp(what, "methods") == 0 ? list_methods : list_problems)((table_format)command_line->format.value);
     return EXIT_DONE;
 }
 

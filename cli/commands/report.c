@@ -4,6 +4,7 @@
 
 #include "cli/base/files.h"
 #include "cli/commands/commands.h"
+#include "cli/input/arguments.h"
 #include "cli/output/gnuplot.h"
 #include "cli/report/contents.h"
 #include "cli/report/page.h"
@@ -32,10 +33,13 @@ static void write_setting(FILE *page, const report_contents *facts)
     begin_section(page, "The problem");
     put_prose(page, text_of("%s: %s.", asked->trial.world.problem->name, asked->trial.world.problem->summary));
     description about = describe_problem(asked->trial.world.problem, &asked->trial.world, asked->trial.t_end);
-    for (option_id id = OPT_AX; id <= OPT_SNAP; id++)
-        if (asked->options.of[id])
+    const options *all = &asked->options;
+    const given *const shown[] = {all->formulas[0].use, all->formulas[1].use, all->formulas[2].use, all->impact.use,
+                                  all->snap.use};
+    for (size_t i = 0; i < COUNT_OF(shown); i++)
+        if (shown[i])
             APPEND(about.items, about.count,
-                   ((paragraph){option_table[id].name, asked->options.of[id]->text, id <= OPT_AZ}));
+                   ((paragraph){shown[i]->name, shown[i]->text, i < COUNT_OF(all->formulas)}));
     APPEND(about.items, about.count, ((paragraph){"measured", describe_request(asked), false}));
     put_description(page, about);
     end_section(page);
@@ -153,12 +157,11 @@ static void make_folder(const char *path, bool really)
 
 static exit_status report(const options *command_line)
 {
-    request *asked = open_sole_request(command_line, "drag");
-    const char *folder = option_text(command_line, OPT_OUT);
+    request *asked = open_sole_request(command_line, (request_def){0});
+    const char *folder = command_line->out.text;
     if (!folder || !*folder)
         fail(EXIT_BAD_INPUT, "report needs --out DIR, the folder for the page and its data");
-    if (command_line->of[OPT_DT])
-        one_option(command_line, OPT_DT, 1); /* refuses a list */
+    refuse_list(command_line, command_line->dt.use, command_line->dt.values.count);
     check_memory_for(asked, stepping_with(asked, asked->methods.items[0]));
     make_folder(folder, false);
     require_gnuplot();

@@ -1,22 +1,21 @@
 #include "cli/commands/commands.h"
-#include "cli/output/gnuplot.h"
 #include "cli/studies/motion.h"
 
 static exit_status run(const options *command_line)
 {
-    request *asked = open_sole_request(command_line, "drag");
+    request *asked =
+        open_sole_request(command_line, (request_def){.default_methods = METHODS_RK4, .takes_reference = true});
     const options *all = &asked->options;
-    const uint64_t every = (uint64_t)one_option(all, OPT_EVERY, 1);
-    const motion_view view = (motion_view)one_option(all, OPT_FIGURE, VIEW_TRAJECTORY);
+    const motion_view view = (motion_view)all->figure.value;
     if (view == VIEW_ENERGY && !asked->trial.world.problem->potential)
-        refuse_option(all->of[OPT_FIGURE], "%s has no energy to draw", asked->trial.world.problem->name);
-    if (command_line->of[OPT_FIGURE] && !all->of[OPT_PLOT])
-        refuse_option(all->of[OPT_FIGURE], "it needs --plot FILE, or --plot - for the terminal");
+        refuse_option(all->figure.use, "%s has no energy to draw", asked->trial.world.problem->name);
+    if (command_line->figure.use && !all->plot.use)
+        refuse_option(all->figure.use, "it needs --plot FILE, or --plot - for the terminal");
     schedule_for(asked, asked->dts.items[0]);
     const bool plots = wants_plot(all);
 
     open_reference(asked);
-    const bool whole = write_motion(results, asked->format, asked, asked->dts, every);
+    const bool whole = write_motion(results, asked->format, asked, asked->dts, (uint64_t)all->every.value);
     if (plots && whole) {
         figure plot = motion_figure(asked, asked->dts, view);
         save_plot(all, &plot);

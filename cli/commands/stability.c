@@ -1,8 +1,6 @@
 #include "analysis/internal/stability.h"
 
 #include "cli/commands/commands.h"
-#include "cli/input/request.h"
-#include "cli/output/gnuplot.h"
 #include "integrators/arrays.h"
 
 static const column columns[] = {
@@ -24,7 +22,7 @@ static void draw_growth(figure *plot, stability_probe *probe, const sb_method *m
 
 static exit_status stability(const options *command_line)
 {
-    request *asked = open_sole_request(command_line, "spring");
+    request *asked = open_sole_request(command_line, (request_def){.default_problem = "spring", .ignores_t_end = true});
     if (asked->trial.world.problem != &sb_spring_problem || has_walls(asked->trial.world.particles))
         fail(EXIT_BAD_INPUT, "stability is defined on spring without walls, not on '%s'; give its k and c with --set",
              asked->word);

@@ -5,7 +5,6 @@
 #include "analysis/internal/measurement.h"
 #include "cli/base/numbers.h"
 #include "cli/base/process.h"
-#include "cli/foreign/plugins.h"
 #include "cli/input/log_errors.h"
 
 /* An interpreter takes about a second to print this many rows. */
@@ -46,14 +45,13 @@ static _Noreturn void refuse_run(const exec_run *run, const char *fault)
 
 static void run_program(exec_run *run)
 {
-    const double limit = foreign_time_limit(&run->asked->options);
+    const double limit = run->asked->options.timeout.value;
     const int error =
         start_process(&run->child, (const char *[]){"/bin/sh", "-c", run->command, NULL}, (buffer){0}, limit);
     if (error)
         fail(EXIT_CANNOT_RUN, "cannot start /bin/sh: %s", strerror(error));
-    const sb_log_options reading = {.columns = option_text(&run->asked->options, OPT_COLUMNS),
-                                    .allow_non_finite = true,
-                                    .allow_repeated_times = true};
+    const sb_log_options reading = {
+        .columns = run->asked->options.columns.text, .allow_non_finite = true, .allow_repeated_times = true};
     sb_log_error fault;
     FILE *output = output_of(&run->child);
     const sb_status status = sb_log_read(output, &reading, &run->log, &fault);
@@ -184,7 +182,7 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
 static sb_status run_once(const subject *self, double dt, measurement *result)
 {
     exec_run run = {.asked = self->context, .plan = schedule_for(self->context, dt)};
-    run.command = filled_in(option_text(&run.asked->options, OPT_EXEC), &run.plan);
+    run.command = filled_in(run.asked->options.exec.text, &run.plan);
     run_program(&run);
     const sb_status status = measure_log(&run, self->truth, result);
     sb_log_free(&run.log);
@@ -193,7 +191,7 @@ static sb_status run_once(const subject *self, double dt, measurement *result)
 
 subject exec_subject(request *asked)
 {
-    const given *use = asked->options.of[OPT_EXEC];
+    const given *use = asked->options.exec.use;
     if (asked->options.arguments.count != 1)
         refuse_option(use, "name the one problem that the program solves, as in 'stepbench %s spring --exec ...'",
                       asked->options.command);

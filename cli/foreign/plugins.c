@@ -10,7 +10,6 @@
 #include "cli/foreign/adapters.h"
 #include "cli/foreign/watch.h"
 #include "cli/input/catalogue.h"
-#include "cli/input/values.h"
 #include "integrators/arrays.h"
 
 enum { MAX_NAME_BYTES = 1000 };
@@ -62,11 +61,6 @@ static bool is_source(const char *path)
 toolchain toolchain_of_plugin(const char *path)
 {
     return is_source(path) ? plugin_toolchain() : (toolchain){"unknown", "unknown"};
-}
-
-double foreign_time_limit(const options *all)
-{
-    return one_option(all, OPT_TIMEOUT, 60);
 }
 
 static _Noreturn void refuse_plugin(const char *path, const char *fault)
@@ -187,9 +181,8 @@ static void load(int index, const char *path, const char *const libraries[2])
 
 void load_plugins(const options *command_line)
 {
-    const double seconds = foreign_time_limit(command_line);
     words paths = {0};
-    for (const given *use = command_line->of[OPT_PLUGIN]; use; use = use->next) {
+    for (const given *use = command_line->plugin.use; use; use = use->next) {
         if (access(use->text, R_OK) != 0)
             refuse_option(use, "cannot read '%s': %s", use->text, strerror(errno));
         APPEND(paths.items, paths.count, use->text);
@@ -205,7 +198,7 @@ void load_plugins(const options *command_line)
         else /* dlopen would look for a bare name among the system's libraries */
             libraries[2 * i] = strchr(path, '/') ? path : text_of("./%s", path);
     }
-    start_watch(paths, seconds);
+    start_watch(paths, command_line->timeout.value);
     for (size_t i = 0; i < paths.count; i++)
         load((int)i, paths.items[i], &libraries[2 * i]);
 }

@@ -13,6 +13,3 @@ const char *plugin_of_problem(const problem *kind);
 
 /* What built that file. Both members are "unknown" for a shared object. */
 toolchain toolchain_of_plugin(const char *path);
-
-/* The most that one run of foreign code may take, in seconds. */
-double foreign_time_limit(const options *all);

@@ -1,7 +1,7 @@
-/* The one table of options, and what the user gave for each, still as text. */
+/* The one table of options, and their values. Each is read once, into its field of `options`. */
 #pragma once
 
-#include "cli/base/text.h"
+#include "cli/input/values.h"
 
 /* A bit for each command. */
 enum {
@@ -19,95 +19,102 @@ enum {
     IN_NEW = 1 << 11
 };
 
-typedef enum option_id {
-    OPT_PROBLEM,
-    OPT_COLUMNS,
-    OPT_TOLERANCE,
-    OPT_BUDGET,
-    OPT_MAX_STEPS,
-    OPT_EXPECT_ORDER,
-    OPT_BASELINE,
-    OPT_UPDATE,
-    OPT_SLACK,
-    OPT_JUNIT,
-    OPT_OUT,
-    OPT_METHOD,
-    OPT_DT,
-    OPT_T_END,
-    OPT_STEPS,
-    OPT_EVERY,
-    OPT_SET,
-    OPT_VARY,
-    OPT_AX,
-    OPT_AY,
-    OPT_AZ,
-    OPT_IMPACT,
-    OPT_SNAP,
-    OPT_REFERENCE,
-    OPT_PRECISION,
-    OPT_ISA,
-    OPT_MATH,
-    OPT_THREADS,
-    OPT_MODE,
-    OPT_PARTICLES,
-    OPT_LAYOUT,
-    OPT_AGAINST,
-    OPT_ROOFLINE,
-    OPT_PLUGIN,
-    OPT_EXEC,
-    OPT_NAME,
-    OPT_TIMEOUT,
-    OPT_FORMAT,
-    OPT_PLOT,
-    OPT_FIGURE,
-    OPTIONS
-} option_id;
+typedef enum motion_view { VIEW_TRAJECTORY, VIEW_ERROR, VIEW_ENERGY, VIEW_PHASE } motion_view;
 
-enum {
-    OPTION_REPEATS = 1 << 0,          /* each use adds to the others */
-    OPTION_COMMAND_LINE_ONLY = 1 << 1 /* starts code or writes a file, which a scenario file never may */
-};
-
-typedef struct option {
-    const char *name;
-    const char *value; /* how the help writes it; NULL for a switch; "a|b" for a choice */
-    unsigned commands;
-    unsigned flags;
-    const char *help;
-} option;
-
-extern const option option_table[OPTIONS];
-
-/* One use of an option. */
-typedef struct given {
-    option_id id;
-    const char *text;
-    const char *file; /* NULL on the command line */
-    size_t line;
-    struct given *next; /* a later use, of an option that repeats */
-} given;
+/* For choice_name. */
+extern const choice PRECISIONS[], MATHS[], MODES[], LAYOUTS[], IMPACTS[];
 
 typedef struct options {
     const char *command;
     unsigned command_bit;
-    words arguments; /* the words that are not options */
-    given *of[OPTIONS];
-    words typed; /* the whole command line */
+    words typed;                    /* the whole command line */
+    words arguments;                /* the words that are not options */
+    const struct options *scenario; /* the file that lies under these, for its problem, `set` and `vary`; or NULL */
+
+    /* The problem. */
+    text_option problem;
+    assignment_list set, vary;
+    text_option formulas[3];
+    choice_option reference;
+    number_option t_end, steps;
+
+    /* How it is stepped. Methods are looked up by the request, since plug-ins must be loaded first. */
+    text_option method;
+    number_list dt; /* empty unless the user chose the steps */
+    choice_list precision, isa, math, mode;
+    number_list threads;
+    choice_option impact;
+    number_option snap;
+
+    /* Timing and advice. */
+    number_list particles;
+    choice_list layout;
+    text_option against;
+    switch_option roofline;
+    number_option tolerance, budget, max_steps;
+
+    /* Checks. */
+    number_option expect_order, slack;
+    text_option baseline, junit;
+    switch_option update;
+
+    /* Code and tables of the user's. */
+    text_option plugin, exec, name, columns;
+    number_option timeout;
+
+    /* Output. */
+    choice_option format, figure;
+    plot_option plot;
+    number_option every;
+    text_option out;
 } options;
 
-/* Reads what follows the command's name. Long names must be spelt out, so that a later option breaks no script. */
-void read_arguments(options *all, int count, char **arguments);
+enum {
+    OPTION_REPEATS = 1 << 0,           /* each use adds to the others */
+    OPTION_COMMAND_LINE_ONLY = 1 << 1, /* starts code or writes a file, which a scenario file never may */
+    OPTION_SECTION = 1 << 2,           /* in a scenario it is a section, which the command line adds to */
+    OPTION_VARIES = 1 << 3,            /* its assignments give each particle a value of its own */
+    OPTION_AUTO = 1 << 4               /* the word "auto" gives an empty list, in the place of a scenario's */
+};
 
-void add_given(options *all, given use);
+typedef enum option_type {
+    TYPE_SWITCH,
+    TYPE_TEXT,
+    TYPE_NUMBER,
+    TYPE_NUMBERS,
+    TYPE_CHOICE,
+    TYPE_CHOICES,
+    TYPE_PLOT,
+    TYPE_ASSIGNMENTS
+} option_type;
 
-/* Fails with status 2, and says where the option was given. */
-PRINTF_LIKE(2) _Noreturn void refuse_option(const given *use, const char *format, ...);
+typedef struct option {
+    const char *name;
+    const char *value; /* how the help writes it; NULL for a switch or a choice */
+    unsigned commands;
+    unsigned flags;
+    const char *help;
+    size_t offset; /* of its field */
+    option_type type;
 
-/* NULL if the option was not given. */
-static inline const char *option_text(const options *all, option_id id)
+    number_reader *read;   /* for numbers */
+    const choice *choices; /* for choices */
+    const char *fallback;  /* the default, as a user would type it; or NULL */
+    unsigned lists_in;     /* for a list: the commands that take more than one value */
+    const char *rival;     /* an option that says the same in another way, so that it overrides a scenario's */
+} option;
+
+/* Ends with a NULL name. */
+extern const option option_table[];
+
+/* NULL if there is none. */
+const option *option_named(const char *name);
+
+/* "FILE" or "f64|f32"; NULL for a switch. */
+const char *value_usage(const option *row);
+
+/* The `use` of the option's field. */
+static inline given **use_of(const options *all, const option *row)
 {
-    return all->of[id] ? all->of[id]->text : NULL;
+    return (given **)((char *)all + row->offset);
 }
-
-/* The typed options that are among `ids`, quoted for a shell, each after a space. */
-const char *retype_options(const options *all, const option_id *ids, size_t count);

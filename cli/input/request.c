@@ -30,7 +30,7 @@ static const problem *open_scenario(request *asked, const options *command_line)
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     const char *ending = strrchr(name, '.');
     asked->label = ending && ending > name ? copy_text(name, (size_t)(ending - name)) : name;
-    const given *use = asked->options.of[OPT_PROBLEM];
+    const given *use = asked->options.scenario->problem.use;
     const problem *kind = find_problem(use->text);
     if (!kind)
         refuse_option(use, "unknown problem '%s'%s", shortened(use->text, 60), suggestion(use->text, problem_names()));
@@ -39,42 +39,48 @@ static const problem *open_scenario(request *asked, const options *command_line)
 
 static void read_times(request *asked)
 {
-    options *all = &asked->options;
-    while (all->of[OPT_DT] && strcasecmp(all->of[OPT_DT]->text, "auto") == 0) /* sets aside a scenario's */
-        all->of[OPT_DT] = all->of[OPT_DT]->next;
-    asked->dts = list_option(all, OPT_DT, 1.0 / 60);
-    asked->trial.t_end = one_option(all, OPT_T_END, asked->trial.world.problem->t_end);
-    if (all->of[OPT_STEPS]) {
-        if (all->of[OPT_T_END])
-            refuse_option(all->of[OPT_STEPS], "give either --steps or --t-end, not both");
+    static double usual_dt = 1.0 / 60;
+    const options *all = &asked->options;
+    asked->dts = all->dt.values.count > 0 ? all->dt.values : (numbers){&usual_dt, 1};
+    asked->trial.t_end = all->t_end.use ? all->t_end.value : asked->trial.world.problem->t_end;
+    if (all->steps.use) {
+        if (all->t_end.use)
+            refuse_option(all->steps.use, "give either --steps or --t-end, not both");
         if (asked->dts.count > 1)
-            refuse_option(all->of[OPT_STEPS], "each dt of a list would end at another time; give --t-end instead");
-        asked->trial.t_end = one_option(all, OPT_STEPS, 1) * asked->dts.items[0];
+            refuse_option(all->steps.use, "each dt of a list would end at another time; give --t-end instead");
+        asked->trial.t_end = all->steps.value * asked->dts.items[0];
     }
-    for (size_t i = 0; all->of[OPT_DT] && all->command_bit != IN_STABILITY && i < asked->dts.count; i++)
-        schedule_for(asked, asked->dts.items[i]);
+    for (size_t i = 0; !asked->def.ignores_t_end && i < all->dt.values.count; i++)
+        schedule_for(asked, all->dt.values.items[i]);
 }
 
-static double first_option(const options *all, option_id id, double fallback)
+static void require_isas(const choice_list *isas)
 {
-    const bool sweeps = all->command_bit == IN_BENCH || (all->command_bit == IN_ADVISE && id == OPT_PRECISION);
-    return sweeps ? list_option(all, id, fallback).items[0] : one_option(all, id, fallback);
+    words offered = {0};
+    for (sb_isa each = SB_ISA_SCALAR; sb_isa_name(each); each++)
+        if (sb_isa_available(each))
+            APPEND(offered.items, offered.count, sb_isa_name(each));
+    for (size_t i = 0; i < isas->count; i++)
+        if (!sb_isa_available((sb_isa)isas->items[i]))
+            refuse_option(isas->use, "this CPU or this build lacks '%s'; it has %s",
+                          sb_isa_name((sb_isa)isas->items[i]), join(offered, ", "));
 }
 
 static sb_stepping read_stepping(const options *all)
 {
+    require_isas(&all->isa);
     return (sb_stepping){
-        .precision = (sb_precision)first_option(all, OPT_PRECISION, SB_F64),
-        .isa = (sb_isa)first_option(all, OPT_ISA, SB_ISA_AUTO),
-        .math = (sb_math)first_option(all, OPT_MATH, SB_MATH_STRICT),
-        .mode = (sb_mode)first_option(all, OPT_MODE, SB_MODE_FRAME),
-        .threads = (int)first_option(all, OPT_THREADS, 1),
-        .impact = (sb_impact)one_option(all, OPT_IMPACT, SB_IMPACT_LOCATE),
-        .snap = one_option(all, OPT_SNAP, 0),
+        .precision = (sb_precision)all->precision.items[0],
+        .isa = (sb_isa)all->isa.items[0],
+        .math = (sb_math)all->math.items[0],
+        .mode = (sb_mode)all->mode.items[0],
+        .threads = (int)all->threads.values.items[0],
+        .impact = (sb_impact)all->impact.value,
+        .snap = all->snap.value,
     };
 }
 
-static bool has_any(unsigned precisions, numbers wanted)
+static bool has_any(unsigned precisions, choice_list wanted)
 {
     for (size_t i = 0; i < wanted.count; i++)
         if (has_precision(precisions, (sb_precision)wanted.items[i]))
@@ -85,8 +91,8 @@ static bool has_any(unsigned precisions, numbers wanted)
 /* A method that the user did not name is passed over if it lacks the precision. */
 static void choose(request *asked, methods offered, const given *named_by)
 {
-    const numbers precisions = list_option(&asked->options, OPT_PRECISION, SB_F64);
-    const char *precision = choice_name(OPT_PRECISION, (int)precisions.items[0]);
+    const choice_list precisions = asked->options.precision;
+    const char *precision = choice_name(PRECISIONS, precisions.items[0]);
     words lacking = {0};
     for (size_t i = 0; i < offered.count; i++) {
         const sb_method *method = offered.items[i];
@@ -106,33 +112,33 @@ static void choose(request *asked, methods offered, const given *named_by)
         note("left out for want of %s: %s", precision, join(lacking, ", "));
 }
 
-static methods default_methods(unsigned command)
+static methods default_methods(const request_def *def)
 {
-    methods all = known_methods();
-    if (plugin_methods().count > 0 && command != IN_DIAGNOSE)
+    const methods all = known_methods();
+    if (plugin_methods().count > 0 && !def->keeps_default_methods)
         return plugin_methods();
-    if (command == IN_RUN)
+    if (def->default_methods == METHODS_RK4)
         return (methods){all.items + method_index(find_method("rk4")), 1};
-    return command == IN_ADVISE || command == IN_DIAGNOSE ? all : (methods){all.items, CORE_METHODS};
+    return def->default_methods == METHODS_ALL ? all : (methods){all.items, CORE_METHODS};
 }
 
 static void read_methods(request *asked)
 {
     const options *all = &asked->options;
-    if (!all->of[OPT_METHOD] && !all->of[OPT_EXEC])
-        choose(asked, default_methods(all->command_bit), NULL);
-    for (const given *use = all->of[OPT_METHOD]; use; use = use->next) {
-        if (use->file && all->of[OPT_EXEC])
+    if (!all->method.use && !all->exec.use)
+        choose(asked, default_methods(&asked->def), NULL);
+    for (const given *use = all->method.use; use; use = use->next) {
+        if (use->file && all->exec.use)
             continue;
         /* A plug-in's name may itself hold a comma. */
         const words names = find_method(use->text) ? (words){(const char *[]){use->text}, 1} : split(use->text, ',');
         for (size_t i = 0; i < names.count; i++) {
             const bool is_reference = strcasecmp(names.items[i], reference_method.name) == 0;
-            if (is_reference && all->command_bit != IN_RUN && !use->file)
+            if (is_reference && !asked->def.takes_reference && !use->file)
                 refuse_option(use, "'reference' is no method to measure; only run prints it");
             if (strcasecmp(names.items[i], "all") == 0) {
                 choose(asked, known_methods(), NULL);
-            } else if (!is_reference || all->command_bit == IN_RUN) {
+            } else if (!is_reference || asked->def.takes_reference) {
                 const sb_method *method = is_reference ? &reference_method : named_method(use, names.items[i]);
                 choose(asked, (methods){&method, 1}, use);
             }
@@ -142,11 +148,11 @@ static void read_methods(request *asked)
     }
 }
 
-request *open_request(const options *command_line, const char *word)
+request *open_request(const options *command_line, const char *word, request_def def)
 {
     request *asked = keep(1, sizeof *asked);
     const problem *kind = find_problem(word);
-    *asked = (request){.options = *command_line, .word = word, .label = kind ? kind->name : word};
+    *asked = (request){.def = def, .options = *command_line, .word = word, .label = kind ? kind->name : word};
     if (!kind)
         kind = open_scenario(asked, command_line);
     const options *all = &asked->options;
@@ -156,22 +162,23 @@ request *open_request(const options *command_line, const char *word)
              "the bodies of %s act on each other, so they share their walls; give the walls with --set, not --vary",
              kind->name);
     asked->how = read_stepping(all);
-    asked->format = (table_format)one_option(all, OPT_FORMAT, FORMAT_TEXT);
+    asked->trial.wanted_reference = all->reference.use ? (reference_kind)all->reference.value : REFERENCE_AUTO;
+    asked->format = (table_format)all->format.value;
     read_times(asked);
     read_methods(asked);
-    if (kind->force.kind == SB_FORCE_CALLBACK &&
-        !has_any(kind->force.precisions, list_option(all, OPT_PRECISION, SB_F64)))
+    if (kind->force.kind == SB_FORCE_CALLBACK && !has_any(kind->force.precisions, all->precision))
         fail(EXIT_BAD_INPUT, "the force %s cannot run in the precision f32", kind->name);
     return asked;
 }
 
-request *open_sole_request(const options *command_line, const char *fallback)
+request *open_sole_request(const options *command_line, request_def def)
 {
     const words named = command_line->arguments;
     if (named.count > 1)
         fail(EXIT_BAD_INPUT, "%s takes one problem, so '%s' is one word too many", command_line->command,
              shortened(named.items[1], 60));
-    return open_request(command_line, named.count ? named.items[0] : fallback);
+    const char *fallback = def.default_problem ? def.default_problem : "drag";
+    return open_request(command_line, named.count ? named.items[0] : fallback, def);
 }
 
 void close_request(request *asked)
@@ -183,10 +190,9 @@ void open_reference(request *asked)
 {
     sb_trial *trial = &asked->trial;
     const problem *kind = trial->world.problem;
-    trial->wanted_reference = (reference_kind)(one_option(&asked->options, OPT_REFERENCE, -1) + 1);
     const sb_status status = sb_trial_open_reference(trial);
     if (status == SB_UNSUPPORTED && trial->wanted_reference == REFERENCE_ANALYTIC)
-        refuse_option(asked->options.of[OPT_REFERENCE], "%s has no closed form%s; use gsl", kind->name,
+        refuse_option(asked->options.reference.use, "%s has no closed form%s; use gsl", kind->name,
                       kind->closed_form ? " with these settings" : "");
     if (status == SB_ENDLESS_IMPACTS)
         fail(EXIT_CANNOT_RUN, "no reference for %s: its true motion has impacts without end before t = %g",
@@ -249,7 +255,7 @@ const char *describe_request(const request *asked)
     const char *against = truth->kind == REFERENCE_GSL
                               ? text_of("GSL (good to about %.0e)", fmax(truth->uncertainty, 1e-16))
                               : "its closed form";
-    const char *precision = asked->how.precision == SB_F32 && asked->options.command_bit != IN_ADVISE ? " in f32" : "";
+    const char *precision = asked->how.precision == SB_F32 && !asked->def.mixes_precisions ? " in f32" : "";
     return text_of("%s to t = %g%s, against %s", asked->label, asked->trial.t_end, precision, against);
 }
 

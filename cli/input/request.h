@@ -3,10 +3,22 @@
 
 #include "analysis/internal/trial.h"
 #include "cli/input/catalogue.h"
-#include "cli/input/values.h"
 #include "cli/output/table.h"
 
+typedef enum method_set { METHODS_CORE, METHODS_RK4, METHODS_ALL } method_set;
+
+/* Where a command departs from the usual reading of its options. */
+typedef struct request_def {
+    const char *default_problem; /* "drag" if NULL */
+    method_set default_methods;
+    bool keeps_default_methods; /* though there are plug-ins, whose methods otherwise take their place */
+    bool takes_reference;       /* as one of --method */
+    bool mixes_precisions;      /* so that no one precision describes its rows */
+    bool ignores_t_end;         /* so that no dt is too short */
+} request_def;
+
 typedef struct request {
+    request_def def;
     options options;   /* with the scenario file's laid under the command line's */
     const char *word;  /* that named the problem or the file */
     const char *label; /* the problem's name, or the file's without its folder and ending */
@@ -18,10 +30,10 @@ typedef struct request {
 } request;
 
 /* Fails with status 2 for anything that does not make sense. */
-request *open_request(const options *command_line, const char *word);
+request *open_request(const options *command_line, const char *word, request_def def);
 
 /* For a command that takes at most one PROBLEM. */
-request *open_sole_request(const options *command_line, const char *fallback);
+request *open_sole_request(const options *command_line, request_def def);
 
 void close_request(request *asked);
 

@@ -6,18 +6,20 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cli/input/arguments.h"
 #include "integrators/arrays.h"
 #include "integrators/names.h"
 
 enum { MAX_KEYS = 256 };
 
 typedef enum section { SECTION_SCENARIO, SECTION_SET, SECTION_VARY, NO_SECTION } section;
+static const char *SECTION_NAMES[] = {"scenario", "set", "vary"};
 
 typedef struct reader {
     const char *path;
     size_t line;
     section in;
-    options found;
+    options *found;
     struct {
         const char *name;
         bool is_option;
@@ -73,15 +75,14 @@ static char *unquoted(char *text)
 
 static void enter_section(reader *from, char *line)
 {
-    static const char *names[] = {"scenario", "set", "vary"};
     if (line[strlen(line) - 1] != ']')
         refuse_line(from, text_of("'%s' lacks its closing ]", shortened(line, 60)));
     line[strlen(line) - 1] = '\0';
     const char *name = trimmed(line + 1);
     for (from->in = SECTION_SCENARIO; from->in < NO_SECTION; from->in++)
-        if (strcasecmp(name, names[from->in]) == 0)
+        if (strcasecmp(name, SECTION_NAMES[from->in]) == 0)
             return;
-    const char *hint = suggestion(name, (words){names, COUNT_OF(names)});
+    const char *hint = suggestion(name, (words){SECTION_NAMES, COUNT_OF(SECTION_NAMES)});
     refuse_line(from, text_of("unknown section [%s]%s", shortened(name, 60),
                               *hint ? hint : "; there are [scenario], [set] and [vary]"));
 }
@@ -100,19 +101,19 @@ static void claim_key(reader *from, const char *name)
     from->keys[from->key_count++].line = from->line;
 }
 
-static option_id find_key(const reader *from, const char *key)
+static const option *find_key(const reader *from, const char *key)
 {
     words choices = {0};
-    for (option_id id = 0; id < OPTIONS; id++) {
-        const char *name = join(split(option_table[id].name, '-'), "_");
-        const bool local = option_table[id].flags & OPTION_COMMAND_LINE_ONLY;
+    for (const option *row = option_table; row->name; row++) {
+        const char *name = join(split(row->name, '-'), "_");
+        const bool local = row->flags & OPTION_COMMAND_LINE_ONLY;
         if (strcasecmp(name, key) == 0 && local)
             refuse_line(
                 from, text_of("'%s' is for the command line only: a scenario never starts code or writes files", name));
-        if (strcasecmp(name, key) == 0 && (id == OPT_SET || id == OPT_VARY))
+        if (strcasecmp(name, key) == 0 && row->flags & OPTION_SECTION)
             refuse_line(from, text_of("'%s' is a section: write [%s], and its keys below it", name, name));
         if (strcasecmp(name, key) == 0)
-            return id;
+            return row;
         if (!local)
             APPEND(choices.items, choices.count, name);
     }
@@ -134,16 +135,14 @@ static void read_pair(reader *from, char *line)
         *dash = '_';
     claim_key(from, key);
 
-    given use = {.text = value, .file = from->path, .line = from->line};
-    if (from->in == SECTION_SCENARIO) {
-        use.id = find_key(from, key);
-    } else {
+    const option *row = from->in == SECTION_SCENARIO ? find_key(from, key) : option_named(SECTION_NAMES[from->in]);
+    given use = {.name = row->name, .text = value, .file = from->path, .line = from->line};
+    if (from->in != SECTION_SCENARIO) {
         if (strchr(value, '=') || strchr(key, ','))
             refuse_line(from, "give each key a line of its own");
-        use.id = from->in == SECTION_SET ? OPT_SET : OPT_VARY;
         use.text = text_of("%s=%s", key, value);
     }
-    if (!option_table[use.id].value) {
+    if (row->type == TYPE_SWITCH) {
         for (char *c = equals + 1; *c; c++)
             *c = (char)tolower((unsigned char)*c);
         if (list_has_word("false no off 0", value))
@@ -151,29 +150,30 @@ static void read_pair(reader *from, char *line)
         if (!list_has_word("true yes on 1", value))
             refuse_option(&use, "'%s' is neither true nor false", shortened(value, 60));
     }
-    add_given(&from->found, use);
+    add_given(from->found, row, use);
 }
 
-static void overlay(options *file, const options *command_line)
+/* A key that does not take effect is not read, and so cannot be refused. */
+static options overlay(options *file, const options *command_line)
 {
-    static const option_id rivals[][2] = {{OPT_T_END, OPT_STEPS}, {OPT_TOLERANCE, OPT_BUDGET}};
-    for (size_t i = 0; i < COUNT_OF(rivals); i++)
-        if (command_line->of[rivals[i][0]] || command_line->of[rivals[i][1]])
-            file->of[rivals[i][0]] = file->of[rivals[i][1]] = NULL;
-
-    for (option_id id = OPT_PROBLEM + 1; id < OPTIONS; id++) {
-        const bool adds = id == OPT_SET || id == OPT_VARY;
-        if (!adds && (command_line->of[id] || !(option_table[id].commands & command_line->command_bit)))
-            file->of[id] = NULL;
-        for (const given *use = command_line->of[id]; use; use = use->next)
-            add_given(file, (given){.id = id, .text = use->text});
+    options all = *command_line;
+    all.scenario = file;
+    for (const option *row = option_table; row->name; row++) {
+        const bool overridden =
+            *use_of(command_line, row) || (row->rival && *use_of(command_line, option_named(row->rival)));
+        if (row->flags & OPTION_SECTION) {
+            read_option(file, row);
+        } else if (*use_of(file, row) && row->commands & all.command_bit && !overridden) {
+            *use_of(&all, row) = *use_of(file, row);
+            read_option(&all, row);
+        }
     }
+    return all;
 }
 
 options read_scenario(const char *path, buffer content, const options *command_line)
 {
-    reader from = {.path = path, .in = NO_SECTION, .found = *command_line};
-    memset(from.found.of, 0, sizeof from.found.of);
+    reader from = {.path = path, .in = NO_SECTION, .found = keep(1, sizeof(options))};
     for (char *next = as_utf8(path, content); *next;) {
         char *line = next;
         const size_t length = strcspn(line, "\r\n");
@@ -190,8 +190,7 @@ options read_scenario(const char *path, buffer content, const options *command_l
         else if (*line)
             read_pair(&from, line);
     }
-    if (!from.found.of[OPT_PROBLEM])
+    if (!from.found->problem.use)
         fail(EXIT_BAD_INPUT, "%s: it names no problem; add a line such as 'problem = drag' under [scenario]", path);
-    overlay(&from.found, command_line);
-    return from.found;
+    return overlay(from.found, command_line);
 }

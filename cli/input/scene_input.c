@@ -6,7 +6,6 @@
 
 #include "cli/base/memory.h"
 #include "cli/input/catalogue.h"
-#include "cli/input/values.h"
 #include "integrators/arrays.h"
 
 static words names_in(const slot_names *names, int first, int last)
@@ -38,13 +37,13 @@ static void respell(assignment *setting, words names)
 
 /* A file's letter case means nothing. On the command line G and g may be two parameters of a formula, so there a name
  * takes another spelling only to meet one of the problem's or the file's. */
-static void settle_letter_case(const problem *kind, const options *all, assignments *settings, scene_def *def)
+static void settle_letter_case(const problem *kind, const options *all, assignment_list *settings, scene_def *def)
 {
     const slot_names own = sb_names_of(kind);
     words names = names_in(&own, 0, kind->takes_formulas ? -1 : SLOTS - 1);
     bool formulas_in_file = false;
     for (int axis = 0; axis < 3; axis++) {
-        const given *use = all->of[OPT_AX + axis];
+        const given *use = all->formulas[axis].use;
         def->formulas[axis] = !use ? NULL : use->file ? lowered(use->text) : use->text;
         formulas_in_file |= use && use->file;
     }
@@ -98,7 +97,7 @@ static _Noreturn void refuse_scene(const scene *world, const scene_error *error,
     switch (error->cause) {
     case SCENE_BAD_SETTING: break;
     case SCENE_UNKNOWN_NAME: refuse_name(world, error, use);
-    case SCENE_BAD_FORMULA: refuse_formula(world, &error->formula, all->of[OPT_AX + error->formula.axis]);
+    case SCENE_BAD_FORMULA: refuse_formula(world, &error->formula, all->formulas[error->formula.axis].use);
     case SCENE_FORMULA_MISSING: message = "custom needs a formula in --ax, --ay or --az, such as --ax '-x'"; break;
     case SCENE_FORMULA_UNWANTED:
         message = text_of("--ax, --ay and --az belong to the problem custom, not to %.60s", world->problem->name);
@@ -106,13 +105,35 @@ static _Noreturn void refuse_scene(const scene *world, const scene_error *error,
     }
     if (use)
         refuse_option(use, "%s", message);
-    const given *named = all->of[OPT_PROBLEM];
-    fail(EXIT_BAD_INPUT, "%s%s", named && named->file ? text_of("%s: ", named->file) : "", message);
+    fail(EXIT_BAD_INPUT, "%s%s", all->scenario ? text_of("%s: ", all->scenario->problem.use->file) : "", message);
+}
+
+static void add_assignments(const assignment_list *from, assignment_list *all)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        if (all->count == MAX_ASSIGNMENTS)
+            refuse_option(from->sources[i], "there are more settings than the limit of %d", MAX_ASSIGNMENTS);
+        all->sources[all->count] = from->sources[i];
+        all->items[all->count++] = from->items[i];
+    }
+}
+
+assignment_list assignments_of(const options *all)
+{
+    assignment_list settings = {.items = keep(MAX_ASSIGNMENTS, sizeof(assignment)),
+                                .sources = keep(MAX_ASSIGNMENTS, sizeof(given *))};
+    if (all->scenario) {
+        add_assignments(&all->scenario->set, &settings);
+        add_assignments(&all->scenario->vary, &settings);
+    }
+    add_assignments(&all->set, &settings);
+    add_assignments(&all->vary, &settings);
+    return settings;
 }
 
 void read_scene(const problem *kind, const options *all, scene *world)
 {
-    assignments settings = read_assignments(all);
+    assignment_list settings = assignments_of(all);
     scene_def def = {.problem = kind, .assignments = settings.items, .assignment_count = settings.count};
     settle_letter_case(kind, all, &settings, &def);
 

@@ -1,8 +1,21 @@
-/* Options' values, read and checked. A bad one fails with status 2. */
+/* The types of options' values, and how each is read from text. A bad value fails with status 2. */
 #pragma once
 
 #include "analysis/internal/scene.h"
-#include "cli/input/options.h"
+#include "cli/base/text.h"
+#include "cli/output/script.h"
+
+/* One use of an option, as it was typed. */
+typedef struct given {
+    const char *name; /* without the dashes */
+    const char *text;
+    const char *file; /* NULL on the command line */
+    size_t line;
+    struct given *next; /* a later use, of an option that repeats */
+} given;
+
+/* Fails with status 2, and says where the option was given. */
+PRINTF_LIKE(2) _Noreturn void refuse_option(const given *use, const char *format, ...);
 
 enum { MAX_LIST_LENGTH = 64 };
 
@@ -11,21 +24,68 @@ typedef struct numbers {
     size_t count;
 } numbers;
 
-/* A list without repeats, or just `fallback` if the option was not given. A choice comes as its place in the option's
- * "a|b", which is also its value in the matching enum. */
-numbers list_option(const options *all, option_id id, double fallback);
+/* Each type of option starts with `use`, which is NULL if the option was not given. The rest then holds its default,
+ * or is zero. A list has no repeats. */
+typedef struct switch_option {
+    given *use;
+} switch_option;
 
-/* Refuses a list of more than one. */
-double one_option(const options *all, option_id id, double fallback);
+typedef struct text_option {
+    given *use;
+    const char *text;
+} text_option;
 
-/* The word for a choice's place. */
-const char *choice_name(option_id id, int place);
+typedef struct number_option {
+    given *use;
+    double value;
+} number_option;
 
-typedef struct assignments {
-    assignment *items; /* in order of rank */
-    const given **sources;
+typedef struct number_list {
+    given *use;
+    numbers values;
+} number_list;
+
+typedef struct choice_option {
+    given *use;
+    int value;
+} choice_option;
+
+typedef struct choice_list {
+    given *use;
+    int *items;
     size_t count;
-} assignments;
+} choice_list;
 
-/* All of --set and --vary. */
-assignments read_assignments(const options *all);
+typedef struct plot_option {
+    given *use;
+    const char *path;
+    medium on;
+} plot_option;
+
+typedef struct assignment_list {
+    given *use;
+    assignment *items;
+    const given **sources; /* of each item */
+    size_t count;
+} assignment_list;
+
+/* A word that an option takes, and the value that it stands for. A list of them ends with a NULL name. */
+typedef struct choice {
+    const char *name;
+    int value;
+} choice;
+
+words choice_names(const choice *choices);
+const char *choice_name(const choice *choices, int value);
+int read_choice(const given *use, const char *word, const choice *choices);
+
+/* The readers of one number, for the table of options. */
+typedef double number_reader(const given *use, const char *word);
+number_reader read_positive, read_time, read_share, read_steps, read_interval, read_particles, read_threads;
+
+medium read_medium(const given *use);
+
+enum { MAX_ASSIGNMENTS = 256 };
+
+/* Adds the NAME=VALUE pairs of one use. If they vary, a word without "=" adds to the list before it. */
+void read_assignments(const given *use, bool varies, assignment_list *all);

@@ -22,7 +22,7 @@ report_contents measure_contents(request *asked)
     const options *all = &asked->options;
     report_contents facts = {.asked = asked, .methods = begin_order_studies(asked), .timed = open_benchmark(asked)};
     measure_orders(asked, facts.methods, (numbers){0});
-    facts.dt = all->of[OPT_DT] ? asked->dts.items[0] : telling_dt(asked, facts.methods);
+    facts.dt = all->dt.values.count > 0 ? asked->dts.items[0] : telling_dt(asked, facts.methods);
     facts.runs = keep(facts.methods.count, sizeof *facts.runs);
     double extent = 0;
     for (size_t i = 0; i < facts.methods.count; i++) {
@@ -35,9 +35,8 @@ report_contents measure_contents(request *asked)
 
     /* About a ten-thousandth of the motion, or a hundredth in f32. */
     const double tolerance = pow(10, round(log10(extent > 0 ? extent : 1)) - (asked->how.precision == SB_F64 ? 4 : 2));
-    const search_def goal = {one_option(all, OPT_TOLERANCE, tolerance), 0,
-                             (uint64_t)one_option(all, OPT_MAX_STEPS, 1e6)};
-    facts.plan = give_advice(asked, goal, 0, (numbers){(double[]){asked->how.precision}, 1});
+    const search_def goal = {all->tolerance.use ? all->tolerance.value : tolerance, 0, (uint64_t)all->max_steps.value};
+    facts.plan = give_advice(asked, goal, 0, all->precision);
     return facts;
 }
 

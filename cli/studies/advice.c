@@ -45,7 +45,7 @@ static void time_items(const request *asked, alternative *items, size_t count, d
         const size_t particles = particle_count(asked);
         owners[all->count] = i;
         add_candidate(asked, all, stepping_of(asked, &items[i]), dt,
-                      one_by_one && !asked->options.of[OPT_PARTICLES] ? smaller(particles, FEW_PARTICLES) : particles);
+                      one_by_one && !asked->options.particles.use ? smaller(particles, FEW_PARTICLES) : particles);
     }
     time_all(asked, all, seconds);
     for (size_t i = 0; i < all->count; i++)
@@ -124,7 +124,7 @@ static int compare_items(const void *left, const void *right, void *by_error)
     return (a->cost_ns > b->cost_ns) - (a->cost_ns < b->cost_ns);
 }
 
-advice give_advice(request *asked, search_def goal, double budget_ns, numbers precisions)
+advice give_advice(request *asked, search_def goal, double budget_ns, choice_list precisions)
 {
     advice plan = {.goal = goal, .budget_ns = budget_ns};
     plan.items = keep(asked->methods.count * precisions.count + 1, sizeof *plan.items);
@@ -168,7 +168,7 @@ static void draw_curve(request *asked, figure *plot, const alternative *item)
     const double steps =
         met ? asked->trial.t_end / item->found.run.dt : fmin(item->found.estimated_steps, MOST_STEPS / 4.0);
     series *line =
-        add_series(plot, text_of("%s, %s", item->method->name, choice_name(OPT_PRECISION, (int)item->precision)),
+        add_series(plot, text_of("%s, %s", item->method->name, choice_name(PRECISIONS, (int)item->precision)),
                    (int)method_index(item->method), STROKE_MARKED_LINE);
     line->variant = (int)item->precision;
     for (int doublings = met && item->method->order > 2 ? -3 : -10; doublings <= 2; doublings++) {

@@ -24,7 +24,7 @@ typedef struct advice {
 } advice;
 
 /* The request's reference must be open. */
-advice give_advice(request *asked, search_def goal, double budget_ns, numbers precisions);
+advice give_advice(request *asked, search_def goal, double budget_ns, choice_list precisions);
 
 const char *advice_sentence(const advice *plan);
 

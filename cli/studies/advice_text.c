@@ -6,7 +6,7 @@
 
 static const char *precision_of(const alternative *item)
 {
-    return choice_name(OPT_PRECISION, (int)item->precision);
+    return choice_name(PRECISIONS, (int)item->precision);
 }
 
 static double substeps_of(const advice *plan, const alternative *item)
@@ -48,17 +48,17 @@ const char *advice_sentence(const advice *plan)
     if (plan->ranked == 0)
         return text_of("No method meets the tolerance of %g.", plan->goal.tolerance);
     const alternative *best = plan->items;
-    const char *choice = text_of("Use %s in %s", best->method->name, precision_of(best));
+    const char *opening = text_of("Use %s in %s", best->method->name, precision_of(best));
     if (plan->goal.tick == 0 && best->found.is_exact)
-        return text_of("%s at any step that suits you: it is exact here, but for round-off.", choice);
+        return text_of("%s at any step that suits you: it is exact here, but for round-off.", opening);
     if (plan->goal.tick == 0)
-        return text_of("%s with dt = %.4g: its error is %.2g, and the run costs %s a particle, %s%s.", choice,
+        return text_of("%s with dt = %.4g: its error is %.2g, and the run costs %s a particle, %s%s.", opening,
                        best->found.run.dt, best->found.run.error, duration_text(best->cost_ns),
                        isfinite(plan->euler.cost_ns) && best->method != plan->euler.method ? "" : "and ",
                        against_euler(plan));
     const double substeps = substeps_of(plan, best);
     return text_of("%s with %.0f sub-step%s a tick: its error is %.2g, and a tick of %zu particles costs %s; %s.",
-                   choice, substeps, substeps == 1 ? "" : "s", best->found.run.error, plan->particles,
+                   opening, substeps, substeps == 1 ? "" : "s", best->found.run.error, plan->particles,
                    duration_text(tick_ns(plan, best)), against_euler(plan));
 }
 

@@ -111,8 +111,8 @@ static const char *departure_text(const diagnosis *known)
                        hypothesis_name(known, other), other->substeps);
     if (other->how.method)
         return text_of("No method matches with --impact %s, but %s does with --impact %s.",
-                       choice_name(OPT_IMPACT, (int)known->asked->how.impact), hypothesis_name(known, other),
-                       choice_name(OPT_IMPACT, (int)other->how.impact));
+                       choice_name(IMPACTS, (int)known->asked->how.impact), hypothesis_name(known, other),
+                       choice_name(IMPACTS, (int)other->how.impact));
 
     const double t = known->data.log->value[LOG_T][found->rows];
     sb_state miss;

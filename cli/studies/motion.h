@@ -24,9 +24,6 @@ sb_status trace(request *asked, const sb_method *method, double dt, observer wat
 /* A row for each method, dt, step and particle. Returns false, after saying why, if a method could not finish. */
 bool write_motion(FILE *out, table_format format, request *asked, numbers dts, uint64_t every);
 
-/* In the order of --figure's choices. */
-typedef enum motion_view { VIEW_TRAJECTORY, VIEW_ERROR, VIEW_ENERGY, VIEW_PHASE } motion_view;
-
 figure motion_figure(request *asked, numbers dts, motion_view view);
 
 /* As CSV, for a problem that has a potential. */

@@ -12,18 +12,15 @@ static const double LARGE_SPREAD_PCT = 20;
 
 numbers particle_counts(const request *asked)
 {
-    numbers counts = list_option(&asked->options, OPT_PARTICLES, 4000);
-    if (asked->trial.world.problem->force.coupled) {
-        counts.items[0] = (double)asked->trial.world.count;
-        counts.count = 1;
-    }
-    return counts;
+    if (!asked->trial.world.problem->force.coupled)
+        return asked->options.particles.values;
+    double *bodies = keep(1, sizeof *bodies);
+    *bodies = (double)asked->trial.world.count;
+    return (numbers){bodies, 1};
 }
 
 sb_benchmark *open_benchmark(const request *asked)
 {
-    if (asked->options.command_bit != IN_BENCH && asked->options.command_bit != IN_COMPARE)
-        one_option(&asked->options, OPT_PARTICLES, 1); /* refuses a list */
     sb_benchmark *all;
     require(sb_benchmark_create(&asked->trial, &all));
     return all;
@@ -41,8 +38,7 @@ void check_memory(const request *asked, const sb_benchmark *all)
     if (needed + 16e6 > available)
         fail(EXIT_BAD_INPUT,
              "--particles: %s particles need %.3g GB of memory, which is past the limit of the %.3g GB available",
-             asked->options.of[OPT_PARTICLES] ? asked->options.of[OPT_PARTICLES]->text : "the", needed / 1e9,
-             available / 1e9);
+             asked->options.particles.use ? asked->options.particles.use->text : "the", needed / 1e9, available / 1e9);
 }
 
 void check_memory_for(const request *asked, sb_stepping how)
@@ -93,7 +89,7 @@ static void warn(const request *asked, const sb_benchmark *all)
         note("warning: this build is unoptimised or sanitized, so its timings say nothing about the methods");
     if (threads > here.cores)
         note("warning: %d threads on %d cores take turns, so the timings show the scheduler", threads, here.cores);
-    if (asked->trial.world.problem->force.coupled && asked->options.of[OPT_PARTICLES])
+    if (asked->trial.world.problem->force.coupled && asked->options.particles.use)
         note("warning: the bodies of %s act on each other, so it is timed with its own %zu", asked->label,
              asked->trial.world.count);
     if (walls_vary(&asked->trial.world))
@@ -200,11 +196,11 @@ const char *candidate_label(const sb_benchmark *all, const candidate *entry, boo
     }
     const char *const parts[] = {
         differs.particles && with_particles ? text_of("%zu", entry->particles) : NULL,
-        differs.how.precision ? choice_name(OPT_PRECISION, (int)entry->how.precision) : NULL,
+        differs.how.precision ? choice_name(PRECISIONS, (int)entry->how.precision) : NULL,
         differs.how.isa ? isa_text(entry) : NULL,
-        differs.how.math ? choice_name(OPT_MATH, (int)entry->how.math) : NULL,
-        differs.how.mode ? choice_name(OPT_MODE, (int)entry->how.mode) : NULL,
-        differs.layout ? choice_name(OPT_LAYOUT, (int)entry->layout) : NULL,
+        differs.how.math ? choice_name(MATHS, (int)entry->how.math) : NULL,
+        differs.how.mode ? choice_name(MODES, (int)entry->how.mode) : NULL,
+        differs.layout ? choice_name(LAYOUTS, (int)entry->layout) : NULL,
         differs.how.threads ? text_of("%d thread%s", entry->threads_used, entry->threads_used == 1 ? "" : "s") : NULL,
     };
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)

@@ -16,7 +16,7 @@ function(sb_add_fuzzer name)
     set_tests_properties(fuzz_${name} PROPERTIES ENVIRONMENT "${sanitizer_options}")
 endfunction()
 
-sb_add_fuzzer(numbers cli/base/numbers.c cli/input/values.c cli/base/text.c)
+sb_add_fuzzer(numbers cli/base/numbers.c cli/input/arguments.c cli/input/values.c cli/base/text.c)
 sb_add_fuzzer(formula integrators/formula/parse.c)
 sb_add_fuzzer(scenario cli/input/scenario.c cli/input/values.c cli/base/numbers.c analysis/scene/scene.c)
 sb_add_fuzzer(log analysis/log/*.c)

@@ -1,19 +1,19 @@
-/* A scenario never starts code or writes a file, and its values either pose a problem or are refused. */
+/* A scenario never starts code or writes a file, and its values either make a scene or are refused. */
 #include "cli/input/scenario.h"
 
-#include "cli/input/values.h"
+#include "cli/input/scene_input.h"
 #include "tests/fuzz/refusals.h"
 
 static void parse(buffer text)
 {
     const options all = read_scenario("fuzz.ini", text, &(options){.command = "fuzz", .command_bit = ~0U});
-    for (option_id id = 0; id < OPTIONS; id++)
-        HOLDS(!all.of[id] || !(option_table[id].flags & OPTION_COMMAND_LINE_ONLY));
-    HOLDS(list_option(&all, OPT_DT, 1).items[0] > 0);
+    for (const option *row = option_table; row->name; row++)
+        HOLDS(!*use_of(&all, row) || !(row->flags & OPTION_COMMAND_LINE_ONLY));
+    HOLDS(all.dt.values.count == 0 || all.dt.values.items[0] > 0);
 
-    const problem *kind = sb_problem_find(option_text(&all, OPT_PROBLEM));
-    const assignments settings = read_assignments(&all);
-    const scene_def def = {kind, settings.items, settings.count, {option_text(&all, OPT_AX)}};
+    const problem *kind = sb_problem_find(all.scenario->problem.use->text);
+    const assignment_list settings = assignments_of(&all);
+    const scene_def def = {kind, settings.items, settings.count, {all.formulas[0].text}};
     scene world;
     scene_error error;
     if (!kind || sb_scene_create(&def, &world, &error) != SB_OK)
