@@ -1,7 +1,7 @@
 /* Private to this folder: how exactly a log gives its numbers, and other small parts that its files share. */
 #pragma once
 
-#include "analysis/diagnosis/diagnosis.h"
+#include "analysis/internal/diagnosis.h"
 
 /* Past this many rows, work is shared among the methods or left out, to keep a diagnosis quick. */
 enum { LONG_LOG = 20000 };

@@ -9,23 +9,23 @@ typedef struct particle_history {
     double least[3], most[3], largest_change[3];
 } particle_history;
 
-sb_status sb_accumulator_begin(reference *truth, double dt, velocities_known known, error_accumulator *meter)
+sb_status sb_accumulator_begin(reference *truth, double dt, velocities_known known, error_accumulator *gathered)
 {
     const scene *world = truth->world;
-    *meter = (error_accumulator){
+    *gathered = (error_accumulator){
         .truth = truth,
         .result = {.dt = dt,
                    .energy_error = known == ALL_VELOCITIES && world->problem->potential ? 0 : (double)NAN,
                    .velocity_error = known == NO_VELOCITIES ? (double)NAN : 0,
                    .force_evals = NAN,
                    .apex = NAN,
-                   .blur = truth->uncertainty,
+                   .uncertainty = truth->uncertainty,
                    .has_walls = has_walls(world->particles)},
         .histories = calloc(world->count, sizeof(particle_history)),
     };
-    meter->result.has_jumps =
-        world->problem->opens || meter->result.has_walls || (world->formula && world->formula->jumps);
-    return meter->histories ? SB_OK : SB_NO_MEMORY;
+    gathered->result.has_jumps =
+        world->problem->opens || gathered->result.has_walls || (world->formula && world->formula->jumps);
+    return gathered->histories ? SB_OK : SB_NO_MEMORY;
 }
 
 /* Quicker than fmax, which is a call. */
@@ -90,22 +90,22 @@ static void note_changes(measurement *result, const setup *particle, particle_hi
     }
 }
 
-static void note_particle(error_accumulator *meter, size_t index, const sb_state *now, double elapsed)
+static void note_particle(error_accumulator *gathered, size_t index, const sb_state *now, double elapsed)
 {
-    measurement *result = &meter->result;
-    const setup *particle = &meter->truth->world->particles[index];
-    const sb_state *truth = &meter->truth->states[index];
-    particle_history *history = &meter->histories[index];
+    measurement *result = &gathered->result;
+    const setup *particle = &gathered->truth->world->particles[index];
+    const sb_state *truth = &gathered->truth->states[index];
+    particle_history *history = &gathered->histories[index];
 
     raise_to(&result->final_error, distance(now->x, truth->x));
     raise_to(&result->error, result->final_error);
     raise_to(&result->extent, distance(truth->x, &particle->value[SLOT_X]));
     raise_to(&result->size, length_of(truth->x));
     raise_to(&result->top_speed, length_of(truth->v));
-    if (meter->truth->world->problem->is_projectile)
+    if (gathered->truth->world->problem->is_projectile)
         note_apex(result, particle, now->x[1]);
 
-    if (meter->rows == 0) {
+    if (gathered->rows == 0) {
         history->computed = history->truth = start_of(particle);
         for (int axis = 0; axis < 3; axis++)
             history->least[axis] = history->most[axis] = history->truth.v[axis];
@@ -123,42 +123,42 @@ static void note_particle(error_accumulator *meter, size_t index, const sb_state
     history->truth = *truth;
 }
 
-sb_status sb_accumulator_add(error_accumulator *meter, double t, const sb_state *states)
+sb_status sb_accumulator_add(error_accumulator *gathered, double t, const sb_state *states)
 {
-    const sb_status status = sb_reference_seek(meter->truth, t);
+    const sb_status status = sb_reference_seek(gathered->truth, t);
     if (status != SB_OK)
         return status;
-    const scene *world = meter->truth->world;
-    measurement *result = &meter->result;
-    const double elapsed = t - meter->last_t;
+    const scene *world = gathered->truth->world;
+    measurement *result = &gathered->result;
+    const double elapsed = t - gathered->last_t;
 
-    meter->error_integral += result->error * elapsed;
-    meter->velocity_error_integral += result->velocity_error * elapsed;
+    gathered->error_integral += result->error * elapsed;
+    gathered->velocity_error_integral += result->velocity_error * elapsed;
     result->final_error = 0;
     for (size_t i = 0; i < world->count; i++)
-        note_particle(meter, i, &states[i], elapsed);
+        note_particle(gathered, i, &states[i], elapsed);
 
     for (size_t first = 0; !isnan(result->energy_error) && first < world->count; first += group_size(world)) {
-        const double true_energy = sb_scene_energy(world, first, meter->truth->states);
+        const double true_energy = sb_scene_energy(world, first, gathered->truth->states);
         const double apart = fabs(sb_scene_energy(world, first, states) - true_energy);
         raise_to(&result->energy_error, isnan(apart) ? HUGE_VAL : apart);
         raise_to(&result->energy_size, fabs(true_energy));
     }
     result->end = states[0];
     result->steps += elapsed > 0;
-    meter->rows++;
-    meter->last_t = t;
+    gathered->rows++;
+    gathered->last_t = t;
     return SB_OK;
 }
 
 /* A component whose range is below this share of the top speed may hold nothing but the reference's noise. */
 static const double LEAST_RANGE = 1e-9;
 
-measurement sb_accumulator_end(error_accumulator *meter)
+measurement sb_accumulator_end(error_accumulator *gathered)
 {
-    measurement result = meter->result;
-    for (size_t i = 0; meter->histories && i < meter->truth->world->count; i++) {
-        const particle_history *history = &meter->histories[i];
+    measurement result = gathered->result;
+    for (size_t i = 0; gathered->histories && i < gathered->truth->world->count; i++) {
+        const particle_history *history = &gathered->histories[i];
         for (int axis = 0; axis < 3; axis++) {
             const double range = history->most[axis] - history->least[axis];
             raise_to(&result.top_acceleration, history->largest_change[axis]);
@@ -166,15 +166,15 @@ measurement sb_accumulator_end(error_accumulator *meter)
                 raise_to(&result.velocity_jump, history->largest_change[axis] * result.dt / range);
         }
     }
-    free(meter->histories);
-    meter->histories = NULL;
+    free(gathered->histories);
+    gathered->histories = NULL;
 
-    const double t = meter->last_t;
+    const double t = gathered->last_t;
     result.stride = result.top_speed * result.dt;
     result.size += result.top_speed * t / 2;
     result.energy_size += result.top_speed * result.top_speed;
-    result.lag = result.error > 0 ? 1 - meter->error_integral / (result.error * t) : 0;
+    result.lag = result.error > 0 ? 1 - gathered->error_integral / (result.error * t) : 0;
     result.velocity_lag =
-        result.velocity_error > 0 ? 1 - meter->velocity_error_integral / (result.velocity_error * t) : 0;
+        result.velocity_error > 0 ? 1 - gathered->velocity_error_integral / (result.velocity_error * t) : 0;
     return result;
 }

@@ -3,16 +3,16 @@
 #include "integrators/arrays.h"
 
 static sb_status follow(simulation *running, const schedule *plan, double give_up_at, uint64_t interval,
-                        error_accumulator *meter, sb_state *states)
+                        error_accumulator *gathered, sb_state *states)
 {
     sb_status status = SB_OK;
     for (uint64_t step = 0, next = 0; status == SB_OK; step = next) {
         sb_simulation_read(running, states);
-        status = sb_accumulator_add(meter, time_after(plan, step), states);
-        if (status != SB_OK || step == plan->steps || meter->result.error > give_up_at)
+        status = sb_accumulator_add(gathered, time_after(plan, step), states);
+        if (status != SB_OK || step == plan->steps || gathered->result.error > give_up_at)
             break;
         /* What has overflowed stays so. The rest of the run is only for the count of evaluations. */
-        next = isinf(meter->result.final_error) || plan->steps - step < interval ? plan->steps : step + interval;
+        next = isinf(gathered->result.final_error) || plan->steps - step < interval ? plan->steps : step + interval;
         status = sb_simulation_advance(running, plan, step, next);
     }
     return status;
@@ -30,11 +30,12 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
         return status;
 
     sb_state *states = calloc(truth->world->count, sizeof *states);
-    error_accumulator meter;
-    status = sb_accumulator_begin(truth, dt, ALL_VELOCITIES, &meter);
+    error_accumulator gathered;
+    status = sb_accumulator_begin(truth, dt, ALL_VELOCITIES, &gathered);
     if (status == SB_OK)
-        status = states ? follow(&running, &plan, give_up_at, plan.steps / samples + 1, &meter, states) : SB_NO_MEMORY;
-    *result = sb_accumulator_end(&meter);
+        status =
+            states ? follow(&running, &plan, give_up_at, plan.steps / samples + 1, &gathered, states) : SB_NO_MEMORY;
+    *result = sb_accumulator_end(&gathered);
     result->steps = plan.steps;
     result->remembers = method_remembers(how->method);
     result->force_evals = sb_simulation_evaluations(&running);
@@ -67,13 +68,13 @@ measurement sb_velocity_view(const measurement *run, sb_precision precision)
     view.extent = run->top_speed;
     view.stride = run->top_acceleration * run->dt;
     view.size = run->top_speed + rate * run->size;
-    view.blur = run->velocity_blur + rate * run->blur;
+    view.uncertainty = run->velocity_uncertainty + rate * run->uncertainty;
     /* A velocity that is a difference of positions has their rounding over dt. */
     if (run->remembers)
-        view.blur += rounding / run->dt;
+        view.uncertainty += rounding / run->dt;
     /* A hop as low as one rounding has the speed sqrt(2 a rounding), and may or may not happen. */
     if (run->has_walls)
-        view.blur += 4 * sqrt(rounding * run->top_acceleration);
+        view.uncertainty += 4 * sqrt(rounding * run->top_acceleration);
     return view;
 }
 
@@ -84,11 +85,11 @@ static double one_rounding(const measurement *run, sb_precision precision)
 
 double sb_noise_floor(const measurement *run, sb_precision precision)
 {
-    return one_rounding(run, precision) * (1 + sqrt((double)run->steps)) / 4 + run->blur;
+    return one_rounding(run, precision) * (1 + sqrt((double)run->steps)) / 4 + run->uncertainty;
 }
 
 double sb_noise_ceiling(const measurement *run, sb_precision precision)
 {
     const double steps = (double)run->steps;
-    return one_rounding(run, precision) * (8 + steps + (run->remembers ? steps * steps / 8 : 0)) + 2 * run->blur;
+    return one_rounding(run, precision) * (8 + steps + (run->remembers ? steps * steps / 8 : 0)) + 2 * run->uncertainty;
 }

@@ -8,8 +8,8 @@
 typedef struct measurement {
     double dt;
     uint64_t steps;
-    sb_status
-        status; /* SB_SOLVE_FAILED or SB_ENDLESS_IMPACTS if the method could not finish; the errors are then NaN */
+    /* SB_SOLVE_FAILED or SB_ENDLESS_IMPACTS if the method could not finish; the errors are then NaN. */
+    sb_status status;
     double error, final_error, energy_error;
     double velocity_error;
     double force_evals; /* per particle */
@@ -20,10 +20,10 @@ typedef struct measurement {
     double extent; /* how far the true motion gets from its start */
     double stride; /* the longest way that it goes in one step */
     double size;   /* what round-off is relative to: the coordinates, and the way that a slip in speed has to grow */
-    double blur;   /* the reference's uncertainty, and a foreign program's printed digits */
+    double uncertainty; /* the reference's uncertainty, and a foreign program's printed digits */
     double energy_size;
     double top_speed, top_acceleration;
-    double velocity_blur; /* a foreign program's printed digits, in length per time */
+    double velocity_uncertainty; /* a foreign program's printed digits, in length per time */
     /* How many times more than usual the motion magnifies a rounding, as a balanced pendulum does; 0 counts as 1. */
     double amplification;
     /* The largest change of a component of the true velocity in one step, as a share of that component's range. */
@@ -62,7 +62,7 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
 /* The run with the velocity's error in the place of the position's, and speeds in the place of lengths. */
 measurement sb_velocity_view(const measurement *run, sb_precision precision);
 
-/* The error that rounding typically causes in such a run, with `blur` added. */
+/* The error that rounding typically causes in such a run, with `uncertainty` added. */
 double sb_noise_floor(const measurement *run, sb_precision precision);
 
 /* Likewise if every rounding pushes the same way, as it can under a constant force. */
@@ -71,6 +71,7 @@ double sb_noise_ceiling(const measurement *run, sb_precision precision);
 /* What the trajectory says of the velocity. A component that it lacks is passed as the true one. */
 typedef enum velocities_known { NO_VELOCITIES, SOME_VELOCITIES, ALL_VELOCITIES } velocities_known;
 
+/* Gathers a measurement from a trajectory's states, given at increasing times. */
 typedef struct error_accumulator {
     reference *truth;
     measurement result;
@@ -80,10 +81,10 @@ typedef struct error_accumulator {
 } error_accumulator;
 
 /* Returns SB_NO_MEMORY. Call sb_accumulator_end either way. */
-sb_status sb_accumulator_begin(reference *truth, double dt, velocities_known known, error_accumulator *meter);
+sb_status sb_accumulator_begin(reference *truth, double dt, velocities_known known, error_accumulator *gathered);
 
 /* Fails as sb_reference_seek does. */
-sb_status sb_accumulator_add(error_accumulator *meter, double t, const sb_state *states);
+sb_status sb_accumulator_add(error_accumulator *gathered, double t, const sb_state *states);
 
-/* Frees what the gauge holds. */
-measurement sb_accumulator_end(error_accumulator *meter);
+/* Frees what the accumulator holds. */
+measurement sb_accumulator_end(error_accumulator *gathered);

@@ -1,7 +1,7 @@
-/* Reads a verdict and an order from errors at several dt. Every test in here is a ratio, so units do not matter. */
+/* Finds an integrator's order from a ladder: a series of runs at ever shorter steps, each of which is a rung. If the
+ * error is C dt^p, the rungs lie on a line of slope p in a plot of log error on log dt. Every test that is made of them
+ * is a ratio, so units do not matter. */
 #pragma once
-
-#include <stepbench/analysis.h>
 
 #include "analysis/internal/measurement.h"
 
@@ -47,14 +47,14 @@ typedef struct run_observer {
 } run_observer;
 
 /* An integrator on one problem: a method of ours, or a foreign program. */
-typedef struct subject {
-    sb_status (*run)(const struct subject *self, double dt, measurement *result);
+typedef struct tested_integrator {
+    sb_status (*run)(const struct tested_integrator *self, double dt, measurement *result);
     reference *truth;
     sb_stepping how;
     void *context;
     uint64_t most_steps; /* that the ladder may ask for */
     run_observer observer;
-} subject;
+} tested_integrator;
 
 typedef struct ladder {
     measurement rungs[MAX_RUNGS]; /* from the largest dt to the smallest */
@@ -64,11 +64,11 @@ typedef struct ladder {
     double amplification;   /* as in a measurement; 0 until a verdict depends on it */
 } ladder;
 
-subject sb_method_subject(reference *truth, const sb_stepping *how);
+tested_integrator sb_method_integrator(reference *truth, const sb_stepping *how);
 
 /* Runs the given steps, of which there are at most MAX_RUNGS, and fits to those. If there are none, it halves dt from
  * t_end/8 as far as the fit needs, and doubles it when too few errors clear round-off. */
-sb_status sb_measure_ladder(const subject *tested, const double *dts, size_t count, ladder *result);
+sb_status sb_measure_ladder(const tested_integrator *tested, const double *dts, size_t count, ladder *result);
 
 /* The order that a method declares for this kind of force; 0 if it declares none. */
 int sb_declared_order(const scene *world, const sb_stepping *how, double t_end);

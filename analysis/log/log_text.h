@@ -4,7 +4,7 @@
 #include <iconv.h>
 #include <string.h>
 
-#include "analysis/log/log.h"
+#include "analysis/internal/log.h"
 
 /* A piece of text, which need not end in a null character. */
 typedef struct span {

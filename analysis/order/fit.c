@@ -2,13 +2,20 @@
 
 #include <gsl/gsl_fit.h>
 
-/* How many times the noise floor an error must be to be surely clear of it, and to be of any use. */
+/* The thresholds in this file are not derived. Each lies between what right methods and wrong ones show, and its
+ * comment says what it has to tell apart. */
+
+/* How many times the noise floor an error must be. Noise of 1/30 moves the slope over one halving by log2(1 + 1/30), or
+ * 0.05, so such a rung is clean. Noise of 1/3 can move it by 0.4, so such a rung is used only if it fits the others. */
 static const double CLEAN_MARGIN = 30, USABLE_MARGIN = 3;
 
-/* How far neighbouring slopes may differ in the asymptotic range: a constant, and a share of the slope. */
+/* How far neighbouring slopes may differ and still agree: a constant, and a share of the slope. That is 0.15 at order 1
+ * and 0.36 at order 4: more than clean rungs' noise, and well short of the next order. It grows with the order, because
+ * a higher order meets round-off at longer steps, where the error's next term still bends the line. */
 static const double SLOPE_SLACK = 0.08, SLOPE_SLACK_SHARE = 0.07;
 
-/* Slopes nearer to zero than this mean neither convergence nor divergence. */
+/* Slopes nearer to zero than this mean neither convergence nor divergence. It is below 1/2, so that an error that falls
+ * as the square root of dt still has an order. */
 static const double LEAST_SLOPE = 0.3;
 
 double sb_slope_between(const measurement *coarse, const measurement *fine)
@@ -28,7 +35,8 @@ static bool is_small(const measurement *run)
 }
 
 /* Whether the run stays beside the true motion at its fastest too. One that reaches a comet's near pass a little late
- * has a small error beside the orbit, but not beside the pass, and the error does not yet fall at its order. */
+ * has a small error beside the orbit, but not beside the pass, and the error does not yet fall at its order. So
+ * the error must grow at less than a quarter of the top speed, apart from what noise adds in one step. */
 static bool follows_motion(const measurement *run, sb_precision precision)
 {
     return !(run->error_rate > run->top_speed / 4 + 8 * sb_noise_floor(run, precision) / run->dt);
@@ -57,7 +65,9 @@ static order_fit fit_line(const measurement *rungs, size_t first, size_t last, d
     return fit;
 }
 
-/* In f32 the ceiling is high enough to hide a wrong constant, so only a modest multiple of the floor counts there. */
+/* The ceiling allows for about one rounding a step, and a step of several stages makes a few: hence the 4. In f32 that
+ * is high enough to hide a wrong constant, so there the error must also be within a modest multiple of the floor. The
+ * multiple grows with the steps, and faster for a method in which a rounded position becomes a velocity. */
 bool sb_could_be_round_off(const measurement *run, sb_precision precision)
 {
     const double steps = (double)run->steps;
@@ -87,7 +97,9 @@ static double bend_at(const measurement *rungs, size_t i)
     return slope_into(rungs, i) - slope_into(rungs, i - 1);
 }
 
-/* Fits the longest run of agreeing slopes that ends at rung `last`. */
+/* Fits the longest run of agreeing slopes that ends at rung `last`. Its error must be below an eighth of the motion,
+ * since a larger one is no longer proportional to its cause. Earlier rungs join only at a quarter of the usual slack,
+ * so that the bend at long steps does not pull the line. */
 static bool fit_straight(const measurement *rungs, size_t last, order_fit *fit)
 {
     if (last < 2 || !is_small(&rungs[last - 1]) || !(rungs[last].error < rungs[last].extent / 8))
@@ -123,7 +135,8 @@ static bool fit_straightest(const measurement *rungs, size_t clean, size_t usabl
     return found;
 }
 
-/* Where a jump or an impact falls within its step scatters the errors about a line, and only many rungs show it. */
+/* Where a jump or an impact falls within its step scatters the errors about a line, and only many rungs show it.
+ * Six span a factor of 32 in dt, over which even first order outweighs the scatter. */
 static bool fit_scattered(const measurement *rungs, size_t count, order_fit *fit)
 {
     enum { LEAST_RUNGS = 6, MOST_RUNGS = 16 };
@@ -135,11 +148,14 @@ static bool fit_scattered(const measurement *rungs, size_t count, order_fit *fit
     const size_t last = count - 1;
     double scatter;
     *fit = fit_line(rungs, first, last, &scatter);
-    /* A curve that is bending over toward a wrong limit, or toward a lower order, is not scatter. */
+    /* A curve that is bending over toward a wrong limit, or toward a lower order, is not scatter. So the
+     * finest rungs alone must keep more than half of the slope, and 0.6 leaves a margin. Jumps scatter the
+     * errors most, so then more rungs count as the finest. */
     double unused;
     const size_t recent_rungs = rungs[last].has_jumps && count - first > 9 ? 8 : 4;
     const double recent = fit_line(rungs, count - recent_rungs, last, &unused).order;
     fit->scattered = true;
+    /* `scatter` is the slope's standard error. At 0.15, the next whole order is more than six of them away. */
     return fit->order > LEAST_SLOPE && scatter < 0.15 * fmax(1, fit->order / 2) && recent > fit->order * 0.6;
 }
 
@@ -148,8 +164,9 @@ static bool near(double a, double b, double share)
     return fabs(a - b) <= share * fmax(a, b);
 }
 
-/* Whether the errors close in on a limit as a + b dt^p does, with a as most of the last one (Aitken's extrapolation).
- */
+/* Whether the errors close in on a limit as a + b dt^p does (Aitken's extrapolation). Each change is then 2^-p of the
+ * one before, so the ratio must be steady, and below 0.6, which admits p = 1. The changes from the last one on add up
+ * to change/(1 - ratio). If that is under a fifth of the error, most of the error is the limit a. */
 static bool nears_a_limit(const measurement *finest)
 {
     double change[3];
@@ -172,6 +189,8 @@ static bool has_wrong_limit(const measurement *rungs, size_t count, sb_precision
     if (count > 3 && resolves_motion(finest - 1) && !sb_could_be_round_off(finest, precision) &&
         nears_a_limit(finest) && (near(finest->lag, finest[-1].lag, 0.25) || finest->lag < finest[-1].lag))
         return true;
+    /* Otherwise three errors must be well above the noise and agree to 2%, over steps that differ by half or more. Even
+     * the least slope that counts as convergence would change them by 11%. */
     for (const measurement *run = finest - 2; run <= finest; run++)
         if (!(resolves_motion(run) && run->error > 5 * sb_noise_floor(run, precision) && isfinite(run->error) &&
               near(run->error, finest->error, 0.02) &&
@@ -187,7 +206,8 @@ static bool diverges(const measurement *rungs, size_t count, sb_precision precis
         !(rungs[count - 1].error > 4 * sb_noise_ceiling(&rungs[count - 1], precision)))
         return false;
     const double slope = slope_into(rungs, count - 1);
-    /* An instability passes through every slope on its way up, but not three times running through a gentle one. */
+    /* An instability passes through every slope on its way up, but not three times running through a gentle one.
+     * A mistake such as dividing by dt gives a small whole power, and 4.5 admits those up to the fourth. */
     for (size_t i = count - 1; i > 0 && i + 3 >= count; i--)
         if (!(slope < -LEAST_SLOPE && slope > -4.5 && slopes_agree(slope, slope_into(rungs, i), 1)))
             return false;
@@ -199,7 +219,7 @@ order_fit sb_fit_order(const measurement *rungs, size_t count, sb_precision prec
     bool exact = count > 0;
     bool unstable = count > 0;
     for (size_t i = 0; i < count; i++) {
-        /* Noise that swallows the motion itself shows nothing. */
+        /* Noise of more than 2% of the motion could hide a real error, and so does not show that a method is exact. */
         exact = exact && rungs[i].error <= sb_noise_ceiling(&rungs[i], precision) &&
                 (rungs[i].error <= rungs[i].extent / 50 || rungs[i].extent == 0);
         unstable = unstable && has_blown_up(&rungs[i]);

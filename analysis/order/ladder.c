@@ -14,16 +14,16 @@ enum {
     MOST_STEPS = 1 << 20
 };
 
-static sb_status run_method(const subject *self, double dt, measurement *result)
+static sb_status run_method(const tested_integrator *self, double dt, measurement *result)
 {
     return sb_measure(self->truth, &self->how, dt, HUGE_VAL, result);
 }
 
-subject sb_method_subject(reference *truth, const sb_stepping *how)
+tested_integrator sb_method_integrator(reference *truth, const sb_stepping *how)
 {
     const uint64_t affordable = (uint64_t)MOST_STEPS * 4 / truth->world->count;
     const uint64_t most_steps = smaller(MOST_STEPS, affordable < TRUSTED_STEPS ? TRUSTED_STEPS : affordable);
-    return (subject){.run = run_method, .truth = truth, .how = *how, .most_steps = most_steps};
+    return (tested_integrator){.run = run_method, .truth = truth, .how = *how, .most_steps = most_steps};
 }
 
 /* A slope that is off by more than this is nearer to another whole number. */
@@ -32,7 +32,7 @@ static const double HALF_AN_ORDER = 0.5;
 /* The estimates of round-off allow for a motion that magnifies a rounding this many times, as an orbit does. */
 static const double USUAL_AMPLIFICATION = 30;
 
-static bool is_damning(sb_verdict verdict)
+static bool blames_method(sb_verdict verdict)
 {
     return verdict == SB_WRONG_LIMIT || verdict == SB_DIVERGES;
 }
@@ -67,7 +67,7 @@ static order_fit fit_errors(const ladder *steps, bool velocities, sb_precision p
 
 /* Whether the same run in f64 is far closer. In f32 a short step's change can round to nothing, so that the error grows
  * as dt shrinks, or settles where the body has not moved at all. */
-static bool is_due_to_f32(const subject *tested, const measurement *run)
+static bool is_due_to_f32(const tested_integrator *tested, const measurement *run)
 {
     sb_stepping wide = tested->how;
     wide.precision = SB_F64;
@@ -77,7 +77,7 @@ static bool is_due_to_f32(const subject *tested, const measurement *run)
 }
 
 /* Before a method is blamed, this finds how much of its error the motion itself makes out of a rounding. */
-static sb_status measure_amplification(const subject *tested, ladder *result)
+static sb_status measure_amplification(const tested_integrator *tested, ladder *result)
 {
     const measurement *finest = &result->rungs[result->count - 1];
     const double nudge = real_epsilon(tested->how.precision);
@@ -88,7 +88,7 @@ static sb_status measure_amplification(const subject *tested, ladder *result)
     return status;
 }
 
-static sb_status add_rung(const subject *tested, double dt, ladder *result)
+static sb_status add_rung(const tested_integrator *tested, double dt, ladder *result)
 {
     if (tested->observer.before_run)
         tested->observer.before_run(tested->observer.self, dt);
@@ -103,11 +103,11 @@ static sb_status add_rung(const subject *tested, double dt, ladder *result)
     result->rungs[place] = run;
     result->count++;
     result->fit = fit_errors(result, false, tested->how.precision);
-    if (is_damning(result->fit.verdict) && result->amplification == 0) {
+    if (blames_method(result->fit.verdict) && result->amplification == 0) {
         status = measure_amplification(tested, result);
         result->fit = fit_errors(result, false, tested->how.precision);
     }
-    if (is_damning(result->fit.verdict) && is_due_to_f32(tested, &result->rungs[result->count - 1])) {
+    if (blames_method(result->fit.verdict) && is_due_to_f32(tested, &result->rungs[result->count - 1])) {
         sb_withhold_verdict(&result->fit, CAUSE_ROUND_OFF);
         result->fit.at_floor = true;
     }
@@ -116,7 +116,7 @@ static sb_status add_rung(const subject *tested, double dt, ladder *result)
 
 /* Two slopes can agree by chance on their way to the order. So unless a third agrees, the order is given only if it is
  * the one that the method declares, or the method declares none. */
-static void require_settled(const subject *tested, order_fit *fit)
+static void require_settled(const tested_integrator *tested, order_fit *fit)
 {
     const int declared =
         tested->how.method ? sb_declared_order(tested->truth->world, &tested->how, tested->truth->t_end) : 0;
@@ -133,7 +133,7 @@ static bool has_climbed_enough(const order_fit *fit, uint64_t steps)
            (fit->settled && steps >= TRUSTED_STEPS) || (fit->scattered && steps >= PATIENT_STEPS);
 }
 
-static sb_status climb_ladder(const subject *tested, ladder *result)
+static sb_status climb_ladder(const tested_integrator *tested, ladder *result)
 {
     const double t_end = tested->truth->t_end;
     sb_status status = SB_OK;
@@ -156,7 +156,7 @@ static sb_status climb_ladder(const subject *tested, ladder *result)
     if (status != SB_OK)
         return status;
     result->velocity_fit = fit_errors(result, true, tested->how.precision);
-    if (is_damning(result->velocity_fit.verdict) && result->fit.verdict == SB_INCONCLUSIVE)
+    if (blames_method(result->velocity_fit.verdict) && result->fit.verdict == SB_INCONCLUSIVE)
         sb_withhold_verdict(&result->velocity_fit, result->fit.cause);
     require_settled(tested, &result->fit);
     require_settled(tested, &result->velocity_fit);
@@ -199,7 +199,7 @@ static void confirm(ladder *chosen, const ladder *full, bool velocities, sb_prec
         find_asymptotic_pair(chosen, velocities, precision, known->order, fit);
 }
 
-sb_status sb_measure_ladder(const subject *tested, const double *dts, size_t count, ladder *result)
+sb_status sb_measure_ladder(const tested_integrator *tested, const double *dts, size_t count, ladder *result)
 {
     if (count == 0)
         return climb_ladder(tested, result);

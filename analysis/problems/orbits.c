@@ -65,11 +65,11 @@ static void n_body_force(const sb_force_batch *batch)
 static const char *start_on_the_eight(setup *particle, size_t index)
 {
     const double place[EIGHT_BODIES] = {1, -1, 0};
-    const double pace[EIGHT_BODIES] = {-0.5, -0.5, 1};
+    const double velocity_share[EIGHT_BODIES] = {-0.5, -0.5, 1};
     derive(particle, SLOT_X, place[index] * 0.97000436);
     derive(particle, SLOT_Y, place[index] * -0.24308753 + 0.0);
-    derive(particle, SLOT_VX, pace[index] * -0.93240737);
-    derive(particle, SLOT_VY, pace[index] * -0.86473146);
+    derive(particle, SLOT_VX, velocity_share[index] * -0.93240737);
+    derive(particle, SLOT_VY, velocity_share[index] * -0.86473146);
     return NULL;
 }
 

@@ -7,15 +7,23 @@
 #include "integrators/arrays.h"
 
 enum {
-    /* One group's run earns its steps as it goes, so that a hopeless one is refused early. */
+    /* A run may try this many steps at first, and the second number more in proportion to the time that it has covered.
+     * So a run that makes no headway is refused early. */
     STEPS_AT_START = 250000,
     STEPS_EARNED = 3000000,
-    /* The cost of a step taken against its error estimate: a few are jumps, many a singularity. */
+    /* A step that is accepted only because it can be no shorter counts as this many. A jump in the force needs a few
+     * such steps. A singularity needs them without end, and so soon uses up the allowance. */
     FORCED_STEP_COST = 100
 };
 
-/* Motion that has died down to this share of its top speed is followed no more closely than that. */
-static const double SETTLED = 0.05;
+/* The error in velocity is relative to the speed, but to no less than this share of the top speed so far. Otherwise a
+ * body that comes to rest would need ever shorter steps. */
+static const double LEAST_SPEED_SHARE = 0.05;
+
+/* The usual controller (Hairer, Norsett and Wanner, Solving ODEs I, section II.4). The estimate of rk8pd's error grows
+ * as h^8, so the step that would just meet the tolerance is h/ratio^(1/8). The next step aims a little below that, and
+ * changes by a bounded factor, since one estimate can be small or large by chance. */
+static const double SAFETY = 0.85, LEAST_FACTOR = 0.2, MOST_FACTOR = 4, ERROR_EXPONENT = -1.0 / 8;
 
 bool sb_adaptive_alloc(adaptive_control *control, size_t group)
 {
@@ -44,8 +52,9 @@ static double largest(const double *values, size_t count)
     return result;
 }
 
-/* How far the force differs between two times and states near `before`. A nudge is relative, and of another size for
- * each value, so that it does not cancel in a difference of two. */
+/* Evaluates the force twice near the state `before`, and returns the largest difference. Evaluation k is at times[k],
+ * and its arguments are changed by about the share nudges[k]. Each argument gets a slightly different share, or a term
+ * such as x - y would hardly change where x and y are close. */
 static double force_change(const adaptive_control *control, const double times[2], const double nudges[2])
 {
     const size_t n = 3 * control->system.count;
@@ -60,9 +69,10 @@ static double force_change(const adaptive_control *control, const double times[2
     return largest(a, n);
 }
 
-/* A force such as 1 - cos(t) starts as the round-off of terms whose size only shows later. The median passes over
- * poles. */
-static double measure_swing(const adaptive_control *control)
+/* Returns how much the force typically changes with time alone, over the whole run. Near t = 0 the force 1 - cos(t) is
+ * tiny, yet it has the round-off of terms of size 1, and only later times reveal that size. The samples are unevenly
+ * spaced, so that they cannot all fall on a period. The median ignores one that lands near a pole. */
+static double measure_force_variation(const adaptive_control *control)
 {
     enum { SAMPLES = 7 };
     double changes[SAMPLES];
@@ -75,8 +85,9 @@ static double measure_swing(const adaptive_control *control)
     return count ? gsl_stats_median(changes, 1, count) : 0;
 }
 
-/* The force's change for a relative change in its arguments, by which their round-off reaches it. A jump can lie on
- * only one side of them. */
+/* Returns the force's change, divided by the relative change in its arguments that caused it. Times epsilon, that is
+ * how much of the arguments' round-off reaches the force. A jump in the force would spoil the figure, but it can lie on
+ * only one side of the state, so this tries both sides and takes the smaller change. */
 static double sensitivity(const adaptive_control *control, double t)
 {
     const double nudge = 16 * DBL_EPSILON;
@@ -90,15 +101,17 @@ static double sensitivity(const adaptive_control *control, double t)
 static double speed_scale(const adaptive_control *control, const double *state)
 {
     const size_t n = 3 * control->system.count;
-    return fmax(largest(state + n, n), SETTLED * control->learnt.top_speed);
+    return fmax(largest(state + n, n), LEAST_SPEED_SHARE * control->memory.top_speed);
 }
 
-/* The last step's estimated error over what is allowed, given the size of the terms whose round-off is in the force. */
-static double excess(const adaptive_control *control, double h, double force_terms)
+/* Returns the last step's estimated error, divided by the error that is allowed: at most 1 for a good step. The error
+ * allowed is the tolerance times the size of the positions, or of the velocities. Those sizes include what the step
+ * adds, because no shorter step can remove its round-off. `force_terms` is the size of the terms in the force. */
+static double error_ratio(const adaptive_control *control, double h, double force_terms)
 {
     const size_t n = 3 * control->system.count;
     const double *after = control->system.state;
-    double gain = 0; /* the estimate has round-off of its own, in proportion to this */
+    double gain = 0; /* the change in velocity, to which the estimate's own round-off is proportional */
     for (size_t i = n; i < 2 * n; i++)
         gain = fmax(gain, fabs(after[i] - control->before[i]));
     const double speed =
@@ -111,19 +124,22 @@ static double excess(const adaptive_control *control, double h, double force_ter
     return fmax(x_error > 0 ? x_error / reach : 0, v_error > 0 ? v_error / speed : 0) / control->tolerance;
 }
 
-/* Takes a step from `before`, and returns its excess. */
+/* Takes a step from `before`, and returns its error ratio. Finding the force's sensitivity takes four evaluations, so
+ * it is allowed for only where the ratio is large enough to keep the next step short. */
 static double try_step(adaptive_control *control, double t, double h)
 {
     gsl_system *system = &control->system;
-    system->amend = control->learnt.sticks ? sb_friction_hold : NULL;
+    system->amend = control->memory.sticks ? sb_friction_hold : NULL;
     system->amender = &control->friction;
     sb_gsl_system_step(system, t, h);
-    const double ratio = excess(control, h, control->learnt.force_swing);
-    const bool holds_back = ratio > 0.1 && isfinite(ratio);
-    return holds_back ? excess(control, h, control->learnt.force_swing + sensitivity(control, t)) : ratio;
+    const double ratio = error_ratio(control, h, control->memory.force_variation);
+    const bool limits_step = ratio > 0.1 && isfinite(ratio);
+    return limits_step ? error_ratio(control, h, control->memory.force_variation + sensitivity(control, t)) : ratio;
 }
 
-/* After a step that failed. Steps that chatter leave a speed of some tolerances, or of some shortest steps' gain. */
+/* Asks whether dry friction is why a step was rejected. Under such friction the steps make the velocity chatter about
+ * zero, by a few times the error allowed, or by a few times what the jump in the force adds in the shortest step. A
+ * coordinate that is slower than 100 times their sum may therefore be stuck. */
 static void look_for_friction(adaptive_control *control, double t, double h)
 {
     const size_t n = 3 * control->system.count;
@@ -131,14 +147,14 @@ static void look_for_friction(adaptive_control *control, double t, double h)
     const double jump = largest(control->system.error + n, n) / h;
     const double slow = 100 * (allowed + jump * shortest_step(control));
     if (isfinite(slow))
-        control->learnt.sticks |= sb_friction_catch(&control->friction, t, control->system.state, slow, allowed / h);
+        control->memory.sticks |= sb_friction_catch(&control->friction, t, control->system.state, slow, allowed / h);
 }
 
 static sb_status step(const sb_step *step)
 {
     adaptive_control *control = (adaptive_control *)step->method->user;
     gsl_system *system = &control->system;
-    pace *learnt = &control->learnt;
+    controller_memory *memory = &control->memory;
     const size_t n = 3 * system->count;
     const size_t bytes = 2 * n * sizeof(double);
     const double shortest = shortest_step(control);
@@ -147,22 +163,23 @@ static sb_status step(const sb_step *step)
 
     for (double done = 0; done < step->h;) {
         memcpy(control->before, system->state, bytes);
-        if (learnt->steps == 0)
-            learnt->force_swing = measure_swing(control);
-        if ((double)++learnt->steps > budget)
+        if (memory->steps == 0)
+            memory->force_variation = measure_force_variation(control);
+        if ((double)++memory->steps > budget)
             return SB_NO_REFERENCE;
-        learnt->top_speed = fmax(learnt->top_speed, largest(control->before + n, n));
-        const double planned = fmax(learnt->next_h, shortest);
+        memory->top_speed = fmax(memory->top_speed, largest(control->before + n, n));
+        const double planned = fmax(memory->next_h, shortest);
         const bool last = planned >= step->h - done;
         const double h = last ? step->h - done : planned;
 
         const double ratio = try_step(control, step->t + done, h);
         const bool forced = ratio > 1 && h <= shortest;
-        const double ideal = h * fmin(4, fmax(0.2, 0.85 * pow(ratio, -1.0 / 8)));
-        learnt->next_h = last && ratio <= 1 && h < planned ? fmax(ideal, planned) : ideal;
+        const double ideal = h * fmin(MOST_FACTOR, fmax(LEAST_FACTOR, SAFETY * pow(ratio, ERROR_EXPONENT)));
+        /* A last step that was cut short to fit says nothing against the length that was planned. */
+        memory->next_h = last && ratio <= 1 && h < planned ? fmax(ideal, planned) : ideal;
         if (forced && !isfinite(ratio))
             return SB_NO_REFERENCE;
-        learnt->steps += forced ? FORCED_STEP_COST : 0;
+        memory->steps += forced ? FORCED_STEP_COST : 0;
         if (ratio <= 1 || forced)
             done = last ? step->h : done + h;
         else
@@ -171,7 +188,7 @@ static sb_status step(const sb_step *step)
             look_for_friction(control, step->t + done, h);
     }
     if (control->free_h == 0)
-        control->free_h = learnt->next_h;
+        control->free_h = memory->next_h;
     sb_gsl_system_store(system);
     return SB_OK;
 }

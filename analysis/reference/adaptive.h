@@ -10,13 +10,13 @@
 #include "analysis/reference/friction.h"
 
 /* What the controller has learnt about one group's motion. */
-typedef struct pace {
+typedef struct controller_memory {
     double next_h;  /* the length to try */
     uint64_t steps; /* tried so far */
     double top_speed;
-    double force_swing; /* how much the force changes with time alone */
-    bool sticks;        /* dry friction has held a coordinate */
-} pace;
+    double force_variation; /* how much the force changes with time alone */
+    bool sticks;            /* dry friction has held a coordinate */
+} controller_memory;
 
 /* What the method's `user` points to. */
 typedef struct adaptive_control {
@@ -27,7 +27,7 @@ typedef struct adaptive_control {
 
     double t_end;
     double tolerance; /* for one step, relative to the size of the position and of the velocity */
-    pace learnt;
+    controller_memory memory;
     /* Set it to 0 before a step of the stepper. It then gets the `next_h` of the step that ignores the walls, which
      * still follows the force on a coordinate that a wall holds. */
     double free_h;

@@ -16,7 +16,7 @@ enum { COSTLY = 32 };
 /* One group, between two knots. */
 typedef struct track {
     double from_t, to_t;
-    pace learnt;
+    controller_memory memory;
     bool smooth; /* one step of GSL's spans the knots, and nothing touches a wall */
     int asked;   /* times between these knots */
 } track;
@@ -81,7 +81,7 @@ void sb_numerical_destroy(numerical *solver)
 void sb_numerical_rewind(numerical *solver)
 {
     for (size_t i = 0; i < solver->world->count; i++) {
-        solver->tracks[i / solver->size] = (track){.learnt.next_h = solver->longest / 1000};
+        solver->tracks[i / solver->size] = (track){.memory.next_h = solver->longest / 1000};
         solver->to[i] = start_of(&solver->world->particles[i]);
     }
 }
@@ -124,9 +124,9 @@ static sb_status leave_knot(numerical *solver, size_t group, double h, uint64_t 
     const sb_status status = bind(solver, group);
     for (size_t i = 0; i < solver->size; i++)
         sb_particles_set(&solver->particles, i, solver->from[group * solver->size + i]);
-    solver->control.learnt = path->learnt;
-    solver->control.learnt.next_h = h;
-    solver->control.learnt.steps = steps_so_far;
+    solver->control.memory = path->memory;
+    solver->control.memory.next_h = h;
+    solver->control.memory.steps = steps_so_far;
     solver->control.free_h = 0;
     solver->control.system.latest_t =
         next_jump(solver, group, path->from_t) * (1 - 2 * SAME_TIME_EPSILONS * DBL_EPSILON);
@@ -147,22 +147,22 @@ static sb_status advance(numerical *solver, size_t group)
     path->from_t = path->to_t;
     const double stop =
         fmin(next_jump(solver, group, path->from_t), path->from_t < solver->t_end ? solver->t_end : HUGE_VAL);
-    const double h = fmax(fmin(path->learnt.next_h, solver->longest), shortest_step(&solver->control));
+    const double h = fmax(fmin(path->memory.next_h, solver->longest), shortest_step(&solver->control));
     path->to_t = fmin(stop, path->from_t + h);
 
     sb_status status = bind(solver, group);
     if (status != SB_OK || !(path->to_t > path->from_t))
         return status == SB_OK ? SB_NO_REFERENCE : status;
     const uint64_t contacts = sb_stepper_get_report(solver->stepper).contacts;
-    status = leave_knot(solver, group, path->to_t - path->from_t, path->learnt.steps);
+    status = leave_knot(solver, group, path->to_t - path->from_t, path->memory.steps);
     for (size_t i = 0; i < solver->size; i++)
         solver->to[first + i] = sb_particles_get(&solver->particles, i);
 
     /* A particle that slides takes its step twice: once freely, and once held on the wall. */
-    const uint64_t tries = solver->control.learnt.steps - path->learnt.steps;
+    const uint64_t tries = solver->control.memory.steps - path->memory.steps;
     path->smooth = tries <= 2 && sb_stepper_get_report(solver->stepper).contacts == contacts;
-    path->learnt = solver->control.learnt;
-    path->learnt.next_h = fmin(path->learnt.next_h, solver->control.free_h);
+    path->memory = solver->control.memory;
+    path->memory.next_h = fmin(path->memory.next_h, solver->control.free_h);
     path->asked = 0;
     return status;
 }
@@ -233,7 +233,7 @@ sb_status sb_numerical_at(numerical *solver, size_t group, double t, sb_state *s
     status = revisit(solver, group, t - path->from_t);
     for (size_t i = 0; i < solver->size; i++)
         states[i] = sb_particles_get(&solver->particles, i);
-    if (status == SB_OK && !path->smooth && solver->control.learnt.steps > COSTLY) {
+    if (status == SB_OK && !path->smooth && solver->control.memory.steps > COSTLY) {
         memcpy(solver->from + group * solver->size, states, solver->size * sizeof(sb_state));
         path->from_t = t;
     }

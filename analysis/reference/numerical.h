@@ -1,7 +1,8 @@
 /* A scene's motion from GSL, at any times in order, in constant memory.
  *
- * Each group of particles moves from knot to knot at the controller's own pace, whatever is asked, so every run sees
- * the same reference. A time between two knots is reached by one more step from the first. */
+ * A knot is the end of one of the solver's own steps. Each group of particles moves from knot to knot, with the
+ * controller's own step lengths, whatever is asked, so every run sees the same reference. A time between two knots is
+ * reached by one more step from the first. */
 #pragma once
 
 #include "analysis/internal/scene.h"

@@ -42,7 +42,7 @@ static double bisect(const search *s, double stable, double unstable, double thr
         const double middle = (stable + unstable) / 2;
         *(growth_at(s, middle) > threshold ? &unstable : &stable) = middle;
     }
-    /* Round-off blurs the last digits; without them, a limit of 2 reads as 2. */
+    /* Round-off print_errors the last digits; without them, a limit of 2 reads as 2. */
     const double unit = pow(10, 10 - floor(log10(stable)));
     return unit >= 1 ? round(stable * unit) / unit : stable;
 }

@@ -138,7 +138,7 @@ sb_status sb_trial_measure_order(sb_trial *trial, const sb_stepping *stepping, c
     sb_status status = sb_trial_open_reference(trial);
     if (status != SB_OK)
         return status;
-    subject tested = sb_method_subject(&trial->truth, stepping);
+    tested_integrator tested = sb_method_integrator(&trial->truth, stepping);
     tested.observer = trial->observer;
     status = sb_measure_ladder(&tested, dts, dt_count, &trial->last_ladder);
     if (status == SB_OK)

@@ -1,4 +1,5 @@
 /* A candidate in the layout LAYOUT_AOS, as a job for the sampler. */
+#include "bench/aos.h"
 #include "bench/timing/stepping_job.h"
 #include "integrators/arrays.h"
 
@@ -16,20 +17,22 @@ static sb_status open_aos(void *self)
 {
     stepping_job *job = self;
     const sb_stepper_def def = sb_candidate_def(job->load, job->entry);
-    return aos_create(&def, job->entry->how.precision, job->block, job->entry->particles, &job->aos);
+    job->aos = calloc(1, sizeof *job->aos);
+    return job->aos ? aos_create(&def, job->entry->how.precision, job->block, job->entry->particles, job->aos)
+                    : SB_NO_MEMORY;
 }
 
 static sb_status restore_aos(void *self)
 {
     stepping_job *job = self;
-    aos_load(&job->aos, job->pattern);
+    aos_load(job->aos, job->pattern);
     return SB_OK;
 }
 
 static sb_status run_aos(void *self, uint64_t steps)
 {
     stepping_job *job = self;
-    record_threads(job->entry, aos_advance(&job->aos, job->entry->dt, steps));
+    record_threads(job->entry, aos_advance(job->aos, job->entry->dt, steps));
     return SB_OK;
 }
 
@@ -37,9 +40,13 @@ static void close_aos(void *self)
 {
     stepping_job *job = self;
     candidate *entry = job->entry;
-    entry->isa_used = job->aos.isa;
+    if (!job->aos)
+        return;
+    entry->isa_used = job->aos->isa;
     entry->evaluations = entry->how.method->evaluations;
-    sb_inspect_values(entry, job->block, job->aos.width * smaller(entry->particles, job->pattern->count));
+    sb_inspect_values(entry, job->block, job->aos->width * smaller(entry->particles, job->pattern->count));
+    free(job->aos);
+    job->aos = NULL;
 }
 
 void use_aos_layout(timed_job *job)

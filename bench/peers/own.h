@@ -1,7 +1,7 @@
 /* Races between our own variants: what SIMD, threads and batches gain, and what walls and formulas cost. */
 #pragma once
 
-#include "bench/peers/race.h"
+#include "bench/peers/peer_race.h"
 
 /* Prints a table, and returns whether every bound holds. */
 bool race_own_variants(const race_problem *drag, const race_problem *golf, const race_problem *orbit);

@@ -1,7 +1,6 @@
 /* A candidate as a job for the sampler. */
 #pragma once
 
-#include "bench/aos.h"
 #include "bench/timing/segments.h"
 
 typedef struct stepping_job {
@@ -13,7 +12,7 @@ typedef struct stepping_job {
 
     sb_particles particles;
     sb_stepper *stepper;
-    aos_stepper aos;
+    struct aos_stepper *aos; /* in its place, for LAYOUT_AOS */
     uint64_t first_step, steps_taken;
 
     /* Only where the steps of the run differ in cost. */

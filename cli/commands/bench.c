@@ -1,7 +1,7 @@
 #include "bench/internal/sampler.h"
 #include "cli/commands/commands.h"
 #include "cli/input/arguments.h"
-#include "cli/studies/timing.h"
+#include "cli/studies/cost.h"
 #include "integrators/arrays.h"
 #include "integrators/explicit.h"
 

@@ -64,7 +64,7 @@ static void require_motion(const request *asked, const order_study *each)
 {
     const measurement *finest = &each->steps.rungs[each->steps.count - 1];
     const double rounding = 4 * DBL_EPSILON * finest->size;
-    if (finest->extent <= rounding && finest->error <= rounding + finest->blur)
+    if (finest->extent <= rounding && finest->error <= rounding + finest->uncertainty)
         fail(
             EXIT_BAD_INPUT,
             "nothing moves in %s, so there is nothing to check. Give it a start that moves, as with --set x=1 or vx=1.",

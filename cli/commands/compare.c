@@ -1,7 +1,7 @@
 #include "analysis/internal/measurement.h"
 #include "cli/commands/commands.h"
 #include "cli/studies/convergence.h"
-#include "cli/studies/timing.h"
+#include "cli/studies/cost.h"
 #include "integrators/arrays.h"
 
 /* Row (method * dts + dt) * counts + count. */
@@ -77,13 +77,13 @@ static void write_comparison(const request *asked, const comparison *all)
 static void write_true_flight(request *asked)
 {
     enum { SAMPLES = 100000 };
-    error_accumulator meter;
-    require(sb_accumulator_begin(&asked->trial.truth, asked->trial.t_end / SAMPLES, NO_VELOCITIES, &meter));
+    error_accumulator gathered;
+    require(sb_accumulator_begin(&asked->trial.truth, asked->trial.t_end / SAMPLES, NO_VELOCITIES, &gathered));
     for (int i = 0; i <= SAMPLES; i++) {
         require_run(asked, NULL, sb_reference_seek(&asked->trial.truth, asked->trial.t_end * i / SAMPLES));
-        require_run(asked, NULL, sb_accumulator_add(&meter, asked->trial.truth.t, asked->trial.truth.states));
+        require_run(asked, NULL, sb_accumulator_add(&gathered, asked->trial.truth.t, asked->trial.truth.states));
     }
-    const measurement truth = sb_accumulator_end(&meter);
+    const measurement truth = sb_accumulator_end(&gathered);
     const table after = {.out = results, .format = asked->format, .begun = true};
     put_paragraph(&after, "The true apex is %.6g, and the true end is at x = %.6g, y = %.6g.", truth.apex,
                   truth.end.x[0], truth.end.x[1]);

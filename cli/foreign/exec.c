@@ -90,9 +90,9 @@ static double step_of(const exec_run *run, size_t row)
 }
 
 /* How far the printed digits may put a position, and a velocity, from what the program computed. */
-typedef struct blurs {
+typedef struct print_errors {
     double position, velocity;
-} blurs;
+} print_errors;
 
 /* A number that has run away has coarse digits, which say nothing of the others'. */
 static double rounding_of(const exec_run *run, log_column which, size_t row, double truth)
@@ -102,9 +102,9 @@ static double rounding_of(const exec_run *run, log_column which, size_t row, dou
 }
 
 /* A component that the table lacks is taken from the reference. A position that it lacks must not move. */
-static sb_state read_state(const exec_run *run, size_t row, const sb_state *truth, blurs *largest)
+static sb_state read_state(const exec_run *run, size_t row, const sb_state *truth, print_errors *largest)
 {
-    blurs blur = {0};
+    print_errors printed = {0};
     sb_state state = *truth;
     for (int axis = 0; axis < 3; axis++) {
         const double *x = run->log.value[LOG_X + axis];
@@ -114,10 +114,10 @@ static sb_state read_state(const exec_run *run, size_t row, const sb_state *trut
                        text_of("printed no column %c, but %c moves in %s", 'x' + axis, 'x' + axis, run->asked->label));
         state.x[axis] = x ? x[row] : state.x[axis];
         state.v[axis] = v ? v[row] : state.v[axis];
-        blur.position = hypot(blur.position, rounding_of(run, (log_column)(LOG_X + axis), row, truth->x[axis]));
-        blur.velocity = hypot(blur.velocity, rounding_of(run, (log_column)(LOG_VX + axis), row, truth->v[axis]));
+        printed.position = hypot(printed.position, rounding_of(run, (log_column)(LOG_X + axis), row, truth->x[axis]));
+        printed.velocity = hypot(printed.velocity, rounding_of(run, (log_column)(LOG_VX + axis), row, truth->v[axis]));
     }
-    *largest = (blurs){fmax(largest->position, blur.position), fmax(largest->velocity, blur.velocity)};
+    *largest = (print_errors){fmax(largest->position, printed.position), fmax(largest->velocity, printed.velocity)};
     return state;
 }
 
@@ -146,10 +146,10 @@ static bool could_be_floats(const sb_log *log)
 static sb_status measure_log(const exec_run *run, reference *truth, measurement *result)
 {
     const schedule *plan = &run->plan;
-    error_accumulator meter;
-    require(sb_accumulator_begin(truth, plan->dt, velocities_in(&run->log), &meter));
+    error_accumulator gathered;
+    require(sb_accumulator_begin(truth, plan->dt, velocities_in(&run->log), &gathered));
     double reached = -1;
-    blurs blur = {0};
+    print_errors printed = {0};
     for (size_t row = 0; row < run->log.rows && reached < (double)plan->steps; row++) {
         const double step = step_of(run, row);
         if (step <= reached)
@@ -161,25 +161,25 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
         if (step > (double)plan->steps || (step == (double)plan->steps && overshot))
             break;
         sb_status status = sb_reference_seek(truth, time_after(plan, (uint64_t)step));
-        const sb_state state = read_state(run, row, truth->states, &blur);
-        if (status != SB_OK || (status = sb_accumulator_add(&meter, truth->t, &state)) != SB_OK) {
-            (void)sb_accumulator_end(&meter);
+        const sb_state state = read_state(run, row, truth->states, &printed);
+        if (status != SB_OK || (status = sb_accumulator_add(&gathered, truth->t, &state)) != SB_OK) {
+            (void)sb_accumulator_end(&gathered);
             return status;
         }
     }
-    if (reached < (double)plan->steps || meter.last_t + 1.5 * plan->dt < plan->t_end || meter.last_t == 0)
-        refuse_run(run, text_of("stopped early: its trajectory ends at t = %g, and must reach t = %g", meter.last_t,
+    if (reached < (double)plan->steps || gathered.last_t + 1.5 * plan->dt < plan->t_end || gathered.last_t == 0)
+        refuse_run(run, text_of("stopped early: its trajectory ends at t = %g, and must reach t = %g", gathered.last_t,
                                 plan->t_end));
-    *result = sb_accumulator_end(&meter);
+    *result = sb_accumulator_end(&gathered);
     result->steps = plan->steps;
-    result->blur += blur.position;
-    result->velocity_blur = blur.velocity;
+    result->uncertainty += printed.position;
+    result->velocity_uncertainty = printed.velocity;
     result->remembers = true;
     result->may_be_f32 = could_be_floats(&run->log);
     return SB_OK;
 }
 
-static sb_status run_once(const subject *self, double dt, measurement *result)
+static sb_status run_once(const tested_integrator *self, double dt, measurement *result)
 {
     exec_run run = {.asked = self->context, .plan = schedule_for(self->context, dt)};
     run.command = filled_in(run.asked->options.exec.text, &run.plan);
@@ -189,7 +189,7 @@ static sb_status run_once(const subject *self, double dt, measurement *result)
     return status;
 }
 
-subject exec_subject(request *asked)
+tested_integrator exec_integrator(request *asked)
 {
     const given *use = asked->options.exec.use;
     if (asked->options.arguments.count != 1)
@@ -198,5 +198,5 @@ subject exec_subject(request *asked)
     if (asked->trial.world.count > 1)
         refuse_option(use, "a program prints one particle's trajectory, but %s has %zu", asked->label,
                       asked->trial.world.count);
-    return (subject){run_once, &asked->trial.truth, asked->how, asked, MOST_STEPS};
+    return (tested_integrator){run_once, &asked->trial.truth, asked->how, asked, MOST_STEPS};
 }

@@ -6,4 +6,4 @@
 
 /* Fails with status 2 unless --exec can work on this request, whose reference must be open. A run that crashes, hangs
  * or gives no whole trajectory fails with status 3. */
-subject exec_subject(request *asked);
+tested_integrator exec_integrator(request *asked);

@@ -3,7 +3,7 @@
 
 #include "cli/studies/advice.h"
 #include "cli/studies/convergence.h"
-#include "cli/studies/timing.h"
+#include "cli/studies/cost.h"
 
 typedef struct report_contents {
     request *asked;

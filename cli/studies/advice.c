@@ -2,7 +2,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
-#include "cli/studies/timing.h"
+#include "cli/studies/cost.h"
 #include "integrators/arrays.h"
 
 enum { FEW_PARTICLES = 64 };

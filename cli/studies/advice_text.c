@@ -1,7 +1,7 @@
 /* The advice in words and rows. */
 #include "cli/base/memory.h"
 #include "cli/studies/advice.h"
-#include "cli/studies/timing.h"
+#include "cli/studies/cost.h"
 #include "integrators/arrays.h"
 
 static const char *precision_of(const alternative *item)

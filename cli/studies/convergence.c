@@ -19,7 +19,7 @@ order_studies begin_order_studies(request *asked)
             if (i < asked->methods.count ? strcmp(name, asked->methods.items[i]->name) == 0 : !*name)
                 refuse_option(all->name.use, "'%s' is empty, or is also one of the methods", name);
         entered.items[entered.count++] =
-            (order_study){.name = name, .style = STYLE_DATA, .program = exec_subject(asked)};
+            (order_study){.name = name, .style = STYLE_DATA, .program = exec_integrator(asked)};
     }
     for (size_t i = 0; i < asked->methods.count; i++) {
         const sb_method *method = asked->methods.items[i];

@@ -10,7 +10,7 @@ typedef struct order_study {
     const char *name;
     const sb_method *method; /* NULL for the --exec program */
     int style;
-    subject program; /* only for the --exec program */
+    tested_integrator program; /* only for the --exec program */
     ladder steps;
     bool user_chose_steps;
 } order_study;

@@ -1,7 +1,7 @@
 /* All that is known about one log, and how it is put into words and drawn. */
 #pragma once
 
-#include "analysis/diagnosis/diagnosis.h"
+#include "analysis/internal/diagnosis.h"
 #include "cli/input/request.h"
 #include "cli/output/figure.h"
 

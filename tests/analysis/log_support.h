@@ -5,7 +5,7 @@
 
 #include <criterion/criterion.h>
 
-#include "analysis/log/log.h"
+#include "analysis/internal/log.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 

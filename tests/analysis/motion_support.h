@@ -1,4 +1,4 @@
-/* Poses problems from short strings, and follows their true motion. */
+/* Sets up problems from short strings, and follows their true motion. */
 #pragma once
 
 #include <float.h>

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/log/log.h"
+#include "analysis/internal/log.h"
 
 static void check_log(const sb_log *log, const sb_log_options *options)
 {

@@ -1,7 +1,6 @@
-/* Reads a logged trajectory from a table, in the forms that docs/logs.md lists. This is the only header of the folder
- * that code outside it may include.
+/* Reads a logged trajectory from a table, in the forms that docs/logs.md lists.
  *
- * The text goes through these stages:
+ * The text goes through these stages, in analysis/log/:
  *   lines.c, characters.c       bytes become lines of UTF-8 with plain punctuation
  *   cells.c, number.c, names.c  a line becomes cells, and a cell a number or a column's name
  *   find.c, header.c, roles.c   the header is found, and its columns are assigned to t, x, ..., vz

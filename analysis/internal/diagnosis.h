@@ -1,5 +1,5 @@
-/* Finds the methods that reproduce a logged trajectory, and measures the log's error. This is the only header of the
- * folder that code outside it may include. docs/diagnose.md describes the results.
+/* Finds the methods that reproduce a logged trajectory, and measures the log's error. docs/diagnose.md describes the
+ * results.
  *
  * A diagnosis takes four calls:
  *   sb_read_timeline    finds the step size behind the printed times
@@ -8,9 +8,9 @@
  *   sb_assess_accuracy  compares the log with the true motion */
 #pragma once
 
+#include "analysis/internal/log.h"
 #include "analysis/internal/reference.h"
 #include "analysis/internal/simulation.h"
-#include "analysis/log/log.h"
 
 /* The times of the rows (timeline.c) */
 

@@ -1,4 +1,4 @@
-#include "bench/peers/race.h"
+#include "bench/peers/peer_race.h"
 
 #include <math.h>
 #include <stdio.h>

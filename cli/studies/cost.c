@@ -1,4 +1,4 @@
-#include "cli/studies/timing.h"
+#include "cli/studies/cost.h"
 
 #include <string.h>
 
