@@ -7,7 +7,7 @@
  * so a leg has at most two monotonic parts, and no impact can hide. */
 #include <float.h>
 
-#include "analysis/exact/path.h"
+#include "analysis/internal/closed_form.h"
 
 enum { MAX_IMPACTS_PER_CALL = 5000000 };
 

@@ -1,5 +1,5 @@
 /* A charge in a magnetic field: the velocity turns clockwise about z at the rate bz. */
-#include "analysis/exact/path.h"
+#include "analysis/internal/closed_form.h"
 
 static double sinc(double angle)
 {

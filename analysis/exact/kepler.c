@@ -6,7 +6,7 @@
  * U3 = (u - U1)/alpha, and sigma = x0.v0 / sqrt(mu). Unlike E - e sin E, nothing here cancels as e nears 1. */
 #include <float.h>
 
-#include "analysis/exact/path.h"
+#include "analysis/internal/closed_form.h"
 
 typedef struct universal {
     double u0, u1, u2, u3;

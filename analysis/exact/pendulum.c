@@ -8,7 +8,7 @@
 
 #include <gsl/gsl_sf_ellint.h>
 
-#include "analysis/exact/path.h"
+#include "analysis/internal/closed_form.h"
 
 typedef struct elliptic {
     double sn, cn;

@@ -8,7 +8,7 @@
  * separate cases divide by nearly zero. */
 #include <complex.h>
 
-#include "analysis/exact/path.h"
+#include "analysis/internal/closed_form.h"
 
 typedef double complex number;
 

@@ -1,5 +1,5 @@
 /* The problems that swing or circle about a fixed place. */
-#include "analysis/exact/path.h"
+#include "analysis/internal/closed_form.h"
 #include "analysis/internal/problem.h"
 #include "analysis/internal/vectors.h"
 #include "analysis/problems/callbacks.h"

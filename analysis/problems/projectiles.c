@@ -1,5 +1,5 @@
 /* The problems of a body that flies under gravity. */
-#include "analysis/exact/path.h"
+#include "analysis/internal/closed_form.h"
 #include "analysis/internal/problem.h"
 #include "analysis/internal/vectors.h"
 #include "analysis/problems/callbacks.h"

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <stdlib.h>
 
-#include "analysis/exact/path.h"
+#include "analysis/internal/closed_form.h"
 #include "analysis/internal/vectors.h"
 #include "analysis/reference/numerical.h"
 

@@ -1,6 +1,7 @@
 /* Several methods that step through one scene together, beside its closed form. */
 #pragma once
 
+#include "analysis/internal/closed_form.h"
 #include "analysis/internal/simulation.h"
 
 enum { MAX_ASSIGNMENTS = 24, MAX_NAME = 16, MAX_PARTICLES = 32, MAX_LANES = 8 };

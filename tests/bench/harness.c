@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "bench/aos.h"
 #include "bench/internal/sampler.h"
 #include "bench/operations.h"
 #include "bench/sampling/random.h"
