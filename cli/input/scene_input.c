@@ -90,21 +90,21 @@ static _Noreturn void refuse_formula(const scene *world, const sb_formula_error 
                   hint, before, shortened(use->text + error->offset, CONTEXT), (int)width_of(before) + 1, "^");
 }
 
-/* `use` is the option that is at fault, or NULL. */
-static _Noreturn void refuse_scene(const scene *world, const scene_error *error, const options *all, const given *use)
+static _Noreturn void refuse_scene(const scene *world, const scene_error *error, const options *all,
+                                   const assignment_list *settings)
 {
     const char *message = error->message;
     switch (error->cause) {
     case SCENE_BAD_SETTING: break;
-    case SCENE_UNKNOWN_NAME: refuse_name(world, error, use);
+    case SCENE_UNKNOWN_NAME: refuse_name(world, error, settings->sources[error->culprit - settings->items]);
     case SCENE_BAD_FORMULA: refuse_formula(world, &error->formula, all->formulas[error->formula.axis].use);
     case SCENE_FORMULA_MISSING: message = "custom needs a formula in --ax, --ay or --az, such as --ax '-x'"; break;
     case SCENE_FORMULA_UNWANTED:
         message = text_of("--ax, --ay and --az belong to the problem custom, not to %.60s", world->problem->name);
         break;
     }
-    if (use)
-        refuse_option(use, "%s", message);
+    if (error->culprit)
+        refuse_option(settings->sources[error->culprit - settings->items], "%s", message);
     fail(EXIT_BAD_INPUT, "%s%s", all->scenario ? text_of("%s: ", all->scenario->problem.use->file) : "", message);
 }
 
@@ -140,7 +140,7 @@ void read_scene(const problem *kind, const options *all, scene *world)
     scene_error error;
     const sb_status status = sb_scene_create(&def, world, &error);
     if (status == SB_INVALID)
-        refuse_scene(world, &error, all, error.culprit ? settings.sources[error.culprit - settings.items] : NULL);
+        refuse_scene(world, &error, all, &settings);
     require(status);
 
     for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++)
