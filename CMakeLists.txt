@@ -21,6 +21,7 @@ endif()
 include(cmake/Flags.cmake)
 include(cmake/Libraries.cmake)
 include(cmake/Variants.cmake)
+include(cmake/Kernels.cmake)
 
 set(SB_HAS_OPENMP OFF)
 if(STEPBENCH_OPENMP)

@@ -4,8 +4,8 @@
 
 #include "bench/internal/machine.h"
 #include "cli/base/memory.h"
-#include "integrators/arrays.h"
-#include "integrators/kernels/kernels.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/kernels.h"
 
 static const char PURPOSE[] = "compare the error and the cost of ways to step Newton's laws through time";
 static const char PROBLEMS[] = "PROBLEM is a name from 'stepbench list problems' (default drag), or a scenario file.";
@@ -54,7 +54,7 @@ void print_version(void)
 {
     words built = {0};
     for (sb_isa isa = SB_ISA_SCALAR; sb_isa_name(isa); isa++)
-        if (sb_find_array_code(isa, SB_F64))
+        if (sb_isa_is_built(isa))
             APPEND(built.items, built.count, sb_isa_name(isa));
     const machine here = describe_machine();
     fprintf(results, "stepbench %s\nGSL %s\nISAs built in: %s; auto is %s on this CPU\n%s, %s OpenMP\n", sb_version(),

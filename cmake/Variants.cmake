@@ -15,37 +15,21 @@ foreach(isa IN LISTS STEPBENCH_ISAS)
 endforeach()
 
 set(SB_ISAS scalar ${STEPBENCH_ISAS})
-set(SB_FORCES gravity linear_drag quadratic_drag spring central)
 set(SB_FLAGS_avx2 -mavx2 -mfma)
 set(SB_FLAGS_avx512 -mavx512f -mavx512dq -mavx2 -mfma -mprefer-vector-width=512)
 # Fast math is fused multiply-adds, and estimates refined with them. An ISA without them has only strict kernels.
 set(SB_FAST_ISAS avx2 avx512 neon)
 # Kernels are vectorised by hand, and `scalar` must stay scalar.
 set(SB_NO_VECTORISER -fno-tree-vectorize -fno-tree-slp-vectorize)
-# For the files that hold a kernel of every method. Aligned, identical loops are equally fast wherever they are linked.
-set(SB_KERNEL_FLAGS -falign-functions=64 -falign-loops=32)
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    # With -g, following their inlined variables would double the time to compile them.
-    list(APPEND SB_KERNEL_FLAGS -fno-var-tracking-assignments)
-endif()
-if(SB_SANITIZED)
-    # Their loads and stores are still checked. Checking every temporary too takes eight times as long to compile.
-    list(APPEND SB_KERNEL_FLAGS -O1 -g0 -fno-sanitize=undefined)
-    if(CMAKE_C_FLAGS MATCHES "-fsanitize=[a-z,]*address")
-        list(APPEND SB_KERNEL_FLAGS -fno-sanitize-address-use-after-scope)
-    endif()
-endif()
-list(APPEND SB_KERNEL_FLAGS ${STEPBENCH_KERNEL_FLAGS})
 
 # sb_add_variant(TARGET SOURCE SYMBOL ISA BITS MATH [DEFINES "NAME VALUE"...] [OPTIONS flag...])
 function(sb_add_variant target source symbol isa bits math)
     cmake_parse_arguments(PARSE_ARGV 6 arg "" "" "DEFINES;OPTIONS")
     set(options ${SB_FLAGS_${isa}} ${arg_OPTIONS} -Wdouble-promotion) # f32 must stay f32
+    set(fast 0)
     if(math STREQUAL "fast")
         set(fast 1)
         list(APPEND options -ffp-contract=fast)
-    else()
-        set(fast 0)
     endif()
 
     set(text "")
@@ -58,9 +42,13 @@ function(sb_add_variant target source symbol isa bits math)
     set_source_files_properties("${file}" PROPERTIES COMPILE_OPTIONS "${options}")
 endfunction()
 
-# Sets VARIABLE to the definition of a macro NAME(X) that applies X to each further argument.
-function(sb_list_macro variable name)
-    list(TRANSFORM ARGN REPLACE "(.+)" " X(\\1)")
-    list(JOIN ARGN "" items)
-    set(${variable} "#define ${name}(X)${items}\n" PARENT_SCOPE)
+# sb_add_list(TARGET NAME TYPE HEADER symbols...): defines NAME as the symbols' addresses, followed by NULL.
+function(sb_add_list target name type header)
+    list(TRANSFORM ARGN REPLACE "(.+)" "&\\1" OUTPUT_VARIABLE addresses)
+    list(JOIN addresses ", " addresses)
+    list(JOIN ARGN ", " symbols)
+    set(file "${CMAKE_CURRENT_BINARY_DIR}/variants/${name}.c")
+    file(CONFIGURE OUTPUT "${file}" @ONLY CONTENT
+        "#include \"${header}\"\nextern const ${type} ${symbols};\nconst ${type} *const ${name}[] = {${addresses}, NULL};\n")
+    target_sources(${target} PRIVATE "${file}")
 endfunction()

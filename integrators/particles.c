@@ -1,4 +1,4 @@
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 sb_status sb_particles_alloc(sb_particles *particles, size_t count, sb_precision precision)
 {

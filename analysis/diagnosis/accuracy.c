@@ -3,7 +3,7 @@
 
 #include "analysis/diagnosis/observations.h"
 #include "analysis/internal/vectors.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 enum {
     LEAST_GAIN = 2,       /* a method is advised only if it is this many times closer */

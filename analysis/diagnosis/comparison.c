@@ -6,7 +6,7 @@
 #include "analysis/diagnosis/comparison.h"
 
 #include "analysis/internal/vectors.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 enum {
     STEP_ROUNDINGS = 6, /* one step of many stages may be off by this many epsilons of the state's size */

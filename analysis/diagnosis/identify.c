@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 #include "analysis/diagnosis/comparison.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/evaluator.h"
 
 enum {
     MOST_LONG_RUNS = 16,
@@ -46,7 +47,7 @@ static bool can_run(const search *s, const sb_method *method, sb_precision preci
 {
     const sb_force *force = &s->data->world->problem->force;
     return has_precision(s->space->precisions, precision) && has_precision(method->precisions, precision) &&
-           (force->kind != SB_FORCE_CALLBACK || has_precision(force->precisions, precision));
+           sb_force_has_precision(force, precision);
 }
 
 static sb_status try_methods(search *s, hypothesis tried)

@@ -1,7 +1,7 @@
 #include "analysis/diagnosis/sensitivity.h"
 
 #include "analysis/internal/vectors.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 /* Each measured effect is multiplied by a margin. The effects of the start and the clock are upper bounds if the motion
  * is linear, so they need little. Round-off is tried in one direction only, and the jitter is one random sample of

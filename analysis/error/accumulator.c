@@ -1,7 +1,8 @@
 #include "analysis/internal/measurement.h"
 
 #include "analysis/internal/vectors.h"
-#include "integrators/formula/program.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/rules.h"
 
 typedef struct particle_history {
     sb_state computed, truth; /* at the row before */

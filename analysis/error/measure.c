@@ -1,6 +1,6 @@
 #include "analysis/internal/measurement.h"
 
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 static sb_status follow(simulation *running, const schedule *plan, double give_up_at, uint64_t interval,
                         error_accumulator *gathered, sb_state *states)

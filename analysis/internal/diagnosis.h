@@ -165,10 +165,8 @@ typedef struct shifted_scene {
     problem kind;
     setup particle;
 
-    /* These evaluate the original force, through a method that does nothing else. */
-    sb_method probe;
-    sb_particles probed;
-    sb_stepper *stepper;
+    sb_force force; /* the original's */
+    struct evaluator *original;
 } shifted_scene;
 
 /* `original` has one particle, and must outlive the result. Holds nothing after a failure. */

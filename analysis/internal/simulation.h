@@ -46,7 +46,9 @@ typedef struct simulation {
     sb_particles particles;
     void *parameters; /* an array for each parameter that varies */
     sb_stepper **steppers;
-    size_t stepper_count; /* one, unless each particle has walls of its own */
+    size_t stepper_count;        /* one, unless each particle has walls of its own */
+    const sb_compiler *compiler; /* NULL once it has been used */
+    double interpreted_ns;       /* an estimate, for one step of one stepper */
 } simulation;
 
 /* The one place where a run's settings become a stepper's. */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "integrators/arrays.h"
-#include "integrators/formula/program.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/rules.h"
 
 enum {
     FIRST_STEPS = 8,

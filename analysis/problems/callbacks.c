@@ -2,8 +2,8 @@
 #include "analysis/problems/callbacks.h"
 
 #include "analysis/internal/setup.h"
-#include "integrators/arrays.h"
-#include "integrators/kernels/real.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/real.h"
 
 #define X(axis) ((const real *)batch->at.x[axis])
 #define V(axis) ((const real *)batch->at.v[axis])

@@ -1,5 +1,5 @@
 #include "analysis/internal/problem.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 const problem sb_custom_problem = {
     .name = "custom",

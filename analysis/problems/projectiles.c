@@ -3,7 +3,8 @@
 #include "analysis/internal/problem.h"
 #include "analysis/internal/vectors.h"
 #include "analysis/problems/callbacks.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/real.h"
 
 static double height_energy(const problem *self, const double *parameters, const sb_state *state)
 {

@@ -4,7 +4,7 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 enum {
     /* A run may try this many steps at first, and the second number more in proportion to the time that it has covered.

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 /* Far below any speed that matters, yet its square is not zero. */
 static const double CREEP = 1e-150;

@@ -4,7 +4,8 @@
 
 #include "analysis/internal/simulation.h"
 #include "analysis/reference/adaptive.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/real.h"
 
 /* A fine run asks thousands of times between two knots. Where one step of order 8 is good to round-off, so is a
  * polynomial through this many points, and it is ten times as quick. */

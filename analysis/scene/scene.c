@@ -4,8 +4,9 @@
 #include <stdio.h>
 
 #include "analysis/internal/vectors.h"
-#include "integrators/formula/program.h"
-#include "integrators/names.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/names.h"
+#include "integrators/internal/rules.h"
 
 /* The assignment that decides each slot, or NULL. */
 typedef struct choices {

@@ -1,6 +1,6 @@
 #include "analysis/internal/problem.h"
 
-#include "integrators/names.h"
+#include "integrators/internal/names.h"
 
 static const slot_names standard = {{
     [SB_GX] = "gx",

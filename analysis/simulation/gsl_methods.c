@@ -1,7 +1,7 @@
 #include "analysis/internal/simulation.h"
 
 #include "analysis/simulation/gsl_system.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 /* GSL fixes a system's size when it allocates. Independent particles go in batches, which spreads its overhead and lets
  * the force use SIMD, and the few that are left over go one by one. */

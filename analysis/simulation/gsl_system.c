@@ -4,7 +4,7 @@
 
 #include <gsl/gsl_errno.h>
 
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 bool sb_gsl_system_alloc(gsl_system *system, const gsl_odeiv2_step_type *type, size_t count)
 {

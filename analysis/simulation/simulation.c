@@ -1,6 +1,7 @@
 #include "analysis/internal/simulation.h"
 
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/kernels.h"
 
 sb_stepper_def sb_stepper_def_of(const sb_stepping *how, const sb_force *force, sb_walls walls)
 {
@@ -55,9 +56,37 @@ static sb_status give_each_a_stepper(const scene *world, const sb_stepping *how,
     return status;
 }
 
+/* Roughly what interpreting one step takes: a few ns to decode each operation, and a little for each particle. */
+static double interpreted_ns(const sb_stepper_def *def, size_t particles)
+{
+    const sb_formula *force = sb_formula_of(&def->force);
+    const method_rule *rule = sb_rule_of(def->method);
+    if (!force)
+        return 0;
+    const double force_nodes = force->terms[TERM_ACCELERATION].count;
+    if (!is_explicit(rule)) /* it evaluates the force about ten times, on one particle at a time */
+        return 10 * force_nodes * 5 * (double)particles;
+    const double nodes = def->method->evaluations * force_nodes + (double)rule->step.count * force->shape.velocities;
+    return nodes * (5 + 0.2 * (double)particles);
+}
+
+/* A compiler takes about this long. If it fails, the interpreter goes on. */
+static const double COMPILING_NS = 3e8;
+
+static void compile_if_it_pays(simulation *running, uint64_t steps)
+{
+    if (!running->compiler || running->interpreted_ns * (double)steps < COMPILING_NS)
+        return;
+    for (size_t i = 0; i < running->stepper_count; i++)
+        (void)sb_stepper_compile(running->steppers[i], running->compiler);
+    running->compiler = NULL;
+}
+
 sb_status sb_simulation_create(const scene *world, const sb_stepping *how, simulation *made)
 {
-    *made = (simulation){.stepper_count = walls_vary(world) ? world->count : 1};
+    *made = (simulation){.stepper_count = walls_vary(world) ? world->count : 1, .compiler = how->compiler};
+    const sb_stepper_def first = sb_stepper_def_for(world, 0, how);
+    made->interpreted_ns = interpreted_ns(&first, world->count / made->stepper_count);
     made->steppers = calloc(made->stepper_count, sizeof(sb_stepper *));
     sb_status status =
         made->steppers ? sb_particles_alloc(&made->particles, world->count, how->precision) : SB_NO_MEMORY;
@@ -91,6 +120,7 @@ sb_status sb_simulation_step(simulation *running, double t, double h)
 sb_status sb_simulation_advance(simulation *running, const schedule *plan, uint64_t from, uint64_t to)
 {
     const bool cut = from < to && to == plan->steps && plan->last_dt != plan->dt;
+    compile_if_it_pays(running, plan->steps - from);
     sb_status status = SB_OK;
     for (size_t i = 0; i < running->stepper_count && status == SB_OK; i++)
         status = sb_stepper_advance(running->steppers[i], plan->dt, from, to - from - cut);

@@ -4,7 +4,7 @@
 
 #include "analysis/internal/simulation.h"
 #include "analysis/internal/stability.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 /* A state has x, v, and the method's carried values. */
 enum { MAX_SIZE = 2 + SB_MAX_CARRIED };

@@ -1,7 +1,7 @@
 /* The public calls that measure error and order. */
 #include "analysis/internal/trial.h"
 
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 sb_trial_def sb_default_trial_def(void)
 {

@@ -6,6 +6,7 @@
 #include <stepbench/timing.h>
 
 #include "bench/internal/sampler.h"
+#include "integrators/internal/arrays.h"
 
 #define MAX_TIMED_PARTICLES 1e10
 
@@ -34,14 +35,6 @@ static inline double evaluations_expected(const sb_method *method)
     return method->evaluations > 0 ? method->evaluations : 50;
 }
 
-static inline bool any_wall(const sb_walls *walls)
-{
-    for (int axis = 0; axis < 3; axis++)
-        if (isfinite(walls->min[axis]) || isfinite(walls->max[axis]))
-            return true;
-    return false;
-}
-
 typedef enum limit { LIMIT_ARITHMETIC, LIMIT_DIVIDER, LIMIT_MEMORY, LIMITS } limit;
 
 typedef struct roofline {
@@ -62,6 +55,7 @@ typedef struct candidate {
     sb_status status;
     timing timing;
     sb_isa isa_used;
+    bool fused;                   /* the force was compiled into the method */
     int threads_used;             /* the fewest that any sample ran on */
     double evaluations, contacts; /* per particle-step */
     bool saw_subnormal, saw_non_finite;
@@ -98,7 +92,8 @@ double sb_benchmark_bytes(const sb_benchmark *benchmark);
 /* Fills in the second half of each candidate. They share one block of memory, so none is luckier with its pages. */
 sb_status sb_time_candidates(const workload *load, candidate *entries, size_t count, const bench_def *def);
 
-/* Whether there is an AoS kernel: for an explicit method under a built-in force, with shared parameters and no walls.
+/* Whether there is an AoS kernel: for an explicit method under a force with a graph, with shared parameters and no
+ * walls.
  */
 bool has_aos_kernel(const workload *load, const candidate *entry);
 

@@ -1,7 +1,7 @@
 /* A candidate in the layout LAYOUT_AOS, as a job for the sampler. */
-#include "bench/aos.h"
+#include "bench/layouts/aos.h"
 #include "bench/timing/stepping_job.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 bool has_aos_kernel(const workload *load, const candidate *entry)
 {
@@ -10,7 +10,7 @@ bool has_aos_kernel(const workload *load, const candidate *entry)
             return false;
     const sb_stepper_def def = sb_candidate_def(load, entry);
     aos_stepper aos;
-    return aos_create(&def, entry->how.precision, NULL, 0, &aos) == SB_OK;
+    return aos_create(&def, entry->how.precision, entry->how.compiler, NULL, 0, &aos) == SB_OK;
 }
 
 static sb_status open_aos(void *self)
@@ -18,14 +18,15 @@ static sb_status open_aos(void *self)
     stepping_job *job = self;
     const sb_stepper_def def = sb_candidate_def(job->load, job->entry);
     job->aos = calloc(1, sizeof *job->aos);
-    return job->aos ? aos_create(&def, job->entry->how.precision, job->block, job->entry->particles, job->aos)
+    return job->aos ? aos_create(&def, job->entry->how.precision, job->entry->how.compiler, job->block,
+                                 job->entry->particles, job->aos)
                     : SB_NO_MEMORY;
 }
 
 static sb_status restore_aos(void *self)
 {
     stepping_job *job = self;
-    aos_load(job->aos, job->pattern);
+    aos_load(job->aos, job->pattern, job->entry->dt);
     return SB_OK;
 }
 
@@ -43,6 +44,7 @@ static void close_aos(void *self)
     if (!job->aos)
         return;
     entry->isa_used = job->aos->isa;
+    entry->fused = true;
     entry->evaluations = entry->how.method->evaluations;
     sb_inspect_values(entry, job->block, job->aos->width * smaller(entry->particles, job->pattern->count));
     free(job->aos);

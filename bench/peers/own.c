@@ -7,7 +7,7 @@
 #include "bench/internal/machine.h"
 #include "bench/timing/spread.h"
 #include "bench/timing/stepping_job.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 typedef struct runner {
     workload load;
@@ -52,7 +52,7 @@ static bool race_pair(const char *what, runner slow, runner fast, double bound)
     const time_ratio ratio = sb_ratio_of(&jobs[0].timing, &jobs[1].timing);
     const bool holds = bound > 0 ? ratio.value >= bound : ratio.value <= -bound;
     fast.entry.timing = jobs[1].timing;
-    const roofline roof = has_limit ? find_roofline(&limits, &fast.entry, fast.load.force.kind) : (roofline){0};
+    const roofline roof = has_limit ? find_roofline(&limits, &fast.load, &fast.entry) : (roofline){0};
     printf("| %s", what);
     if (has_limit)
         printf(" (batch at %.0f%% of its %s limit)", roof.share_pct, limit_name(roof.binding));

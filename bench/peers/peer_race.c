@@ -5,7 +5,7 @@
 
 #include "bench/timing/spread.h"
 #include "bench/timing/stepping_job.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 /* Round-off over the checked steps is near 1e-14, and a wrong formula or parameter is far above this. */
 static const double AGREEMENT = 1e-11;
@@ -144,7 +144,7 @@ static bool run(race *all, race_result *result)
 
     for (size_t i = 0; i < OURS; i++) {
         result->ours[i].timing = all->jobs[i].timing;
-        result->ours[i].roof = find_roofline(&probes, &result->ours[i], all->load.force.kind);
+        result->ours[i].roof = find_roofline(&probes, &all->load, &result->ours[i]);
     }
     for (size_t i = 0; i < all->peer_count; i++) {
         const peer_job *job = &all->theirs[i];

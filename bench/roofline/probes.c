@@ -1,7 +1,7 @@
 /* Compiled once for each ISA, precision and math; the build names the SYMBOL to define. */
 #include "bench/roofline/probes.h"
 
-#include "integrators/kernels/intrinsics.h"
+#include "integrators/internal/intrinsics.h"
 
 /* Makes the compiler hold a value in a register, and forget what it knows about it. */
 #if defined(__x86_64__)
@@ -27,7 +27,7 @@ INLINE void compute_kind(probe_kind kind, uint64_t turns)
                 sums[i] += a * b;
                 OPAQUE(sums[i]);
             } else if (kind != PROBE_ADD) {
-                simd result = kind == PROBE_ROOT ? simd_sqrt(a) : kind == PROBE_DIVIDE ? a / b : a * b;
+                simd result = kind == PROBE_ROOT ? op_sqrt(a) : kind == PROBE_DIVIDE ? a / b : a * b;
                 OPAQUE(result);
             }
             if (kind == PROBE_ADD || kind == PROBE_MIXED) {

@@ -2,28 +2,20 @@
 
 #include <math.h>
 
-#include "bench/operations.h"
-#include "integrators/arrays.h"
-#include "integrators/kernels/kernels.h"
-
-#include "bench_variants.h"
-
-#define DECLARE(symbol) extern const probe_code symbol;
-#define ADDRESS(symbol) &(symbol),
-
-PROBE_CODES(DECLARE)
+#include "bench/timing/stepping_job.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/kernels.h"
 
 enum { TURNS_PER_STEP = 256 };
 
 static const probe_code *find_code(const candidate *entry)
 {
-    static const probe_code *const codes[] = {PROBE_CODES(ADDRESS)};
     const sb_isa isa = entry->how.isa == SB_ISA_AUTO ? sb_best_isa() : entry->how.isa;
     const probe_code *found = NULL;
-    for (size_t i = 0; i < COUNT_OF(codes); i++)
-        if (codes[i]->isa == isa && codes[i]->precision == entry->how.precision &&
-            (codes[i]->math == entry->how.math || (!found && codes[i]->math == SB_MATH_STRICT)))
-            found = codes[i];
+    for (const probe_code *const *code = probe_codes; *code; code++)
+        if ((*code)->isa == isa && (*code)->precision == entry->how.precision &&
+            ((*code)->math == entry->how.math || (!found && (*code)->math == SB_MATH_STRICT)))
+            found = *code;
     return found;
 }
 
@@ -32,7 +24,7 @@ static probe probe_for(const candidate *entry, probe_kind kind)
     probe wanted = {.kind = kind, .code = find_code(entry), .threads = entry->how.threads ? entry->how.threads : 1};
     if (kind != PROBE_STREAM)
         return wanted;
-    wanted.arrays = entry->how.method->carried >= 3 ? KERNEL_ARRAYS : STATE_ARRAYS;
+    wanted.arrays = STATE_ARRAYS + (entry->how.method->carried >= 3 ? 3 : 0);
     wanted.particles = entry->particles;
     if (entry->how.mode == SB_MODE_BATCH) { /* all but a tile's first step find it in L1 */
         const size_t tile = BATCH_BYTES / (wanted.arrays * real_size(entry->how.precision));
@@ -108,29 +100,30 @@ static double ns_of(const probe_set *set, const candidate *entry, probe_kind kin
     return set->jobs[find_probe(set, &wanted)].timing.ns;
 }
 
-roofline find_roofline(const probe_set *set, const candidate *entry, sb_force_kind force)
+roofline find_roofline(const probe_set *set, const workload *load, const candidate *entry)
 {
-    const probe_code *code = find_code(entry);
-    const bool fast = code->math == SB_MATH_FAST;
-    const bool estimates = fast && code->isa == SB_ISA_AVX512 && entry->layout == LAYOUT_SOA;
-    const instruction_set machine = {fast, !estimates ? 0 : entry->how.precision == SB_F64 ? 3 : 1};
-    operations work;
-    const bool counted = count_step(entry->how.method, force, machine, &work);
+    const sb_stepper_def def = sb_candidate_def(load, entry);
+    kernel_recipe recipe = sb_recipe_for(&def, entry->how.precision);
+    recipe.in_structs = entry->layout == LAYOUT_AOS;
+    operation_counts work;
+    const bool counted = sb_count_operations(&recipe, TASK_STEP, &work) == SB_OK;
     if (!counted) {
-        const operations one = count_force(force, machine);
-        const double calls = entry->evaluations;
-        work = (operations){calls * one.adds, calls * one.multiplies, calls * one.roots, calls * one.divisions};
+        operation_counts one;
+        (void)sb_count_operations(&recipe, TASK_ACCELERATION, &one);
+        const double times = entry->evaluations;
+        work =
+            (operation_counts){times * one.adds, times * one.multiplies, times * one.roots, times * one.divisions, 0};
     }
 
     /* Some CPUs add and multiply in separate units, and some in the same. */
-    roofline roof = {.partial = !counted || force >= SB_FORCE_FORMULA};
+    roofline roof = {.partial = !counted || work.calls > 0};
     roof.ns[LIMIT_ARITHMETIC] =
         fmax(fmax(work.adds * ns_of(set, entry, PROBE_ADD), work.multiplies * ns_of(set, entry, PROBE_MULTIPLY)),
              (work.adds + work.multiplies) * ns_of(set, entry, PROBE_MIXED));
     roof.ns[LIMIT_DIVIDER] =
         work.roots * ns_of(set, entry, PROBE_ROOT) + work.divisions * ns_of(set, entry, PROBE_DIVIDE);
-    const bool pairs = counted && entry->how.mode == SB_MODE_BATCH && entry->layout == LAYOUT_SOA &&
-                       steps_in_pairs(force, entry->how.method->evaluations);
+    const bool pairs = entry->fused && entry->how.mode == SB_MODE_BATCH &&
+                       sb_count_operations(&recipe, TASK_STEP_PAIR, &work) == SB_OK;
     roof.ns[LIMIT_MEMORY] = ns_of(set, entry, PROBE_STREAM) / (pairs ? 2 : 1);
     for (limit other = LIMIT_DIVIDER; other < LIMITS; other++)
         if (roof.ns[other] > roof.ns[roof.binding])
@@ -156,7 +149,7 @@ sb_status sample_with_roofline(const workload *load, candidate *entries, timed_j
     for (size_t i = 0; i < count && status == SB_OK; i++) {
         jobs[i] = all[i];
         entries[i].timing = all[i].timing;
-        entries[i].roof = find_roofline(&set, &entries[i], load->force.kind);
+        entries[i].roof = find_roofline(&set, load, &entries[i]);
     }
     free(all);
     free(set.probes);

@@ -25,4 +25,4 @@ typedef struct probe_set {
 void add_probes(probe_set *set, const candidate *entry, void *block);
 
 /* Once the jobs have been sampled. */
-roofline find_roofline(const probe_set *set, const candidate *entry, sb_force_kind force);
+roofline find_roofline(const probe_set *set, const workload *load, const candidate *entry);

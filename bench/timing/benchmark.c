@@ -78,6 +78,7 @@ sb_status sb_benchmark_get_timing(const sb_benchmark *benchmark, size_t index, s
                           .spread_pct = entry->timing.spread_pct,
                           .isa = entry->isa_used,
                           .threads = entry->threads_used,
+                          .fused = entry->fused,
                           .saw_subnormal = entry->saw_subnormal,
                           .saw_non_finite = entry->saw_non_finite};
     return entry->status;
@@ -85,11 +86,15 @@ sb_status sb_benchmark_get_timing(const sb_benchmark *benchmark, size_t index, s
 
 sb_status sb_measure_time(const sb_trial_def *def, double dt, size_t particles, sb_timing *result)
 {
-    const sb_stepping how = sb_stepping_of(def);
+    sb_stepping how = sb_stepping_of(def);
+    sb_compiler *compiler = NULL;
     sb_trial *trial;
     sb_benchmark *benchmark = NULL;
     *result = NO_TIMING;
     sb_status status = sb_trial_create(def, &trial);
+    if (status == SB_OK)
+        status = sb_compiler_create(&compiler);
+    how.compiler = compiler;
     if (status == SB_OK)
         status = sb_benchmark_create(trial, &benchmark);
     if (status == SB_OK)
@@ -99,6 +104,7 @@ sb_status sb_measure_time(const sb_trial_def *def, double dt, size_t particles, 
     if (status == SB_OK)
         status = sb_benchmark_get_timing(benchmark, 0, result);
     sb_benchmark_destroy(benchmark);
+    sb_compiler_destroy(compiler);
     sb_trial_destroy(trial);
     return status;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "bench/sampling/random.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 enum {
     QUARTERS = 4,
@@ -203,7 +203,7 @@ sb_status sb_sample_run(const workload *load, const candidate *entry, sb_stepper
     pilot_run run = {.sample = made, .method = entry->how.method, .seed = 1};
     def.threads = 1;
     if (status == SB_OK)
-        status = sb_stepper_create(&def, &made->pilot, &run.stepper);
+        status = sb_create_for_timing(&def, &made->pilot, entry->how.compiler, &run.stepper);
     if (status == SB_OK)
         status = draw_segments(&run, entry, steps);
     sb_stepper_destroy(run.stepper);

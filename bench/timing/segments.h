@@ -45,3 +45,14 @@ size_t sb_pilot_source(const run_sample *sample, size_t index);
 /* Fills the particles with repeats of the pilot's. The stepper must have taken a step since it was last restarted, or
  * it would compute the carried values anew. */
 void sb_load_segment(const run_sample *sample, const segment *part, const sb_particles *particles, sb_stepper *stepper);
+
+/* Like sb_stepper_create, with compiled kernels. If `compiler` is NULL or fails, the stepper's report is not `fused`.
+ */
+static inline sb_status sb_create_for_timing(const sb_stepper_def *def, const sb_particles *particles,
+                                             const sb_compiler *compiler, sb_stepper **stepper)
+{
+    const sb_status status = sb_stepper_create(def, particles, stepper);
+    if (status == SB_OK && compiler)
+        (void)sb_stepper_compile(*stepper, compiler);
+    return status;
+}

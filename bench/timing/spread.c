@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "bench/sampling/random.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 static const double SPREAD = 0.02;
 

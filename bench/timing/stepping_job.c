@@ -4,7 +4,7 @@
 
 #include "analysis/internal/simulation.h"
 #include "bench/timing/spread.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/kernels.h"
 
 /* Evaluations that a burst covers at least in batch mode, where a tile's first step waits for memory. */
 static const double BATCH_WORK = 64e6;
@@ -54,7 +54,7 @@ static sb_status open_soa(void *self)
     }
     job->particles = particles_in_block(job->block, stride, count, precision);
     job->steps_taken = 0;
-    return sb_stepper_create(&def, &job->particles, &job->stepper);
+    return sb_create_for_timing(&def, &job->particles, job->entry->how.compiler, &job->stepper);
 }
 
 /* A method that carries values makes them in its first step, which is not a typical one, and so is not timed. */
@@ -108,6 +108,7 @@ static void close_soa(void *self)
         return;
     const sb_stepper_report report = sb_stepper_get_report(job->stepper);
     entry->isa_used = report.isa;
+    entry->fused = report.fused;
     record_threads(entry, report.threads);
     entry->evaluations = (double)report.evaluations / ((double)entry->particles * (double)job->steps_taken);
     inspect_particles(entry, &job->particles, smaller(entry->particles, job->pattern->count));
@@ -200,16 +201,18 @@ static bool pilot_is_cheap(const stepping_job *job)
     return job->entry->steps > 0 && job->entry->steps <= MAX_PILOT_STEPS && !job->load->force.coupled;
 }
 
-/* Impacts, sliding and a solver's iterations make some steps cost more than others. So may code that we did not write.
- */
+/* Impacts, sliding and a solver's iterations make some steps cost more than others. So may libm, and code that we did
+ * not write. */
 static bool has_uneven_steps(const stepping_job *job)
 {
     const sb_method *method = job->entry->how.method;
     if (any_wall(&job->load->walls) || method->flags & SB_METHOD_IMPLICIT)
         return true;
-    sb_stepper_report report;
-    const bool fused = sb_check_candidate(job->load, job->entry, &report) == SB_OK && report.fused;
-    return job->subnormal_run || (!fused && pilot_is_cheap(job));
+    const sb_stepper_def def = sb_candidate_def(job->load, job->entry);
+    const kernel_recipe recipe = sb_recipe_for(&def, job->entry->how.precision);
+    operation_counts work;
+    const bool is_plain_arithmetic = sb_count_operations(&recipe, TASK_STEP, &work) == SB_OK && work.calls == 0;
+    return job->subnormal_run || (!is_plain_arithmetic && pilot_is_cheap(job));
 }
 
 bool sb_meets_subnormals(const stepping_job *job)

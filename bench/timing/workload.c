@@ -2,7 +2,7 @@
 
 #include "bench/timing/spread.h"
 #include "bench/timing/stepping_job.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 static double largest_block(const workload *load, const candidate *entries, size_t count)
 {

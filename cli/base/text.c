@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/base/memory.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 words split(const char *text, char separator)
 {

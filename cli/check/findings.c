@@ -1,7 +1,7 @@
 #include "cli/check/findings.h"
 
 #include "cli/base/memory.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 static const char *const status_names[] = {"pass", "fail", "improved", "updated"};
 

@@ -1,7 +1,7 @@
 #include "cli/check/survey.h"
 
 #include "cli/base/memory.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 /* Coarse enough that a method of high order is above round-off, and fine enough to show a small mistake. */
 enum { COARSE_STEPS = 32, FINER = 8, MOST_STEPS = 1 << 16 };

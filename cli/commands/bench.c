@@ -2,21 +2,22 @@
 #include "cli/commands/commands.h"
 #include "cli/input/arguments.h"
 #include "cli/studies/cost.h"
-#include "integrators/arrays.h"
-#include "integrators/explicit.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/kernels.h"
 
 static const char *why_unsupported(const candidate *entry)
 {
     if (entry->layout == LAYOUT_AOS && has_precision(entry->how.method->precisions, entry->how.precision))
-        return "the layout aos has only the explicit built-in methods, on gravity, drag, spring and orbit forces, "
-               "without walls, --snap or --vary";
+        return "the layout aos has only explicit methods, under a built-in force or a formula, without walls, --snap "
+               "or "
+               "--vary; for your own method or formula it needs a C compiler";
     return "it lacks that precision";
 }
 
-/* Only the explicit built-in methods are compiled for each ISA. */
+/* Only the explicit methods that have a text are compiled for each ISA. */
 static bool has_isa_variants(const sb_method *method)
 {
-    return sb_tally_explicit(method, &(sb_explicit_tally){0});
+    return is_explicit(sb_rule_of(method));
 }
 
 static sb_isa widest_of(choice_list isas)
@@ -120,6 +121,7 @@ static void put_row(table *rows, const sb_benchmark *all, const candidate *entry
         put_number(rows, entry->roof.ns[i]);
     for (int i = 0; i < COUNTERS; i++)
         put_number(rows, entry->timing.events[i]);
+    put_text(rows, kernel_text(entry));
     put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->how.method).compiler : NULL);
     put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->how.method).flags : NULL);
     put_list(rows, entry->timing.samples, (size_t)entry->timing.rounds);
@@ -155,6 +157,7 @@ static void write_timings(const request *asked, const sb_benchmark *all, const s
         {"cycles", 3, counted},
         {"instructions", 3, counted},
         {"cache_misses", 3, counted},
+        {"kernel", TEXT, COLUMN_DATA_ONLY},
         {"compiler", TEXT, COLUMN_JSON_ONLY},
         {"flags", TEXT, COLUMN_JSON_ONLY},
         {"samples", 3, COLUMN_JSON_ONLY},
@@ -173,7 +176,7 @@ static void write_timings(const request *asked, const sb_benchmark *all, const s
         put_paragraph(&rows,
                       "arithmetic, divider and memory are the ns that the step would take if only that limit held.");
     if (partial)
-        note("only the built-in explicit methods and forces have counted arithmetic; for the rest, limit_pct is a "
+        note("libm, callbacks, plug-ins and solvers have arithmetic that is not counted, so for them limit_pct is a "
              "lower bound");
     if (events->refusal)
         note("no cycles, instructions or cache misses: %s", events->refusal);

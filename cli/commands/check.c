@@ -6,7 +6,7 @@
 #include "cli/check/survey.h"
 #include "cli/commands/commands.h"
 #include "cli/input/arguments.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 typedef struct inspection {
     const char *path; /* of the baseline, or NULL */

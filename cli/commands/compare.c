@@ -2,7 +2,7 @@
 #include "cli/commands/commands.h"
 #include "cli/studies/convergence.h"
 #include "cli/studies/cost.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 /* Row (method * dts + dt) * counts + count. */
 typedef struct comparison {

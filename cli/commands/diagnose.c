@@ -4,7 +4,7 @@
 #include "cli/commands/commands.h"
 #include "cli/input/log_errors.h"
 #include "cli/studies/diagnosis_report.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 static const column columns[] = {{"match", TEXT}, {"dt", 6}, {"rows", WHOLE}, {"error", 3}, {"finding", TEXT}};
 

@@ -1,7 +1,7 @@
 #include "cli/base/memory.h"
 #include "cli/commands/commands.h"
 #include "cli/studies/description.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 static double or_empty(int declared)
 {

@@ -9,7 +9,7 @@
 #include "cli/report/contents.h"
 #include "cli/report/page.h"
 #include "cli/studies/motion.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 typedef enum report_file {
     FILE_PAGE,

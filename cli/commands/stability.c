@@ -1,7 +1,7 @@
 #include "analysis/internal/stability.h"
 
 #include "cli/commands/commands.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 static const column columns[] = {
     {"method", TEXT},       {"max_stable_dt", 6}, {"dt", 4, COLUMN_FOLDS}, {"stable", TEXT, .heading = "stable at dt"},

@@ -2,7 +2,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/foreign/watch.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 typedef struct method_adapter {
     sb_method outside;       /* first, so that a step's method is the adapter */

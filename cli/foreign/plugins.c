@@ -10,7 +10,7 @@
 #include "cli/foreign/adapters.h"
 #include "cli/foreign/watch.h"
 #include "cli/input/catalogue.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 enum { MAX_NAME_BYTES = 1000 };
 

@@ -4,7 +4,7 @@
 
 #include "analysis/internal/simulation.h"
 #include "cli/base/memory.h"
-#include "integrators/names.h"
+#include "integrators/internal/names.h"
 
 const sb_method reference_method = {.name = "reference", .precisions = SB_HAS_F64 | SB_HAS_F32};
 

@@ -9,7 +9,8 @@
 #include "cli/base/files.h"
 #include "cli/input/scenario.h"
 #include "cli/input/scene_input.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/evaluator.h"
 
 static const problem *open_scenario(request *asked, const options *command_line)
 {
@@ -68,7 +69,10 @@ static void require_isas(const choice_list *isas)
 
 static sb_stepping read_stepping(const options *all)
 {
+    static sb_compiler *compiler; /* lasts as long as the program */
     require_isas(&all->isa);
+    if (!compiler)
+        require(sb_compiler_create(&compiler));
     return (sb_stepping){
         .precision = (sb_precision)all->precision.items[0],
         .isa = (sb_isa)all->isa.items[0],
@@ -77,6 +81,7 @@ static sb_stepping read_stepping(const options *all)
         .threads = (int)all->threads.values.items[0],
         .impact = (sb_impact)all->impact.value,
         .snap = all->snap.value,
+        .compiler = compiler,
     };
 }
 
@@ -166,7 +171,8 @@ request *open_request(const options *command_line, const char *word, request_def
     asked->format = (table_format)all->format.value;
     read_times(asked);
     read_methods(asked);
-    if (kind->force.kind == SB_FORCE_CALLBACK && !has_any(kind->force.precisions, all->precision))
+    const sb_force force = sb_scene_force(&asked->trial.world, 0);
+    if (!sb_force_has_precision(&force, SB_F32) && !has_any(SB_HAS_F64, all->precision))
         fail(EXIT_BAD_INPUT, "the force %s cannot run in the precision f32", kind->name);
     return asked;
 }

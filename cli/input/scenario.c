@@ -7,8 +7,8 @@
 #include <strings.h>
 
 #include "cli/input/arguments.h"
-#include "integrators/arrays.h"
-#include "integrators/names.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/names.h"
 
 enum { MAX_KEYS = 256 };
 

@@ -6,7 +6,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/input/catalogue.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 static words names_in(const slot_names *names, int first, int last)
 {

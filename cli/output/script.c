@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/base/text.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 /* Okabe and Ito's colours, and then four of Paul Tol's: all stay apart for colour-blind readers. Beyond ten methods the
  * colours repeat, with other marks and dashes. */

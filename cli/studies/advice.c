@@ -3,7 +3,8 @@
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
 #include "cli/studies/cost.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/evaluator.h"
 
 enum { FEW_PARTICLES = 64 };
 
@@ -136,8 +137,7 @@ advice give_advice(request *asked, search_def goal, double budget_ns, choice_lis
                                   .precision = (sb_precision)precisions.items[i % precisions.count]};
         if (item.method == euler && item.precision == SB_F64)
             euler_place = plan.count;
-        if (has_precision(item.method->precisions, item.precision) &&
-            (force->kind != SB_FORCE_CALLBACK || has_precision(force->precisions, item.precision)))
+        if (has_precision(item.method->precisions, item.precision) && sb_force_has_precision(force, item.precision))
             plan.items[plan.count++] = item;
     }
     size_t weighed = plan.count;

@@ -2,7 +2,7 @@
 #include "cli/base/memory.h"
 #include "cli/studies/advice.h"
 #include "cli/studies/cost.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 static const char *precision_of(const alternative *item)
 {

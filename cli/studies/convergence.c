@@ -5,7 +5,7 @@
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
 #include "cli/foreign/exec.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 order_studies begin_order_studies(request *asked)
 {

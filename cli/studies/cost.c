@@ -6,6 +6,7 @@
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
 #include "cli/foreign/plugins.h"
+#include "integrators/internal/kernels.h"
 
 /* Beyond this interquartile range, the median says little. */
 static const double LARGE_SPREAD_PCT = 20;
@@ -69,6 +70,16 @@ static bool saw_non_finite(const candidate *entry)
     return entry->saw_non_finite;
 }
 
+static bool was_interpreted(const candidate *entry)
+{
+    return entry->status == SB_OK && !entry->fused && is_explicit(sb_rule_of(entry->how.method));
+}
+
+const char *kernel_text(const candidate *entry)
+{
+    return entry->fused ? "fused" : was_interpreted(entry) ? "interpreted" : NULL;
+}
+
 static bool is_spread(const candidate *entry)
 {
     return entry->timing.spread_pct > LARGE_SPREAD_PCT;
@@ -94,6 +105,10 @@ static void warn(const request *asked, const sb_benchmark *all)
              asked->trial.world.count);
     if (walls_vary(&asked->trial.world))
         note("warning: the walls vary, and all timed particles are like the first");
+    if (sb_formula_of(&all->load.force))
+        warn_of(all, was_interpreted,
+                "interpreted, and so several times too slow, for want of a working C compiler (cc, or $CC) or because "
+                "the step is very long");
     warn_of(all, saw_subnormal, "states became subnormal, which many CPUs handle far more slowly");
     warn_of(all, saw_non_finite, "states became non-finite (inf or NaN), so the timing is not that of a real run");
     warn_of(all, is_spread, text_of("a spread above %g%% suggests a busy machine", LARGE_SPREAD_PCT));
@@ -178,7 +193,7 @@ void put_machine(table *rows, const request *asked)
 const char *isa_text(const candidate *entry)
 {
     const bool foreign = !sb_catalogue_method_at(method_index(entry->how.method));
-    return foreign ? "plugin" : sb_isa_name(entry->isa_used);
+    return foreign && !sb_rule_of(entry->how.method) ? "plugin" : sb_isa_name(entry->isa_used);
 }
 
 const char *candidate_label(const sb_benchmark *all, const candidate *entry, bool with_particles)

@@ -42,6 +42,9 @@ const char *machine_text(const request *asked);
 /* The instruction set that ran. */
 const char *isa_text(const candidate *entry);
 
+/* "fused" or "interpreted" for an explicit method with a text, and otherwise NULL. */
+const char *kernel_text(const candidate *entry);
+
 /* A bar for each candidate, named by its method and by whatever else differs among them. */
 figure cost_figure(const request *asked, const sb_benchmark *all);
 const char *candidate_label(const sb_benchmark *all, const candidate *entry, bool with_particles);

@@ -1,7 +1,7 @@
 #include "cli/studies/description.h"
 
 #include "cli/base/memory.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 static void add(description *all, const char *label, const char *text)
 {

@@ -5,7 +5,7 @@
 #include "analysis/internal/vectors.h"
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 /* Particle-steps between two reports of progress. */
 enum { WORK_PER_REPORT = 1 << 18 };

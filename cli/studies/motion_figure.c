@@ -2,7 +2,7 @@
 #include "analysis/internal/vectors.h"
 #include "cli/base/memory.h"
 #include "cli/studies/motion.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 enum {
     MOST_PARTICLES = 40,

@@ -1,7 +1,11 @@
 /* Gaussian elimination with partial pivoting, on a row-major square matrix. */
 #pragma once
 
-#include "integrators/kernels/real.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "integrators/internal/real.h"
 
 static void swap_reals(real *a, real *b)
 {

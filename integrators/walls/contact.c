@@ -2,77 +2,81 @@
 
 #include <math.h>
 
-#include "integrators/explicit.h"
-
-contact *sb_contact_create(sb_engine *engine)
+bool sb_contact_create(contact *group, const sb_walls *walls, const integrator_setup *setup, integrator *method)
 {
-    const sb_plan *plan = engine->plan;
-    const size_t n = plan->group;
-    const size_t coordinates = 3 * n;
-    const size_t values = step_array_count(plan->method) * n;
-    contact *group = alloc_lines(sizeof(contact) + (4 * values + coordinates) * sizeof(double) +
-                                 coordinates * (sizeof(hold) + sizeof(bool)));
-    if (!group)
-        return NULL;
+    evaluator *force = setup->force;
+    const size_t size = group_of(force, setup->capacity);
+    const size_t own = state_size(force->shape);
+    const size_t results = (size_t)force->shape.velocities;
+    const size_t arrays = own + method->carried;
+    const size_t values = arrays * size;
+    const size_t coordinates = (size_t)force->shape.positions * size;
+    double *const states =
+        alloc_lines((4 * values + results * size) * sizeof(double) + (arrays + own + results) * sizeof(void *) +
+                    coordinates * (sizeof(bounds) + sizeof(hold) + sizeof(bool)));
+    if (!states)
+        return false;
 
-    double *const states = (double *)(group + 1);
-    group->walls = &plan->walls;
-    group->coordinates = coordinates;
-    group->values = values;
-    group->from = states;
-    group->to = states + values;
-    group->trial = states + 2 * values;
-    group->working = states + 3 * values;
-    group->acceleration = states + 4 * values;
-    group->holds = (hold *)(states + 4 * values + coordinates);
+    *group = (contact){.method = method,
+                       .force = force,
+                       .walls = walls,
+                       .precision = force->precision,
+                       .carries_for_any_h = setup->method->flags & SB_METHOD_CARRIES_FOR_ANY_H,
+                       .size = size,
+                       .arrays = arrays,
+                       .coordinates = coordinates,
+                       .values = values,
+                       .from = states,
+                       .to = states + values,
+                       .trial = states + 2 * values,
+                       .working = states + 3 * values,
+                       .acceleration = states + 4 * values,
+                       .bounds = (bounds *)(states + 4 * values + results * size),
+                       .memory = states};
+    void **const method_arrays = (void **)(group->bounds + coordinates);
+    group->force_arrays = method_arrays + arrays;
+    group->holds = (hold *)(group->force_arrays + own + results);
     group->pinned = (bool *)(group->holds + coordinates);
-    group->step = (sb_step){
-        .particles = particles_in_block(group->working, n, n, plan->precision),
-        .scratch = engine->scratch,
-        .workspace = engine->workspace,
-        .method = plan->method,
-        .coupled = plan->force.coupled,
-        .ignores_velocity = plan->force.ignores_velocity,
-        .accelerate = sb_accelerate,
-        .engine = engine,
-    };
-    for (size_t i = 0; i < (size_t)plan->method->carried; i++)
-        group->step.carried[i] = real_at(group->working, plan->precision, (STATE_ARRAYS + i) * n);
-    return group;
+    for (size_t i = 0; i < arrays; i++)
+        method_arrays[i] = real_at(group->working, force->precision, i * size);
+    for (size_t i = 0; i < own + results; i++)
+        group->force_arrays[i] =
+            i < own ? method_arrays[i] : real_at(group->acceleration, force->precision, (i - own) * size);
+    for (size_t i = 0; i < coordinates; i++)
+        group->bounds[i] = bounds_of(walls, i / size);
+    group->job = force_job(force, method_arrays, 0, size, 0);
+    group->job.held_stride = size;
+    return true;
 }
 
-static void load(contact *group, const double *state, double t, double h)
+static void load(contact *group, const double *state)
 {
-    const sb_precision precision = group->step.particles.precision;
     for (size_t i = 0; i < group->values; i++)
-        real_set(group->working, precision, i, state[i]);
-    group->step.t = t;
-    group->step.h = h;
+        real_set(group->working, group->precision, i, state[i]);
 }
 
 static void unload(const contact *group, double *state)
 {
-    const sb_precision precision = group->step.particles.precision;
     for (size_t i = 0; i < group->values; i++)
-        state[i] = real_get(group->working, precision, i);
+        state[i] = real_get(group->working, group->precision, i);
 }
 
-static void call(contact *group, sb_status (*function)(const sb_step *))
+static void call(contact *group, sb_status (*function)(integrator *, const sb_job *), double t, double h)
 {
     if (!function || group->status != SB_OK)
         return;
-    group->step.engine->pinned = group->any_pinned ? group->pinned : NULL;
-    group->status = function(&group->step);
-    group->step.engine->pinned = NULL;
+    group->job.t = t;
+    group->job.h = h;
+    group->job.held = group->any_pinned ? group->pinned : NULL;
+    group->status = function(group->method, &group->job);
 }
 
 void sb_contact_try(contact *group, double s, double *state)
 {
-    const sb_method *method = group->step.method;
-    load(group, group->from, group->t, s);
-    if (!(method->flags & SB_METHOD_CARRIES_FOR_ANY_H))
-        call(group, method->start);
-    call(group, method->step);
+    load(group, group->from);
+    if (!group->carries_for_any_h)
+        call(group, group->method->start, group->t, s);
+    call(group, group->method->step, group->t, s);
     unload(group, state);
 
     for (size_t i = 0; group->any_pinned && i < group->coordinates; i++) {
@@ -85,27 +89,38 @@ void sb_contact_try(contact *group, double s, double *state)
 
 void sb_contact_restart(contact *group, double *state, double t, double h)
 {
-    if (!group->step.method->start)
+    if (!group->method->start)
         return;
-    load(group, state, t, h);
-    call(group, group->step.method->start);
+    load(group, state);
+    call(group, group->method->start, t, h);
     unload(group, state);
 }
 
 void sb_contact_feel(contact *group, const double *state, double t)
 {
-    const sb_particles *particles = &group->step.particles;
-    void *a[3];
-    for (size_t axis = 0; axis < 3; axis++)
-        a[axis] = real_at(group->acceleration, particles->precision, axis * particles->count);
-    load(group, state, t, group->step.h);
-    sb_accelerate(&group->step, real_round(particles->precision, t), 0, particles, a);
+    const sb_job job =
+        force_job(group->force, group->force_arrays, group->job.first, group->size, real_round(group->precision, t));
+    load(group, state);
+    sb_evaluate(group->force, TERM_ACCELERATION, &job);
 }
 
 double sb_contact_pressure(const contact *group, const double *state, size_t coordinate)
 {
-    const double a = real_get(group->acceleration, group->step.particles.precision, coordinate);
-    return state[coordinate] == group->walls->min[contact_axis(group, coordinate)] ? -a : a;
+    const double a = real_get(group->acceleration, group->precision, coordinate);
+    return state[coordinate] == group->bounds[coordinate].min ? -a : a;
+}
+
+/* An acceleration that was carried from before the wall took hold would push the stages into it. */
+static void clear_carried_accelerations(contact *group)
+{
+    const integrator *method = group->method;
+    double *carried = group->from + state_size(group->force->shape) * group->size;
+    for (size_t k = 0; method->acceleration_of && k < method->carried; k++) {
+        const int velocity = method->acceleration_of[k];
+        for (size_t i = 0; velocity >= 0 && velocity < group->force->shape.positions && i < group->size; i++)
+            if (group->pinned[(size_t)velocity * group->size + i])
+                carried[k * group->size + i] = 0;
+    }
 }
 
 bool sb_contact_pin(contact *group)
@@ -115,8 +130,7 @@ bool sb_contact_pin(contact *group)
     bool felt = false;
     group->any_pinned = false;
     for (size_t i = 0; i < group->coordinates; i++) {
-        const size_t axis = contact_axis(group, i);
-        const bool resting = v[i] == 0 && (x[i] == group->walls->min[axis] || x[i] == group->walls->max[axis]);
+        const bool resting = v[i] == 0 && (x[i] == group->bounds[i].min || x[i] == group->bounds[i].max);
         group->pinned[i] = resting && isfinite(x[i]) && group->holds[i] != HOLD_RELEASED;
         if (group->pinned[i] && group->holds[i] == HOLD_WHILE_PRESSED) {
             if (!felt)
@@ -124,17 +138,16 @@ bool sb_contact_pin(contact *group)
             felt = true;
             group->pinned[i] = sb_contact_pressure(group, group->from, i) >= 0;
         }
-        /* An acceleration carried from before the wall took hold would push the stages into it. */
-        if (group->pinned[i] && group->step.method->start == sb_carry_acceleration)
-            group->from[2 * group->coordinates + i] = 0;
         group->any_pinned |= group->pinned[i];
     }
+    if (group->any_pinned)
+        clear_carried_accelerations(group);
     return group->any_pinned;
 }
 
 double sb_contact_rebound(const contact *group, double velocity)
 {
-    const sb_precision precision = group->step.particles.precision;
+    const sb_precision precision = group->precision;
     const double rebound = real_round(precision, -group->walls->restitution * velocity);
     return fabs(rebound) < group->walls->rest_speed || rebound == 0 ? 0 : rebound;
 }
@@ -144,11 +157,10 @@ bool sb_contact_bounce(contact *group, double *state)
     double *v = state + group->coordinates;
     bool changed = false;
     for (size_t i = 0; i < group->coordinates; i++) {
-        const size_t axis = contact_axis(group, i);
-        const bool low = state[i] <= group->walls->min[axis];
-        if ((!low && !(state[i] >= group->walls->max[axis])) || !isfinite(state[i]))
+        const bool low = state[i] <= group->bounds[i].min;
+        if ((!low && !(state[i] >= group->bounds[i].max)) || !isfinite(state[i]))
             continue;
-        const double wall = low ? group->walls->min[axis] : group->walls->max[axis];
+        const double wall = low ? group->bounds[i].min : group->bounds[i].max;
         changed |= state[i] != wall;
         state[i] = wall;
         if (low ? v[i] < 0 : v[i] > 0) {

@@ -1,10 +1,10 @@
 /* One group of particles that may have touched a wall: a single particle, or all of them under a coupled force.
  *
- * A state of the group is one array of doubles that hold values of the working precision: first the 3 n positions,
- * as [axis * n + particle], then the velocities, then the method's carried values. */
+ * A state of the group is one array of doubles that hold values of the working precision: first the positions, as
+ * [position * size + particle], then the velocities, then the method's carried values. */
 #pragma once
 
-#include "integrators/engine.h"
+#include "integrators/walls/walls.h"
 
 /* What this step has learnt about a coordinate that rests on a wall. */
 typedef enum hold {
@@ -14,23 +14,35 @@ typedef enum hold {
 } hold;
 
 typedef struct contact {
-    sb_step step; /* the group as the method sees it, in arrays of its own */
+    integrator *method;
+    evaluator *force;
     const sb_walls *walls;
-    size_t coordinates; /* 3 n */
-    size_t values;      /* in a state */
-    double t;           /* of `from` */
-    double *from;       /* where the rest of the step starts */
-    double *to;         /* where it ends, as far as is known */
-    double *trial;      /* where the last trial step ended */
-    void *working;      /* the arrays of `step` */
+    sb_precision precision;
+    bool carries_for_any_h;
+    size_t size;        /* particles */
+    size_t arrays;      /* in a state */
+    size_t coordinates; /* positions, times `size` */
+    size_t values;      /* arrays, times `size` */
+    bounds *bounds;     /* of each coordinate */
+
+    sb_job job;    /* the group as the method sees it, in arrays of its own */
+    double t;      /* of `from` */
+    double *from;  /* where the rest of the step starts */
+    double *to;    /* where it ends, as far as is known */
+    double *trial; /* where the last trial step ended */
+    void *working; /* the arrays of `job` */
     void *acceleration;
+    void **force_arrays; /* the state in `working`, and then `acceleration` */
     bool *pinned;
     bool any_pinned;
     hold *holds;
     sb_status status;
+    uint64_t contacts; /* so far */
+    void *memory;      /* holds the arrays above */
 } contact;
 
-contact *sb_contact_create(sb_engine *engine);
+/* Returns false when out of memory. Free `memory` in the end. */
+bool sb_contact_create(contact *group, const sb_walls *walls, const integrator_setup *setup, integrator *method);
 
 /* Takes the method's own step of length s from `from`, with the pinned coordinates held, into `state`. */
 void sb_contact_try(contact *group, double s, double *state);
@@ -57,9 +69,3 @@ double sb_contact_rebound(const contact *group, double velocity);
 /* With `from` and the free step's `to` filled in, these leave the true end of the step in `to`. */
 void sb_locate_impacts(contact *group, double h);
 void sb_correct_after_step(contact *group, double h);
-
-static inline size_t contact_axis(const contact *group, size_t coordinate)
-{
-    const size_t n = group->step.particles.count;
-    return (size_t)(coordinate >= n) + (size_t)(coordinate >= 2 * n);
-}

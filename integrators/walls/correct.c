@@ -7,12 +7,12 @@
 static bool correct(const contact *group, size_t coordinate, double *x, double *v)
 {
     const sb_walls *walls = group->walls;
-    const size_t axis = contact_axis(group, coordinate);
-    const bool low = *x < walls->min[axis];
-    if ((!low && !(*x > walls->max[axis])) || !isfinite(*x))
+    const bounds between = group->bounds[coordinate];
+    const bool low = *x < between.min;
+    if ((!low && !(*x > between.max)) || !isfinite(*x))
         return false;
 
-    const double wall = low ? walls->min[axis] : walls->max[axis];
+    const double wall = low ? between.min : between.max;
     const bool outward = low ? *v < 0 : *v > 0;
     if (outward)
         *v = sb_contact_rebound(group, *v);
@@ -20,8 +20,8 @@ static bool correct(const contact *group, size_t coordinate, double *x, double *
     if (walls->impact == SB_IMPACT_CLAMP || at_rest) {
         *x = wall;
     } else {
-        const double mirrored = real_round(group->step.particles.precision, wall + walls->restitution * (wall - *x));
-        *x = fmin(fmax(mirrored, walls->min[axis]), walls->max[axis]);
+        const double mirrored = real_round(group->precision, wall + walls->restitution * (wall - *x));
+        *x = fmin(fmax(mirrored, between.min), between.max);
     }
     return true;
 }
@@ -36,5 +36,5 @@ void sb_correct_after_step(contact *group, double h)
         impacts += correct(group, i, &group->to[i], &group->to[group->coordinates + i]);
     if (impacts > 0)
         sb_contact_restart(group, group->to, group->t + h, h);
-    group->step.engine->contacts += impacts;
+    group->contacts += impacts;
 }

@@ -38,7 +38,7 @@ static void accept_trial(contact *group)
 
 static double epsilon(const contact *group)
 {
-    return real_epsilon(group->step.particles.precision);
+    return real_epsilon(group->precision);
 }
 
 /* Where the cubic through two samples meets the wall: for RK4, good to nine digits at a game's tick. */
@@ -143,7 +143,7 @@ static bool dips_beyond(const approach *to, double length, sample *beyond)
     return false;
 }
 
-/* Whether the Bezier points of the parabola and the cubic that fit the path are all inside (see screen.h). */
+/* Whether the Bezier points of the parabola and the cubic that fit the path are all inside (see runtime/screen.h). */
 static inline bool stays_clear(sample start, sample end)
 {
     return start.gap != 0 && end.gap > 0 && !(start.gap + end.s * start.rate / 2 <= 0) &&
@@ -213,10 +213,9 @@ bool sb_find_event(contact *group, double *length)
     bool found = false;
     size_t released = SIZE_MAX;
     for (size_t i = 0; *length > 0 && i < group->coordinates; i++) {
-        const size_t axis = contact_axis(group, i);
         if (!group->pinned[i]) {
-            const bool low = find_impact(group, i, group->walls->min[axis], 1, length);
-            const bool high = *length > 0 && find_impact(group, i, group->walls->max[axis], -1, length);
+            const bool low = find_impact(group, i, group->bounds[i].min, 1, length);
+            const bool high = *length > 0 && find_impact(group, i, group->bounds[i].max, -1, length);
             if (low || high) {
                 found = true;
                 released = SIZE_MAX;

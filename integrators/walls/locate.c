@@ -12,7 +12,7 @@ static void move_to_event(contact *group)
 
 static bool has_overflowed(const contact *group)
 {
-    for (size_t i = 0; i < 2 * group->coordinates; i++)
+    for (size_t i = 0; i < state_size(group->force->shape) * group->size; i++)
         if (!isfinite(group->to[i]))
             return true;
     return false;
@@ -21,12 +21,12 @@ static bool has_overflowed(const contact *group)
 void sb_locate_impacts(contact *group, double h)
 {
     const double start = group->t;
-    const bool any_h = group->step.method->flags & SB_METHOD_CARRIES_FOR_ANY_H;
+    const bool any_h = group->carries_for_any_h;
     double done = 0;
     double last_flight = h;
     int events = 0;
     bool bounced = sb_contact_bounce(group, group->from);
-    group->step.engine->contacts += bounced;
+    group->contacts += bounced;
 
     for (; done < h && group->status == SB_OK; events++) {
         if (events > SB_MAX_IMPACTS) {
@@ -58,5 +58,5 @@ void sb_locate_impacts(contact *group, double h)
         group->status = SB_ENDLESS_IMPACTS;
     if (bounced || (events > 0 && !any_h))
         sb_contact_restart(group, group->to, start + h, h);
-    group->step.engine->contacts += (uint64_t)events;
+    group->contacts += (uint64_t)events;
 }

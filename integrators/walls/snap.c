@@ -15,12 +15,14 @@ static double snap(double x, double quantum, double min, double max, double epsi
     return isfinite(multiple) ? fmin(fmax(multiple * quantum + 0.0, min), max) : x;
 }
 
-void sb_snap_positions(const sb_particles *particles, double quantum, const sb_walls *walls)
+void sb_snap_positions(const sb_job *job, const evaluator *force, double quantum, const sb_walls *walls)
 {
-    const sb_precision precision = particles->precision;
-    for (int axis = 0; axis < 3; axis++)
-        for (size_t i = 0; i < particles->count; i++)
-            real_set(particles->x[axis], precision, i,
-                     snap(real_get(particles->x[axis], precision, i), quantum, walls->min[axis], walls->max[axis],
-                          real_epsilon(precision)));
+    const sb_precision precision = force->precision;
+    for (size_t k = 0; k < (size_t)force->shape.positions; k++) {
+        const bounds wall = bounds_of(walls, k);
+        for (size_t i = job->offset; i < job->offset + job->count; i++)
+            real_set(
+                job->arrays[k], precision, i,
+                snap(real_get(job->arrays[k], precision, i), quantum, wall.min, wall.max, real_epsilon(precision)));
+    }
 }

@@ -2,7 +2,16 @@
 
 #include <math.h>
 
+#include "integrators/runtime/isa.h"
+#include "integrators/runtime/kernel_table.h"
 #include "integrators/walls/contact.h"
+
+struct wall_solver {
+    contact group;
+    const isa_code *wide, *scalar;
+    void *saved; /* a tile's arrays before its step */
+    size_t saved_stride;
+};
 
 /* The nearest number of the precision that is not beyond the wall. */
 static double round_inward(double wall, sb_precision precision, float inward)
@@ -12,108 +21,128 @@ static double round_inward(double wall, sb_precision precision, float inward)
     return beyond ? (double)nextafterf((float)nearest, inward * INFINITY) : nearest;
 }
 
-sb_status sb_plan_walls(sb_plan *plan, const sb_walls *walls)
+sb_status sb_round_walls(const sb_walls *walls, sb_precision precision, sb_walls *rounded)
 {
-    plan->walls = *walls;
-    plan->walls.restitution = real_round(plan->precision, walls->restitution);
+    *rounded = *walls;
+    rounded->restitution = real_round(precision, walls->restitution);
     for (int axis = 0; axis < 3; axis++) {
-        plan->walls.min[axis] = round_inward(walls->min[axis], plan->precision, 1);
-        plan->walls.max[axis] = round_inward(walls->max[axis], plan->precision, -1);
-        if (!(plan->walls.min[axis] < plan->walls.max[axis]))
+        rounded->min[axis] = round_inward(walls->min[axis], precision, 1);
+        rounded->max[axis] = round_inward(walls->max[axis], precision, -1);
+        if (!(rounded->min[axis] < rounded->max[axis]))
             return SB_INVALID;
-        plan->has_walls |= isfinite(plan->walls.min[axis]) || isfinite(plan->walls.max[axis]);
     }
     const bool valid = walls->restitution >= 0 && isfinite(walls->restitution) && walls->rest_speed >= 0 &&
                        (unsigned)walls->impact <= SB_IMPACT_REFLECT;
     return valid ? SB_OK : SB_INVALID;
 }
 
-static size_t saved_stride(const sb_plan *plan)
+wall_solver *sb_wall_solver_create(const sb_walls *walls, const integrator_setup *setup, integrator *method)
 {
-    return plan->force.coupled ? plan->group : SAVED_STRIDE;
-}
-
-bool sb_equip_for_walls(sb_engine *engine)
-{
-    const sb_plan *plan = engine->plan;
-    engine->saved = alloc_lines(step_array_count(plan->method) * saved_stride(plan) * real_size(plan->precision));
-    engine->contact = sb_contact_create(engine);
-    return engine->saved && engine->contact;
-}
-
-static sb_status step_freely_and_save(const sb_step *step)
-{
-    sb_engine *engine = step->engine;
-    const sb_plan *plan = engine->plan;
-    if (plan->is_explicit && plan->kernels) {
-        engine->save_to = engine->saved;
-    } else {
-        for (size_t i = 0; i < step_array_count(plan->method); i++)
-            memcpy(real_at(engine->saved, plan->precision, i * saved_stride(plan)), step_array(step, i),
-                   step->particles.count * real_size(plan->precision));
+    const sb_precision precision = setup->force->precision;
+    wall_solver *solver = alloc_lines(sizeof *solver);
+    if (!solver || !sb_contact_create(&solver->group, walls, setup, method)) {
+        free(solver);
+        return NULL;
     }
-    const sb_status status = plan->method->step(step);
-    engine->save_to = NULL;
-    return status;
+    solver->wide = sb_find_isa_code(setup->kernels->recipe.isa, precision);
+    solver->scalar = sb_find_isa_code(SB_ISA_SCALAR, precision);
+    solver->saved_stride = setup->force->coupled ? solver->group.size : SAVED_STRIDE;
+    solver->saved = alloc_lines(solver->group.arrays * solver->saved_stride * real_size(precision));
+    if (solver->saved)
+        return solver;
+    sb_wall_solver_destroy(solver);
+    return NULL;
 }
 
-/* Works out the step of the group that starts at the step's particle `offset`. Its size and precision are arguments so
- * that the commonest case gets its own code. */
-static inline __attribute__((always_inline)) sb_status resolve_as(const sb_step *step, size_t offset, size_t n,
-                                                                  sb_precision precision)
+void sb_wall_solver_destroy(wall_solver *solver)
 {
-    sb_engine *engine = step->engine;
-    const sb_plan *plan = engine->plan;
-    const size_t arrays = step_array_count(plan->method);
-    const size_t stride = saved_stride(plan);
-    contact *group = engine->contact;
+    if (solver) {
+        free(solver->group.memory);
+        free(solver->saved);
+    }
+    free(solver);
+}
 
-    for (size_t k = 0; k < arrays; k++) {
+uint64_t sb_count_contacts(const wall_solver *solver)
+{
+    return solver->group.contacts;
+}
+
+static sb_status step_freely_and_save(const wall_solver *solver, sb_job job)
+{
+    const contact *group = &solver->group;
+    job.saved = solver->saved;
+    if (!group->method->saves || group->force->coupled) {
+        save_arrays(&job, group->arrays, solver->saved_stride, group->precision);
+        job.saved = NULL;
+    }
+    return group->method->step(group->method, &job);
+}
+
+/* Works out the step of the group that starts at the job's element `offset`. Its size and precision are arguments so
+ * that the commonest case gets its own code. */
+static inline __attribute__((always_inline)) sb_status resolve_as(wall_solver *solver, const sb_job *job, size_t offset,
+                                                                  size_t n, sb_precision precision)
+{
+    contact *group = &solver->group;
+    for (size_t k = 0; k < group->arrays; k++) {
         for (size_t i = 0; i < n; i++) {
-            group->from[k * n + i] = real_get(engine->saved, precision, k * stride + offset + i);
-            group->to[k * n + i] = real_get(step_array(step, k), precision, offset + i);
+            group->from[k * n + i] = real_get(solver->saved, precision, k * solver->saved_stride + offset + i);
+            group->to[k * n + i] = real_get(job->arrays[k], precision, job->offset + offset + i);
         }
     }
     for (size_t i = 0; i < group->coordinates; i++)
         group->holds[i] = HOLD_WHILE_PRESSED;
-    group->step.first = step->first + offset;
-    group->t = step->t;
+    group->job.first = job->first + offset;
+    group->t = job->t;
     group->status = SB_OK;
 
-    engine->one_group = true;
-    if (plan->walls.impact == SB_IMPACT_LOCATE)
-        sb_locate_impacts(group, step->h);
+    if (group->walls->impact == SB_IMPACT_LOCATE)
+        sb_locate_impacts(group, job->h);
     else
-        sb_correct_after_step(group, step->h);
-    engine->one_group = false;
+        sb_correct_after_step(group, job->h);
 
-    for (size_t k = 0; k < arrays; k++)
+    for (size_t k = 0; k < group->arrays; k++)
         for (size_t i = 0; i < n; i++)
-            real_set(step_array(step, k), precision, offset + i, group->to[k * n + i]);
+            real_set(job->arrays[k], precision, job->offset + offset + i, group->to[k * n + i]);
     return group->status;
 }
 
-static sb_status resolve(const sb_step *step, size_t offset)
+static sb_status resolve(wall_solver *solver, const sb_job *job, size_t offset)
 {
-    const sb_plan *plan = step->engine->plan;
-    if (plan->group == 1 && plan->precision == SB_F64)
-        return resolve_as(step, offset, 1, SB_F64);
-    return resolve_as(step, offset, plan->group, plan->precision);
+    if (solver->group.size == 1 && solver->group.precision == SB_F64)
+        return resolve_as(solver, job, offset, 1, SB_F64);
+    return resolve_as(solver, job, offset, solver->group.size, solver->group.precision);
 }
 
-sb_status sb_step_between_walls(const sb_step *step)
+static void screen(const wall_solver *solver, const sb_job *job, uint64_t *touched)
 {
-    const sb_engine *engine = step->engine;
-    const sb_plan *plan = engine->plan;
-    sb_status status = step_freely_and_save(step);
-    if (status != SB_OK || plan->force.coupled)
-        return status == SB_OK ? resolve(step, 0) : status;
+    const sb_precision precision = solver->group.precision;
+    const size_t positions = (size_t)solver->group.force->shape.positions;
+    for (size_t k = 0; k < positions; k++) {
+        const bounds wall = solver->group.bounds[k];
+        if (isinf(wall.min) && isinf(wall.max))
+            continue;
+        const walled_axis axis = {real_at(solver->saved, precision, k * SAVED_STRIDE),
+                                  real_at(solver->saved, precision, (positions + k) * SAVED_STRIDE),
+                                  real_at(job->arrays[k], precision, job->offset),
+                                  real_at(job->arrays[positions + k], precision, job->offset),
+                                  wall.min,
+                                  wall.max};
+        (job->count == 1 ? solver->scalar : solver->wide)->screen(&axis, job->count, job->h, touched);
+    }
+}
 
-    const size_t count = step->particles.count;
-    uint16_t suspects[WALL_TILE];
-    const size_t suspect_count = (count == 1 ? plan->scalar_arrays : plan->arrays)
-                                     ->screen(&plan->walls, engine->saved, &step->particles, step->h, suspects);
-    for (size_t i = 0; i < suspect_count && status == SB_OK; i++)
-        status = resolve(step, suspects[i]);
+sb_status sb_step_between_walls(wall_solver *solver, const sb_job *job)
+{
+    sb_status status = step_freely_and_save(solver, *job);
+    if (status != SB_OK || solver->group.force->coupled)
+        return status == SB_OK ? resolve(solver, job, 0) : status;
+
+    uint64_t touched[WALL_TILE / 64] = {0};
+    screen(solver, job, touched);
+    for (size_t word = 0; word < COUNT_OF(touched); word++)
+        for (uint64_t bits = touched[word]; bits && status == SB_OK; bits &= bits - 1)
+            status = resolve(solver, job, 64 * word + (size_t)__builtin_ctzll(bits));
     return status;
 }

@@ -2,14 +2,34 @@
  * really happened to each of those. */
 #pragma once
 
-#include "integrators/engine.h"
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/integrator.h"
 
-/* Checks the walls, and puts them into the plan, rounded inward so that a particle on one is never beyond it. */
-sb_status sb_plan_walls(sb_plan *plan, const sb_walls *walls);
+/* One thread's work between walls. */
+typedef struct wall_solver wall_solver;
 
-/* Allocates the engine's `saved` and `contact`. */
-bool sb_equip_for_walls(sb_engine *engine);
+/* Checks the walls, and rounds them inward, so that a particle on one is never beyond it. Returns SB_INVALID. */
+sb_status sb_round_walls(const sb_walls *walls, sb_precision precision, sb_walls *rounded);
 
-sb_status sb_step_between_walls(const sb_step *step);
+/* What it is given must outlast it. NULL when out of memory. */
+wall_solver *sb_wall_solver_create(const sb_walls *walls, const integrator_setup *setup, integrator *method);
 
-void sb_snap_positions(const sb_particles *particles, double quantum, const sb_walls *walls);
+/* Accepts NULL. */
+void sb_wall_solver_destroy(wall_solver *solver);
+
+/* The job has at most WALL_TILE particles, unless they are coupled. */
+sb_status sb_step_between_walls(wall_solver *solver, const sb_job *job);
+
+uint64_t sb_count_contacts(const wall_solver *solver);
+
+void sb_snap_positions(const sb_job *job, const evaluator *force, double quantum, const sb_walls *walls);
+
+/* The walls of one position. Walls bound the first three. */
+typedef struct bounds {
+    double min, max;
+} bounds;
+
+static inline bounds bounds_of(const sb_walls *walls, size_t position)
+{
+    return position < 3 ? (bounds){walls->min[position], walls->max[position]} : (bounds){-HUGE_VAL, HUGE_VAL};
+}

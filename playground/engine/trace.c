@@ -1,6 +1,6 @@
 /* Looks inside a step. The kernels keep their stages in registers, so the step is rehearsed on a copy of one particle,
  * without walls, under a callback that asks the scene's real force and records each answer. */
-#include "integrators/engine.h"
+#include "integrators/internal/evaluator.h"
 #include "playground/engine/export.h"
 #include "playground/engine/race.h"
 
@@ -22,10 +22,8 @@ typedef struct trace {
     evaluation evaluations[MAX_EVALUATIONS];
 } trace;
 
-/* A stepper is the only way to a built-in force. This one's method evaluates it at `asked`, and moves nothing. */
 typedef struct probe {
-    sb_stepper *stepper;
-    evaluation asked;
+    evaluator *force;
     trace *record;
 } probe;
 
@@ -34,39 +32,31 @@ static sb_particles view_of(sb_state *state)
     return (sb_particles){1, SB_F64, {state->x, state->x + 1, state->x + 2}, {state->v, state->v + 1, state->v + 2}};
 }
 
-static sb_status probe_step(const sb_step *step)
+static evaluation ask(const probe *real, double t, sb_state at)
 {
-    evaluation *e = (evaluation *)step->method->user;
-    sb_accelerate(step, step->t, 0, &step->particles, (void *[]){e->a, e->a + 1, e->a + 2});
-    sb_accelerate_undamped(step, step->t, 0, &step->particles,
-                           (void *[]){e->undamped, e->undamped + 1, e->undamped + 2});
-    e->damping = sb_linear_damping(step, step->t, 0);
-    return SB_OK;
-}
-
-static const evaluation *ask(probe *real, double t, sb_state at)
-{
-    real->asked = (evaluation){.t = t, .at = at};
-    (void)sb_stepper_step(real->stepper, t, 1);
-    return &real->asked;
+    evaluation answer = {.t = t, .at = at};
+    evaluate_at(real->force, TERM_ACCELERATION, t, at, answer.a);
+    evaluate_at(real->force, TERM_UNDAMPED, t, at, answer.undamped);
+    evaluate_at(real->force, TERM_DAMPING, t, at, &answer.damping);
+    return answer;
 }
 
 static void recording_force(const sb_force_batch *batch)
 {
-    probe *real = batch->force->user;
-    const evaluation *answer = ask(real, batch->t, sb_particles_get(&batch->at, 0));
+    const probe *real = batch->force->user;
+    const evaluation answer = ask(real, batch->t, sb_particles_get(&batch->at, 0));
     for (int axis = 0; axis < 3; axis++)
-        *(double *)batch->a[axis] = answer->a[axis];
+        *(double *)batch->a[axis] = answer.a[axis];
     if (real->record->count < MAX_EVALUATIONS)
-        real->record->evaluations[(int)real->record->count] = *answer;
+        real->record->evaluations[(int)real->record->count] = answer;
     real->record->count++;
 }
 
 static double real_damping(const sb_force *force, sb_precision precision, size_t particle, double t)
 {
     (void)precision, (void)particle;
-    probe *real = force->user;
-    return ask(real, t, real->record->before)->damping;
+    const probe *real = force->user;
+    return ask(real, t, real->record->before).damping;
 }
 
 /* Gives the rehearsal the acceleration that the lane's method kept from its last step. */
@@ -92,14 +82,10 @@ const trace *EXPORT(race_trace)(const race *heat, size_t index, size_t particle)
     const sb_state now = sb_particles_get(&runner->running.particles, particle);
     record = (trace){.before = now, .after = now};
 
-    probe real = {.record = &record};
-    const sb_method probing = {.name = "probe", .step = probe_step, .user = &real.asked};
-    const sb_particles asked = view_of(&real.asked.at);
+    const sb_force force = sb_scene_force(&heat->posed, particle);
+    probe real = {sb_evaluator_create(&force, SB_F64, 1), &record};
+    sb_status status = real.force ? SB_OK : SB_NO_MEMORY;
     sb_stepper_def def = sb_default_stepper_def();
-    def.method = &probing;
-    def.force = sb_scene_force(&heat->posed, particle);
-    sb_status status = sb_stepper_create(&def, &asked, &real.stepper);
-
     sb_stepper *rehearsal = NULL;
     const sb_particles copy = view_of(&record.after);
     def.method = runner->how.method;
@@ -112,6 +98,6 @@ const trace *EXPORT(race_trace)(const race *heat, size_t index, size_t particle)
     if (status == SB_OK)
         status = sb_stepper_step(rehearsal, race_time(heat), heat->dt);
     sb_stepper_destroy(rehearsal);
-    sb_stepper_destroy(real.stepper);
+    sb_evaluator_destroy(real.force);
     return status == SB_OK ? &record : NULL;
 }

@@ -9,7 +9,7 @@
 
 #include "analysis/internal/reference.h"
 #include "analysis/internal/vectors.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 enum { MOST_SETTINGS = 20, MOST_VALUES = 4 };
 

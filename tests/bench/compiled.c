@@ -25,12 +25,12 @@ static sb_stepper_def define(const sb_method *method, sb_force_kind kind, sb_mat
 }
 
 /* For each register of particles. The difference of two runs leaves out what is done once for a whole step. */
-static operations executed_by(const sb_stepper_def *def)
+static operation_counts executed_by(const sb_stepper_def *def)
 {
-    const operations few = trace_step(def, PARTICLES).executed;
-    const operations more = trace_step(def, 2 * PARTICLES).executed;
-    return (operations){(more.adds - few.adds) / REGISTERS, (more.multiplies - few.multiplies) / REGISTERS,
-                        (more.roots - few.roots) / REGISTERS, (more.divisions - few.divisions) / REGISTERS};
+    const operation_counts few = trace_step(def, PARTICLES).executed;
+    const operation_counts more = trace_step(def, 2 * PARTICLES).executed;
+    return (operation_counts){(more.adds - few.adds) / REGISTERS, (more.multiplies - few.multiplies) / REGISTERS,
+                              (more.roots - few.roots) / REGISTERS, (more.divisions - few.divisions) / REGISTERS};
 }
 
 /* A count above the truth would make `bench` say that a kernel is nearer to the machine's limit than it is. A count may
@@ -38,9 +38,10 @@ static operations executed_by(const sb_stepper_def *def)
 static void expect_counts(const sb_method *method, sb_force_kind kind, sb_math math, double slack)
 {
     const sb_stepper_def def = define(method, kind, math);
-    const operations ran = executed_by(&def);
-    operations counted;
-    cr_assert(count_step(method, kind, (instruction_set){.fuses = math == SB_MATH_FAST}, &counted));
+    const operation_counts ran = executed_by(&def);
+    operation_counts counted;
+    const kernel_recipe recipe = sb_recipe_for(&def, SB_F64);
+    cr_assert_eq(sb_count_operations(&recipe, TASK_STEP, &counted), SB_OK);
     cr_expect(counted.adds <= ran.adds && counted.multiplies <= ran.multiplies &&
                   ran.adds + ran.multiplies <= slack * (counted.adds + counted.multiplies) &&
                   counted.roots == ran.roots && counted.divisions == ran.divisions,

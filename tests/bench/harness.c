@@ -4,9 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "bench/aos.h"
 #include "bench/internal/sampler.h"
-#include "bench/operations.h"
+#include "bench/layouts/aos.h"
 #include "bench/sampling/random.h"
 #include "bench/timing/spread.h"
 #include "bench/timing/stepping_job.h"
@@ -130,9 +129,9 @@ static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precisi
     sb_repeat_pattern(&pattern, &particles);
     aos_stepper aos;
     sb_stepper *soa;
-    cr_assert(aos_create(def, precision, bodies, COUNT, &aos) == SB_OK &&
+    cr_assert(aos_create(def, precision, NULL, bodies, COUNT, &aos) == SB_OK &&
               sb_stepper_create(def, &particles, &soa) == SB_OK);
-    aos_load(&aos, &pattern);
+    aos_load(&aos, &pattern, 0.05);
     aos_advance(&aos, 0.05, 4);
     cr_assert_eq(sb_stepper_advance(soa, 0.05, 0, 4), SB_OK);
 
@@ -180,25 +179,32 @@ Test(harness, both_layouts_share_all_particles_out_among_threads)
         expect_layouts_agree(&def, SB_F64);
 }
 
+static bool count_step(const char *method, sb_force_kind force, sb_isa isa, sb_math math, operation_counts *work)
+{
+    const sb_stepper_def def = {.method = sb_method_find(method), .force.kind = force, .isa = isa, .math = math};
+    const kernel_recipe recipe = sb_recipe_for(&def, SB_F64);
+    return sb_count_operations(&recipe, TASK_STEP, work) == SB_OK;
+}
+
 Test(harness, operations_are_counted_as_a_compiler_leaves_them)
 {
-    operations work;
+    operation_counts work;
     /* x + h v, and v + (h g), whose product is the same for every particle. */
-    cr_assert(count_step(sb_method_find("euler"), SB_FORCE_GRAVITY, (instruction_set){0}, &work));
+    cr_assert(count_step("euler", SB_FORCE_GRAVITY, SB_ISA_AVX2, SB_MATH_STRICT, &work));
     cr_expect(work.adds == 6 && work.multiplies == 3 && work.roots == 0);
     /* Drag ignores the stages' positions. Each axis has 4 forces, 3 stage velocities and 3 updates; and 4 sums. */
-    cr_assert(count_step(sb_method_find("rk4"), SB_FORCE_LINEAR_DRAG, (instruction_set){0}, &work));
+    cr_assert(count_step("rk4", SB_FORCE_LINEAR_DRAG, SB_ISA_AVX2, SB_MATH_STRICT, &work));
     cr_expect(work.adds == 3 * 14 && work.multiplies == 3 * 10, "%g %g", work.adds, work.multiplies);
     /* Fused, each force follows from the first, without a stage velocity. */
-    cr_assert(count_step(sb_method_find("rk4"), SB_FORCE_LINEAR_DRAG, (instruction_set){.fuses = true}, &work));
+    cr_assert(count_step("rk4", SB_FORCE_LINEAR_DRAG, SB_ISA_AVX2, SB_MATH_FAST, &work));
     cr_expect(work.adds == 3 * 4 && work.multiplies == 3 * 7, "%g %g", work.adds, work.multiplies);
     /* The wind is subtracted once. 4 forces of 7 products, 3 stages and 3 updates an axis, and one estimate of 7. */
-    cr_assert(count_step(sb_method_find("rk4"), SB_FORCE_QUADRATIC_DRAG, (instruction_set){true, 3}, &work));
+    cr_assert(count_step("rk4", SB_FORCE_QUADRATIC_DRAG, SB_ISA_AVX512, SB_MATH_FAST, &work));
     cr_expect(work.adds == 3 * 5 && work.multiplies == 28 + 18 + 7 && work.roots == 3, "%g %g %g", work.adds,
               work.multiplies, work.roots);
-    cr_assert(count_step(sb_method_find("yoshida6"), SB_FORCE_CENTRAL, (instruction_set){0}, &work));
+    cr_assert(count_step("yoshida6", SB_FORCE_CENTRAL, SB_ISA_AVX2, SB_MATH_STRICT, &work));
     cr_expect(work.roots == 7 && work.divisions == 7);
-    cr_expect_not(count_step(sb_method_find("backward-euler"), SB_FORCE_CENTRAL, (instruction_set){0}, &work));
+    cr_expect_not(count_step("backward-euler", SB_FORCE_CENTRAL, SB_ISA_AVX2, SB_MATH_STRICT, &work));
 }
 
 /* Virtual machines seldom have the hardware's counters, but the kernel's own are read in the same way. */

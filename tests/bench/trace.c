@@ -16,32 +16,32 @@ static double speeds_before[MOST_PARTICLES];
 typedef enum opcode_map { MAP_OTHER, MAP_0F, MAP_0F38 } opcode_map;
 
 /* Skips an instruction's prefixes. See "Instruction Format" in volume 2 of Intel's manual. */
-static opcode_map find_opcode(const uint8_t *code, uint8_t *opcode)
+static opcode_map find_opcode(const uint8_t *code, uint8_t *byte)
 {
     while (*code == 0x66 || *code == 0xF2 || *code == 0xF3 || (*code & 0xF0) == 0x40) /* the type, and REX */
         code++;
     switch (*code) {
-    case 0x0F: /* SSE2 */ *opcode = code[1]; return MAP_0F;
-    case 0xC5: /* AVX, with a prefix of two bytes */ *opcode = code[2]; return MAP_0F;
+    case 0x0F: /* SSE2 */ *byte = code[1]; return MAP_0F;
+    case 0xC5: /* AVX, with a prefix of two bytes */ *byte = code[2]; return MAP_0F;
     case 0xC4: /* AVX, with a prefix of three bytes that names the map */
-        *opcode = code[3];
+        *byte = code[3];
         return (code[1] & 0x1F) <= MAP_0F38 ? code[1] & 0x1F : MAP_OTHER;
     default: return MAP_OTHER;
     }
 }
 
-static void count_instruction(const uint8_t *code, operations *count)
+static void count_instruction(const uint8_t *code, operation_counts *count)
 {
     enum { SQRT = 0x51, ADD = 0x58, MUL = 0x59, SUB = 0x5C, DIV = 0x5E };
-    uint8_t opcode = 0;
-    const opcode_map map = find_opcode(code, &opcode);
+    uint8_t byte = 0;
+    const opcode_map map = find_opcode(code, &byte);
     if (map == MAP_0F) {
-        count->adds += opcode == ADD || opcode == SUB;
-        count->multiplies += opcode == MUL;
-        count->roots += opcode == SQRT;
-        count->divisions += opcode == DIV;
+        count->adds += byte == ADD || byte == SUB;
+        count->multiplies += byte == MUL;
+        count->roots += byte == SQRT;
+        count->divisions += byte == DIV;
     } else if (map == MAP_0F38) { /* fused multiply-adds are 98 to 9F, A8 to AF and B8 to BF */
-        count->multiplies += opcode >= 0x98 && opcode <= 0xBF && opcode & 8;
+        count->multiplies += byte >= 0x98 && byte <= 0xBF && byte & 8;
     }
 }
 

@@ -1,10 +1,10 @@
 /* Counts the floating-point instructions that a step really executes, by single-stepping the CPU. */
 #pragma once
 
-#include "bench/operations.h"
+#include "integrators/internal/kernels.h"
 
 typedef struct trace {
-    operations executed;           /* instructions, however many lanes each has */
+    operation_counts executed;     /* instructions, however many lanes each has */
     double roots_before_any_store; /* those taken before any particle's velocity along x had changed */
 } trace;
 

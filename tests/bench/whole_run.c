@@ -5,7 +5,7 @@
 
 #include "bench/internal/workload.h"
 #include "bench/timing/spread.h"
-#include "integrators/arrays.h"
+#include "integrators/internal/arrays.h"
 
 TestSuite(whole_run, .timeout = 300);
 

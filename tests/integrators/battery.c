@@ -78,11 +78,11 @@ Test(battery, evaluations_are_as_declared_and_as_reported)
     enum { PARTICLES = 70, STEPS = 5 };
     FOR_EACH_METHOD (method) {
         uint64_t calls = 0;
-        const sb_stepper_def staged =
+        const sb_stepper_def interpreted =
             def_of(method, (sb_force){.kind = SB_FORCE_CALLBACK, .accelerate = counted_spring, .user = &calls});
         const sb_stepper_def fused = def_of(method, driven_spring(0));
         sb_particles particles = random_particles(PARTICLES, SB_F64, 1);
-        const uint64_t reported = advance(&staged, &particles, 0.1, STEPS).evaluations;
+        const uint64_t reported = advance(&interpreted, &particles, 0.1, STEPS).evaluations;
         cr_expect_eq(reported, calls, "%s", method->name);
         if (method->evaluations > 0) {
             const int to_start = method->start != NULL;

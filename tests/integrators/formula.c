@@ -117,9 +117,9 @@ Test(formula, an_error_points_at_its_word)
     } cases[] = {
         {"", 0, 0, "expected a number"},
         {"k * ", 4, 0, "expected a number"},
-        {"2 ** x", 3, 1, "expected a number"},
+        {"2 * * x", 4, 1, "expected a number"},
         {"-kk*x", 1, 2, "unknown name"},
-        {"1+sinh(x)", 2, 4, "unknown function"},
+        {"1+sech(x)", 2, 4, "unknown function"},
         {"2x", 1, 1, "operator"},
         {"x 1.5", 2, 3, "operator"},
         {"(x + 1", 6, 0, "')'"},

@@ -1,5 +1,5 @@
 /* The kernels of the forces with a root work on several registers of particles at once. Filling and draining that
- * pipeline must leave no trace. The sanitized build has no pipeline, so these tests bring their own guards. */
+ * pipeline must leave no trace. */
 #include <fenv.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -99,7 +99,7 @@ static void expect_no_exception(const sb_stepper_def *def, sb_precision precisio
 }
 
 /* A game may run with these trapped. */
-Test(pipeline, idle_pieces_raise_no_floating_point_exception)
+Test(pipeline, idle_stages_raise_no_floating_point_exception)
 {
     for_each_kernel(SB_MATH_STRICT, expect_no_exception);
     for_each_kernel(SB_MATH_FAST, expect_no_exception);

@@ -25,17 +25,22 @@ static void do_nothing(const sb_force_batch *batch)
     (void)batch;
 }
 
+static sb_status stand_still(const sb_step *step)
+{
+    (void)step;
+    return SB_OK;
+}
+
 Test(refusals, invalid_definitions_are_refused)
 {
     sb_particles particles = random_particles(3, SB_F32, 1);
-    const sb_method copy = *sb_method_find("rk4");
     const sb_method stepless = {.name = "stepless"};
     sb_method overloaded = *sb_method_find("backward-euler");
+    overloaded.step = stand_still;
     overloaded.carried = SB_MAX_CARRIED + 1;
 
     EXPECT_STATUS((void)0, SB_OK);
     EXPECT_STATUS(def.method = NULL, SB_INVALID);
-    EXPECT_STATUS(def.method = &copy, SB_INVALID);
     EXPECT_STATUS(def.method = &stepless, SB_INVALID);
     EXPECT_STATUS(def.method = &overloaded, SB_INVALID);
     EXPECT_STATUS(def.force.kind = SB_FORCE_FORMULA, SB_INVALID);
@@ -63,12 +68,6 @@ Test(refusals, invalid_definitions_are_refused)
     cr_expect_eq(try_to_create(NULL, &particles), SB_INVALID);
     cr_expect_eq(try_to_create(&valid, NULL), SB_INVALID);
     sb_particles_free(&particles);
-}
-
-static sb_status stand_still(const sb_step *step)
-{
-    (void)step;
-    return SB_OK;
 }
 
 Test(refusals, reserved_fields_must_be_zero)

@@ -220,13 +220,13 @@ static void expect_engines_agree(sb_stepper_def def, sb_precision precision)
     sb_particles_free(&expected);
 }
 
-Test(same_bits, fused_and_staged_engines)
+Test(same_bits, kernels_and_the_interpreter)
 {
     FOR_EACH_METHOD (method) {
         FOR_EACH_BUILT_IN_FORCE (kind) {
             sb_stepper_def def = def_of(method, busy_force(kind));
             /* A game engine's rule gets a callback's b as a + c v, which rounds twice more than a kernel's. */
-            if (strstr(method->update, "linear damping") && (kind == SB_FORCE_LINEAR_DRAG || kind == SB_FORCE_SPRING))
+            if (strstr(method->update, "b(t") && (kind == SB_FORCE_LINEAR_DRAG || kind == SB_FORCE_SPRING))
                 def.force.value[SB_C] = 0;
             FOR_EACH_PRECISION (precision) {
                 expect_engines_agree(def, precision);

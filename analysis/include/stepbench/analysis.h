@@ -6,7 +6,7 @@
 #ifndef STEPBENCH_ANALYSIS_H
 #define STEPBENCH_ANALYSIS_H
 
-#include <stepbench/stepper.h>
+#include <stepbench/compiler.h>
 
 /* A parameter, a start value or a wall, by the name that `stepbench show PROBLEM` lists. */
 typedef struct sb_setting {
@@ -38,6 +38,9 @@ typedef struct sb_stepping {
     int threads; /* 0 counts as 1 */
     sb_impact impact;
     double snap;
+    /* Optional. Formulas and methods that were read at run time are compiled with it when they are timed, or when a run
+     * is long enough to repay that. */
+    const sb_compiler *compiler;
 
     void *reserved[12]; /* anything but zero is SB_INVALID */
 } sb_stepping;
@@ -95,6 +98,14 @@ SB_API sb_status sb_trial_measure_error(sb_trial *trial, const sb_stepping *step
  * steps, in any order. The verdict is then SB_INCONCLUSIVE where shorter steps would not bear it out. */
 SB_API sb_status sb_trial_measure_order(sb_trial *trial, const sb_stepping *stepping, const double *dts,
                                         size_t dt_count, sb_convergence *convergence);
+
+/* A compiler for sb_stepper_compile and sb_stepping. It runs $CC, or cc, and keeps up to 64 MB of kernels in
+ * $XDG_CACHE_HOME/stepbench or ~/.cache/stepbench, which processes may share. One thread at a time may use it. Returns
+ * SB_NO_MEMORY. */
+SB_API sb_status sb_compiler_create(sb_compiler **compiler);
+
+/* Only for what sb_compiler_create made. Destroy the steppers that used it first. Accepts NULL. */
+SB_API void sb_compiler_destroy(sb_compiler *compiler);
 
 /* "converges", "wrong-limit" and so on: static, and never NULL. */
 SB_API const char *sb_verdict_name(sb_verdict verdict);

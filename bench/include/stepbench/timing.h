@@ -13,8 +13,9 @@ typedef struct sb_timing {
     double spread_pct;           /* their interquartile range over the median; above 20 suggests a busy machine */
     sb_isa isa;                  /* that ran, as in sb_stepper_report */
     int threads;                 /* the fewest that any sample ran on */
-    bool saw_subnormal;          /* in the state; many CPUs are far slower with such numbers */
-    bool saw_non_finite;         /* in the state, so the time is not that of a real run */
+    bool fused;          /* the force was compiled into the method; otherwise an explicit method was interpreted */
+    bool saw_subnormal;  /* in the state; many CPUs are far slower with such numbers */
+    bool saw_non_finite; /* in the state, so the time is not that of a real run */
 
     double reserved[8];
 } sb_timing;

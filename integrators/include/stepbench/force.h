@@ -4,7 +4,8 @@
 
 #include "particles.h"
 
-/* The first five are compiled into each explicit method, and are the fastest. */
+/* The first five are compiled into each built-in explicit method. A formula is as fast once it is compiled
+ * (compiler.h). */
 typedef enum sb_force_kind {
     SB_FORCE_GRAVITY,        /* g */
     SB_FORCE_LINEAR_DRAG,    /* g - c (v - w) */
@@ -51,6 +52,10 @@ struct sb_force {
 
     void *reserved[4]; /* anything but zero is SB_INVALID */
 };
+
+/* A built-in force by the name of its file, such as "linear-drag", with all of its parameters at zero. Returns
+ * SB_INVALID if there is none. */
+SB_API sb_status sb_force_find(const char *name, sb_force *force);
 
 /* Parameter `index` as one particle sees it. */
 static inline double sb_force_parameter(const sb_force *force, sb_precision precision, size_t particle, int index)

@@ -1,7 +1,8 @@
 /* Forces written as text, such as "-9.81 - c*speed*vy", and evaluated over arrays of particles.
  *
  * A formula has numbers, + - * / ^ and brackets; t, x, y, z, vx, vy, vz, r, speed and pi; your parameters; and
- * sin cos tan atan2 exp log sqrt abs sign min max tanh. ^ binds tightest, and to the right. */
+ * sin cos tan asin acos atan atan2 sinh cosh tanh exp log sqrt pow hypot abs sign floor min max. ^, or **, binds
+ * tightest, and to the right. < <= > >= bind loosest, and give 1 or 0 for if(condition, a, b). */
 #ifndef STEPBENCH_FORMULA_H
 #define STEPBENCH_FORMULA_H
 

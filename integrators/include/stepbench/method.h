@@ -76,4 +76,26 @@ SB_API const sb_method *sb_method_at(size_t index);
 /* By name or alias. NULL if there is none. */
 SB_API const sb_method *sb_method_find(const char *name);
 
+enum { SB_MAX_METHOD_BYTES = 1000000, SB_MAX_METHOD_LINES = 2000, SB_MAX_STAGES = 128 };
+
+typedef struct sb_text_error {
+    const char *message; /* static */
+    size_t line;         /* from 1 */
+    size_t offset;       /* of the offending word within the whole text, in bytes */
+    size_t length;       /* 0 where something is missing */
+} sb_text_error;
+
+/* Reads a method from the text of its file, in UTF-8:
+ *
+ *     [step]
+ *     v = v + h*f(t, x, v)
+ *     x = x + h*v
+ *
+ * `name` serves if the text gives none. Keeps neither. Returns SB_INVALID, with `error` filled in unless it is NULL, or
+ * SB_NO_MEMORY. The method is interpreted until you call sb_stepper_compile. */
+SB_API sb_status sb_method_create(const char *text, const char *name, sb_method **method, sb_text_error *error);
+
+/* Only for what sb_method_create made. Destroy the steppers that use it first. Accepts NULL. */
+SB_API void sb_method_destroy(sb_method *method);
+
 #endif

@@ -1,0 +1,98 @@
+#include "bench/layouts/aos.h"
+
+#include "integrators/internal/arrays.h"
+#include "integrators/internal/team.h"
+
+sb_status aos_create(const sb_stepper_def *def, sb_precision precision, const sb_compiler *compiler, void *bodies,
+                     size_t count, aos_stepper *made)
+{
+    kernel_recipe recipe = sb_recipe_for(def, precision);
+    recipe.in_structs = true;
+    if (def->snap > 0 || any_wall(&def->walls))
+        return SB_UNSUPPORTED;
+    sb_kernel *kernels[KERNEL_TASKS];
+    sb_find_kernels(aos_kernels, &recipe, kernels);
+    if (compiler)
+        (void)sb_compile_kernels(compiler, &recipe, kernels);
+    if (!kernels[TASK_STEP] || (def->method->carried > 0 && !kernels[TASK_START]))
+        return SB_UNSUPPORTED;
+    *made = (aos_stepper){
+        .force = def->force,
+        .precision = precision,
+        .isa = recipe.isa,
+        .mode = def->mode,
+        .threads = def->threads,
+        .step = kernels[TASK_STEP],
+        .start = kernels[TASK_START],
+        .bodies = bodies,
+        .count = count,
+        .width = STATE_ARRAYS + (size_t)def->method->carried,
+    };
+    return SB_OK;
+}
+
+static void *body_at(const aos_stepper *stepper, size_t index)
+{
+    return real_at(stepper->bodies, stepper->precision, index * stepper->width);
+}
+
+static sb_job job_for(const aos_stepper *stepper, size_t first, size_t count, double dt)
+{
+    return (sb_job){
+        .arrays = &stepper->bodies, .offset = first, .count = count, .value = stepper->force.value, .h = dt};
+}
+
+void aos_load(const aos_stepper *stepper, const sb_particles *pattern, double dt)
+{
+    const size_t once = smaller(pattern->count, stepper->count);
+    for (size_t i = 0; i < once; i++) {
+        const sb_state state = sb_particles_get(pattern, i);
+        for (size_t axis = 0; axis < 3; axis++) {
+            real_set(body_at(stepper, i), stepper->precision, axis, state.x[axis]);
+            real_set(body_at(stepper, i), stepper->precision, 3 + axis, state.v[axis]);
+        }
+    }
+    const sb_job job = job_for(stepper, 0, once, dt);
+    if (stepper->start)
+        stepper->start(&job);
+    for (size_t first = once; first < stepper->count; first += once)
+        memcpy(body_at(stepper, first), stepper->bodies,
+               smaller(once, stepper->count - first) * stepper->width * real_size(stepper->precision));
+}
+
+static void advance_share(const aos_stepper *stepper, int thread, double dt, uint64_t from, uint64_t to)
+{
+    const size_t share = round_up(stepper->count, (size_t)stepper->threads) / (size_t)stepper->threads;
+    const size_t end = smaller(stepper->count, share * (size_t)(thread + 1));
+    const size_t tile = to - from > 1 ? BATCH_BYTES / (stepper->width * real_size(stepper->precision)) : share;
+    for (size_t first = share * (size_t)thread; first < end; first += tile) {
+        sb_job job = job_for(stepper, first, smaller(tile, end - first), dt);
+        for (uint64_t i = from; i < to; i++) {
+            job.t = (double)i * dt;
+            stepper->step(&job);
+        }
+    }
+}
+
+int aos_advance(const aos_stepper *stepper, double dt, uint64_t steps)
+{
+    const uint64_t steps_per_pass = stepper->mode == SB_MODE_BATCH ? steps : 1;
+    if (stepper->threads == 1) {
+        for (uint64_t from = 0; from < steps; from += steps_per_pass)
+            advance_share(stepper, 0, dt, from, from + steps_per_pass);
+        return 1;
+    }
+    int team = 1;
+#ifdef _OPENMP
+#pragma omp parallel num_threads(stepper->threads)
+    for (uint64_t from = 0; from < steps; from += steps_per_pass) {
+#pragma omp for schedule(static)
+        for (int thread = 0; thread < stepper->threads; thread++) {
+            if (thread == 0 && from == 0)
+                team = team_size();
+            advance_share(stepper, thread, dt, from, from + steps_per_pass);
+        }
+    }
+#endif
+    return team;
+}

@@ -1,0 +1,29 @@
+# The built-in methods, in the order that users see them. Each is a file in methods/.
+set(SB_METHODS
+    euler
+    semi-implicit-euler
+    trapezoid
+    euler-richardson
+    rk4
+    heun
+    rk3
+    dopri5
+    velocity-verlet
+    leapfrog
+    forest-ruth
+    pefrl
+    yoshida6
+    blanes-moan
+    box2d
+    box2d-v2
+    bullet
+    godot
+    jolt
+    frame-friction
+    backward-euler
+    implicit-trapezoid
+    implicit-midpoint
+)
+
+# The forces that are fused into each of them when the library is built. Each is a file in forces/.
+set(SB_FORCES gravity linear-drag quadratic-drag spring central)

@@ -1,0 +1,135 @@
+/* What the compiler's vector operators lack. This is the only file that names instructions. It stands apart from
+ * simd.h because <immintrin.h> takes longer to compile than twenty kernels. */
+#pragma once
+
+#include "integrators/internal/simd.h"
+
+#if REAL_BITS == 32
+#define TYPED(x86) x86##_ps
+#define NEON(name) name##_f32
+#else
+#define TYPED(x86) x86##_pd
+#define NEON(name) name##_f64
+#endif
+
+#if defined(ISA_avx512)
+#include <immintrin.h>
+#define X86(name) TYPED(_mm512_##name)
+#elif defined(ISA_avx2)
+#include <immintrin.h>
+#define X86(name) TYPED(_mm256_##name)
+#elif defined(ISA_sse2)
+#include <emmintrin.h>
+#define X86(name) TYPED(_mm_##name)
+#elif defined(ISA_neon)
+#include <arm_neon.h>
+#endif
+
+/* With a NaN, the ISAs' minimum and maximum give different answers: use them only where that cannot matter. */
+INLINE simd simd_min(simd a, simd b)
+{
+#if defined(X86)
+    return X86(min)(a, b);
+#elif defined(ISA_neon)
+    return NEON(vminq)(a, b);
+#else
+    return a < b ? a : b;
+#endif
+}
+
+INLINE simd simd_max(simd a, simd b)
+{
+#if defined(X86)
+    return X86(max)(a, b);
+#elif defined(ISA_neon)
+    return NEON(vmaxq)(a, b);
+#else
+    return a > b ? a : b;
+#endif
+}
+
+/* max(|a|, size), for a size that is not negative. */
+INLINE simd simd_max_abs(simd a, simd size)
+{
+#if defined(ISA_avx512) && defined(__OPTIMIZE__) /* GCC's unoptimised form of this trips -Wconversion */
+    enum { LARGER_MAGNITUDE = 3, CLEAR_SIGN = 8 };
+    return X86(range)(a, size, LARGER_MAGNITUDE | CLEAR_SIGN);
+#else
+    return simd_max(op_abs(a), size);
+#endif
+}
+
+/* Bit i is set where a <= b in lane i. */
+INLINE unsigned simd_at_most(simd a, simd b)
+{
+#if defined(ISA_avx512) && REAL_BITS == 32
+    return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+#elif defined(ISA_avx512)
+    return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+#elif defined(X86)
+    return (unsigned)X86(movemask)((simd)(a <= b));
+#elif defined(ISA_neon)
+    unsigned bits = 0;
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        bits |= (unsigned)(a[lane] <= b[lane]) << lane;
+    return bits;
+#else
+    return a <= b;
+#endif
+}
+
+/* Correctly rounded, on the divider. */
+INLINE simd op_sqrt(simd a)
+{
+#if defined(X86)
+    return X86(sqrt)(a);
+#elif defined(ISA_neon)
+    return NEON(vsqrtq)(a);
+#else
+    return LIBM(__builtin_sqrt)(a);
+#endif
+}
+
+#ifdef ISA_avx512
+
+/* The multipliers can take a root too, by refining the hardware's estimate y of 1/sqrt(s). With e = 1 - s y^2,
+ *
+ *     1/sqrt(s) = y (1 - e)^(-1/2) = y (1 + e/2 + 3 e^2/8 + 5 e^3/16 + ...).
+ *
+ * y has 14 good bits, so |e| <= 2^-13: the first term left out is below half an ulp after e/2 in f32, and after e^3
+ * in f64. This returns value (1 - e)^(-1/2). */
+INLINE simd refined(simd value, simd e)
+{
+#if REAL_BITS == 32
+    return value + value * e * (real)0.5;
+#else
+    return value + value * e * (0.5 + e * (0.375 + e * 0.3125));
+#endif
+}
+
+INLINE simd op_estimated_sqrt(simd s)
+{
+    const simd y = X86(rsqrt14)(simd_max(s, simd_splat(REAL_TRUE_MIN))); /* s = 0 must not give 0 * inf */
+    const simd estimate = s * y;
+    return refined(estimate, 1 - estimate * y);
+}
+
+/* Likewise a y^3 (1 - e)^(-3/2), since cubing a refined y would treble its rounding. The series is
+ * 1 + 3 e/2 + 15 e^2/8 + 35 e^3/16 + 315 e^4/128. For |e| <= E, e^4 is within E^4/5 of 0.83 E^2 e^2, so the last term
+ * moves into the third at a cost of under one ulp. */
+INLINE simd op_over_root_cubed(simd a, simd s)
+{
+    s = simd_min(simd_splat(REAL_MAX), s); /* s = inf must not give inf * 0 */
+    const simd y = X86(rsqrt14)(s);
+    const simd e = 1 - s * (y * y);
+#if REAL_BITS == 32
+    const simd series = a + e * (a * (real)1.5);
+#else
+    const double third = 1.875 + 2.4609375 * 0.83 * 0x1p-26;
+    const simd series = a + e * (a * 1.5 + e * (a * third + e * (a * 2.1875)));
+#endif
+    return series * y * (y * y);
+}
+
+#endif

@@ -1,0 +1,61 @@
+/* What the text of a force or of a method is read into. */
+#pragma once
+
+#include <stepbench/formula.h>
+#include <stepbench/method.h>
+
+#include "integrators/internal/program.h"
+
+/* What can be asked of a force a = b - c v. */
+typedef enum force_term { TERM_ACCELERATION, TERM_UNDAMPED, TERM_DAMPING, FORCE_TERMS } force_term;
+
+struct sb_formula {
+    const char *name; /* of a built-in force; otherwise NULL */
+    state_shape shape;
+    /* Their inputs are the state's arrays. The damping has one result, and the others one for each velocity. */
+    program terms[FORCE_TERMS];
+    uint64_t hash;
+    uint32_t parameters_used; /* a bit for each */
+    bool uses_velocity, uses_time;
+    bool jumps; /* has a sign, a comparison or a floor */
+};
+
+static inline bool is_damped(const sb_formula *force)
+{
+    return force->terms[TERM_UNDAMPED].hash != force->terms[TERM_ACCELERATION].hash;
+}
+
+/* A Butcher tableau. Stage i is at time t + c[i] h, and is reached with the weights a[i * stages + j]. */
+typedef struct tableau {
+    int stages;
+    const double *a, *b, *c;
+    const double *embedded; /* the second weights, or NULL */
+} tableau;
+
+enum { MAX_CARRIED_NAMES = 32, METHOD_VARIABLES = 2 + MAX_CARRIED_NAMES };
+
+typedef struct method_rule {
+    /* Their inputs and their results are x, v, and then each carried name. Both are empty in an implicit method, and
+     * `start` is where nothing is carried. */
+    program start, step;
+    int carried;
+    tableau butcher; /* of no stages, unless the file gave one */
+} method_rule;
+
+static inline bool is_explicit(const method_rule *rule)
+{
+    return rule && rule->step.count > 0;
+}
+
+/* Where variable k of an explicit method starts among the arrays. For k = 2 + `carried`, this is their number. */
+static inline int first_array_of(const method_rule *rule, state_shape shape, int k)
+{
+    int first = k > 0 ? shape.positions : 0;
+    for (int i = 1; i < k; i++)
+        first += rule->step.nodes[rule->step.results[i]].is_vector ? shape.velocities : 1;
+    return first;
+}
+
+/* A copy of a formula that compares times as they are, as a user's own program does: to it 222*(1/60) is below 3.7.
+ * Returns SB_NO_MEMORY. */
+SB_INTERNAL sb_status sb_copy_with_literal_times(const sb_formula *original, sb_formula **copy);

@@ -1,0 +1,173 @@
+#include "integrators/language/tableau.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "integrators/language/expression.h"
+#include "integrators/language/ini.h"
+#include "integrators/language/steps.h"
+
+/* The lists of a tableau follow its rows. */
+enum { WEIGHTS = SB_MAX_STAGES, NODES, EMBEDDED, LISTS };
+
+/* Entries that were copied to six digits can leave a node this far from its row's sum, relative to their sizes. */
+static const double NODE_SLACK = 1e-5;
+
+/* Which list a key names, or -1. */
+static int list_named(span key)
+{
+    if (spells_key(key, "b") || spells_key(key, "c") || spells_key(key, "embedded"))
+        return key.length > 1 ? EMBEDDED : spells_key(key, "b") ? WEIGHTS : NODES;
+    int row = 0;
+    for (size_t i = 1; i < key.length && row >= 0; i++)
+        row = is_digit(key.start[i]) && row <= SB_MAX_STAGES ? 10 * row + key.start[i] - '0' : -1;
+    return spells_key((span){key.start, 1}, "a") && row >= 1 && row <= SB_MAX_STAGES ? row - 1 : -1;
+}
+
+/* Finds each list's line, and returns the number of stages. */
+static int find_lists(const char *text, ini_line *lists, mistake *found)
+{
+    int stages = 0;
+    span section = {text, 0};
+    for (ini_reader file = {.rest = span_of(text)}; sb_next_line(&file, found);) {
+        if (!spells_key(file.line.section, "tableau"))
+            continue;
+        section = file.line.section;
+        const int which = list_named(file.line.key);
+        if (which < 0)
+            return report(found, "a tableau has the rows a1 to a128, and b, c and embedded", file.line.key);
+        if (lists[which].key.start)
+            return report(found, "this is given twice", file.line.key);
+        lists[which] = file.line;
+        int entries = 0;
+        for (span rest = file.line.value; rest.length > 0 && entries <= SB_MAX_STAGES; entries++)
+            take_item(&rest);
+        if (entries == 0 || entries > SB_MAX_STAGES)
+            return report(found, entries ? "this is past the limit of 128 stages" : "this has no entries",
+                          file.line.key);
+        stages = entries > stages ? entries : stages;
+        stages = which < WEIGHTS && which >= stages ? which + 1 : stages;
+    }
+    return lists[WEIGHTS].key.start ? stages : report(found, "a tableau needs its weights, as b = 1/2, 1/2", section);
+}
+
+static void read_list(const scope *names, span list, double *values, mistake *found)
+{
+    while (list.length > 0)
+        *values++ = sb_parse_constant(names, take_item(&list), found);
+}
+
+/* A node that the file gives is kept, since 4/5 is a better number than a sum that should be 4/5. */
+static void find_nodes(const tableau *made, span given, double *c, mistake *found)
+{
+    for (int i = 0; i < made->stages; i++) {
+        double sum = 0;
+        double size = 0;
+        for (int j = 0; j < made->stages; j++) {
+            sum += made->a[i * made->stages + j];
+            size += fabs(made->a[i * made->stages + j]);
+        }
+        const span entry = given.length > 0 ? take_item(&given) : (span){0};
+        if (entry.start && !(fabs(c[i] - sum) <= NODE_SLACK * size))
+            report(found, "this node is not the sum of its row", entry);
+        c[i] = entry.start ? c[i] : sum;
+        if (!isfinite(c[i]))
+            report(found, "the sum of a row is not a finite number", entry);
+    }
+}
+
+sb_status sb_read_tableau(const char *text, tableau *made, mistake *found)
+{
+    ini_line lists[LISTS] = {0};
+    const size_t stages = (size_t)find_lists(text, lists, found);
+    if (found->message)
+        return SB_INVALID;
+    double *a = calloc((stages + 3) * stages, sizeof *a);
+    if (!a)
+        return SB_NO_MEMORY;
+    double *const b = a + stages * stages;
+    *made = (tableau){(int)stages, a, b, b + stages, lists[EMBEDDED].key.start ? b + 2 * stages : NULL};
+
+    graph g = {.folds = FOLD_IN_F64};
+    scope names = {.nodes = &g};
+    sb_read_constants(text, &names, found);
+    for (size_t i = 0; i < LISTS; i++)
+        if (lists[i].key.start)
+            read_list(&names, lists[i].value, i < WEIGHTS ? a + i * stages : b + (i - WEIGHTS) * stages, found);
+    find_nodes(made, lists[NODES].value, b + stages, found);
+    const sb_status status = g.out_of_memory ? SB_NO_MEMORY : found->message ? SB_INVALID : SB_OK;
+    sb_graph_free(&g);
+    sb_scope_free(&names);
+    return status;
+}
+
+bool sb_tableau_is_explicit(const tableau *butcher)
+{
+    for (int i = 0; i < butcher->stages; i++)
+        for (int j = i; j < butcher->stages; j++)
+            if (butcher->a[i * butcher->stages + j] != 0)
+                return false;
+    return true;
+}
+
+static bool is_power_of_two(double value)
+{
+    int exponent;
+    return fabs(frexp(value, &exponent)) == 0.5;
+}
+
+/* Whether weight j is the first of its value, and not zero. */
+static bool opens_term(const double *weights, int j)
+{
+    for (int k = 0; k < j; k++)
+        if (weights[k] == weights[j])
+            return false;
+    return weights[j] != 0;
+}
+
+/* Writes " + h*(w1*k1 + w2*k2 ...)" for the slopes called `slope`. Slopes of equal weight are added first, which saves
+ * multiplications. So does moving a lone weight onto h, which changes no bit if it is a power of two. */
+static void write_increment(growing_text *text, const double *weights, int count, char slope)
+{
+    int terms = 0;
+    for (int j = 0; j < count; j++)
+        terms += opens_term(weights, j);
+    for (int j = 0, written = 0; j < count; j++) {
+        if (!opens_term(weights, j))
+            continue;
+        const bool bracketed = terms > 1 || !is_power_of_two(weights[j]);
+        sb_append(text, "%s", written > 0 ? (weights[j] < 0 ? " - " : " + ") : bracketed ? " + h*(" : " + h*");
+        sb_append_number(text, written > 0 ? fabs(weights[j]) : weights[j]);
+        int equals = 0;
+        for (int k = j + 1; k < count; k++)
+            equals += weights[k] == weights[j];
+        sb_append(text, "*%s%c%d", equals ? "(" : "", slope, j + 1);
+        for (int k = j + 1; k < count; k++)
+            if (weights[k] == weights[j])
+                sb_append(text, " + %c%d", slope, k + 1);
+        sb_append(text, "%s%s", equals ? ")" : "", ++written == terms && bracketed ? ")" : "");
+    }
+}
+
+void sb_write_as_steps(const tableau *butcher, growing_text *text)
+{
+    sb_append(text, "[step]\n");
+    for (int i = 0; i < butcher->stages; i++) {
+        const double *row = &butcher->a[(size_t)i * (size_t)butcher->stages];
+        sb_append(text, "v%d = v", i + 1);
+        write_increment(text, row, i, 'a');
+        sb_append(text, "\na%d = f(t", i + 1);
+        if (butcher->c[i] != 0) {
+            sb_append(text, " + h*");
+            sb_append_number(text, butcher->c[i]);
+        }
+        sb_append(text, ", x");
+        write_increment(text, row, i, 'v');
+        sb_append(text, ", v%d)\n", i + 1);
+    }
+    sb_append(text, "x = x");
+    write_increment(text, butcher->b, butcher->stages, 'v');
+    sb_append(text, "\nv = v");
+    write_increment(text, butcher->b, butcher->stages, 'a');
+    sb_append(text, "\n");
+}

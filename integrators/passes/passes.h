@@ -1,0 +1,23 @@
+/* From a recipe to the graph of its kernel. Each pass reads a program and makes a new one. */
+#pragma once
+
+#include "integrators/internal/kernels.h"
+
+/* A method's step or start, or a force's term, as operations on scalars: each vector becomes its components, and each
+ * evaluation a copy of the force. The inputs are the job's arrays. Returns SB_NO_MEMORY. */
+sb_status sb_inline_force(const kernel_recipe *recipe, kernel_task task, program *made);
+
+/* Replaces the program with a cheaper one that rounds differently. Returns SB_NO_MEMORY, and then leaves it as it was.
+ */
+sb_status sb_apply_fast_math(const kernel_recipe *recipe, program *code);
+
+operation_counts sb_count_program(const program *code, const kernel_recipe *recipe);
+
+/* All the passes in turn. Returns SB_NO_MEMORY, or SB_UNSUPPORTED for a task that the recipe does not have. */
+sb_status sb_kernel_program(const kernel_recipe *recipe, kernel_task task, program *made);
+
+/* Which array receives a kernel's first result. */
+static inline int first_result_of(const kernel_recipe *recipe, kernel_task task)
+{
+    return task < TASK_START ? (int)state_size(recipe->force->shape) : 0;
+}

@@ -1,0 +1,72 @@
+/* Writes a whole C file for the compiler that the caller lends. */
+#include <stdlib.h>
+
+#include "integrators/codegen/emit.h"
+#include "integrators/graph/graph.h"
+#include "integrators/passes/passes.h"
+#include "integrators/runtime/built_in.h"
+
+/* A compiler's time grows faster than a function's length. This many nodes take gcc a second or two. */
+enum { MOST_NODES = 6000 };
+
+/* The same as cmake/Kernels.cmake gives the built-in kernels. Without -fno-builtin, the compiler would work out a
+ * function of constants itself, and might round it otherwise than libm does. */
+static void write_flags(growing_text *flags, const kernel_recipe *recipe)
+{
+    const bool has_avx2 = recipe->isa == SB_ISA_AVX2 || recipe->isa == SB_ISA_AVX512;
+    sb_append(flags,
+              "-std=c11 -O2 -fno-fast-math -fno-math-errno -fno-builtin -falign-functions=64 -falign-loops=32 "
+              "-ffp-contract=%s %s%s%s",
+              fuses(recipe->isa, recipe->math) ? "fast" : "off",
+              recipe->in_structs && recipe->isa != SB_ISA_SCALAR ? "-O3 -fno-trapping-math"
+                                                                 : "-fno-tree-vectorize -fno-tree-slp-vectorize",
+              has_avx2 ? " -mavx2 -mfma" : "",
+              recipe->isa == SB_ISA_AVX512 ? " -mavx512f -mavx512dq -mprefer-vector-width=512" : "");
+}
+
+static sb_status write_source(growing_text *source, const kernel_recipe *recipe, sb_kernel *const found[KERNEL_TASKS])
+{
+    growing_text kernels = {0};
+    growing_text list = {0};
+    bool needs_intrinsics = false;
+    sb_status status = SB_OK;
+    for (kernel_task task = 0; task < KERNEL_TASKS && status != SB_NO_MEMORY; task++) {
+        program code = {0};
+        status = found[task] ? SB_UNSUPPORTED : sb_kernel_program(recipe, task, &code);
+        if (status == SB_OK && code.count <= MOST_NODES) {
+            needs_intrinsics |= sb_needs_intrinsics(&code);
+            sb_emit_kernel(&kernels, (int)task, recipe, task, &code);
+            sb_append(&list, "[%d] = kernel_%d, ", task, task);
+        }
+        sb_program_free(&code);
+    }
+    const bool failed = status == SB_NO_MEMORY || kernels.out_of_memory || list.out_of_memory;
+    if (!failed && list.data) {
+        sb_emit_macros(source, recipe);
+        for (const char *const *header = sb_kernel_headers; *header && (header[1] || needs_intrinsics); header++)
+            sb_append(source, "%s", *header);
+        sb_append(source, "%s\nsb_kernel *const sb_kernels[%d] = {%s};\n", kernels.data, KERNEL_TASKS, list.data);
+    }
+    free(kernels.data);
+    free(list.data);
+    return failed || source->out_of_memory ? SB_NO_MEMORY : SB_OK;
+}
+
+sb_status sb_compile_kernels(const sb_compiler *compiler, const kernel_recipe *recipe, sb_kernel *found[KERNEL_TASKS])
+{
+    growing_text source = {0};
+    growing_text flags = {0};
+    write_flags(&flags, recipe);
+    sb_status status = flags.out_of_memory ? SB_NO_MEMORY
+                       : recipe->force     ? write_source(&source, recipe, found)
+                                           : SB_OK;
+    if (status == SB_OK && source.data) {
+        sb_kernel *const *loaded = compiler->load(compiler->user, source.data, flags.data);
+        for (int task = 0; loaded && task < KERNEL_TASKS; task++)
+            found[task] = found[task] ? found[task] : loaded[task];
+        status = loaded ? SB_OK : SB_FAILED;
+    }
+    free(source.data);
+    free(flags.data);
+    return status;
+}

@@ -1,0 +1,134 @@
+#include "integrators/runtime/kernel_table.h"
+
+#include "integrators/internal/arrays.h"
+#include "integrators/runtime/built_in.h"
+
+/* For this many particles the scalar kernel is quicker than padding, and in strict math it gives the same bits. */
+enum { FEW = 2 };
+
+void sb_find_kernels(const kernel_set *const *sets, const kernel_recipe *recipe, sb_kernel *found[KERNEL_TASKS])
+{
+    const kernel_set *best = NULL;
+    for (; recipe->force && *sets; sets++) {
+        const kernel_set *set = *sets;
+        if (set->force_hash == recipe->force->hash && set->isa == (int)recipe->isa &&
+            set->precision == (int)recipe->precision && set->varying == (recipe->varying != 0) &&
+            (set->math == (int)recipe->math || (!best && set->math == SB_MATH_STRICT)))
+            best = set;
+    }
+    for (int task = 0; task < KERNEL_TASKS; task++)
+        found[task] = NULL;
+    for (size_t i = 0; best && i < best->count; i++) {
+        const kernel_entry *entry = &best->entries[i];
+        if (entry->method_hash == 0 ||
+            (is_explicit(recipe->method) &&
+             entry->method_hash == method_hash_for(recipe->method, (kernel_task)entry->task)))
+            found[entry->task] = entry->run;
+    }
+}
+
+static kernel_recipe for_scalar(kernel_recipe recipe)
+{
+    recipe.isa = SB_ISA_SCALAR;
+    recipe.math = SB_MATH_STRICT;
+    return recipe;
+}
+
+kernel_table sb_make_kernel_table(const kernel_recipe *recipe, size_t lanes)
+{
+    kernel_table table = {.recipe = *recipe, .lanes = lanes};
+    const kernel_recipe scalar = for_scalar(*recipe);
+    if (recipe->force && is_explicit(recipe->method))
+        table.arrays = (size_t)first_array_of(recipe->method, recipe->force->shape, 2 + recipe->method->carried);
+    sb_find_kernels(sb_built_in_kernels, recipe, table.wide);
+    sb_find_kernels(sb_built_in_kernels, &scalar, table.scalar);
+    return table;
+}
+
+sb_status sb_fill_kernel_table(kernel_table *table, const sb_compiler *compiler, size_t count,
+                               bool takes_single_particles)
+{
+    const kernel_recipe scalar = for_scalar(table->recipe);
+    const bool all_scalar = table->lanes == 1 || (count <= FEW && !fuses(table->recipe.isa, table->recipe.math));
+    const sb_status status = all_scalar ? SB_OK : sb_compile_kernels(compiler, &table->recipe, table->wide);
+    return status == SB_OK && (all_scalar || takes_single_particles)
+               ? sb_compile_kernels(compiler, &scalar, table->scalar)
+               : status;
+}
+
+static size_t arrays_of(const kernel_table *table, kernel_task task)
+{
+    const state_shape shape = table->recipe.force->shape;
+    return task < TASK_START ? state_size(shape) + (size_t)shape.velocities : table->arrays;
+}
+
+size_t sb_padding_size(const kernel_table *table)
+{
+    if (!table->recipe.force)
+        return 0;
+    const size_t arrays = arrays_of(table, TASK_ACCELERATION) + table->arrays;
+    return (arrays + (size_t)__builtin_popcount(table->recipe.varying)) * CACHE_LINE + arrays * sizeof(void *);
+}
+
+/* Fills a register with the tail's elements and then copies of the last, so that the spare lanes hold ordinary numbers.
+ */
+static void *pad(const kernel_table *table, char **next, const void *array, size_t first, size_t count)
+{
+    const sb_precision precision = table->recipe.precision;
+    void *block = memcpy(*next, real_at(array, precision, first), count * real_size(precision));
+    const double last = real_get(block, precision, count - 1);
+    for (size_t i = count; i < table->lanes; i++)
+        real_set(block, precision, i, last);
+    *next += CACHE_LINE;
+    return block;
+}
+
+/* Runs the wide kernel on a padded copy of the tail, which then rounds as the other particles do. */
+static void run_padded(const kernel_table *table, kernel_task task, const sb_job *tail, char *padding)
+{
+    const size_t arrays = arrays_of(table, task);
+    const size_t first_result = task < TASK_START ? state_size(table->recipe.force->shape) : 0;
+    const void *each[SB_MAX_PARAMETERS];
+    for (uint32_t left = table->recipe.varying; left; left &= left - 1) {
+        const int i = __builtin_ctz(left);
+        each[i] = pad(table, &padding, tail->each[i], tail->first, tail->count);
+    }
+    for (int i = 0; table->recipe.varying && i < SB_MAX_PARAMETERS; i++)
+        each[i] = table->recipe.varying >> i & 1U ? each[i] : NULL;
+    void **copies = (void **)(void *)(padding + arrays * CACHE_LINE);
+    for (size_t i = 0; i < arrays; i++)
+        copies[i] = first_result > 0 && i >= first_result
+                        ? (padding += CACHE_LINE) - CACHE_LINE
+                        : pad(table, &padding, tail->arrays[i], tail->offset, tail->count);
+
+    sb_job job = *tail;
+    job.arrays = copies;
+    job.each = each;
+    job.offset = job.first = 0;
+    job.count = table->lanes;
+    table->wide[task](&job);
+    for (size_t i = first_result; i < arrays; i++)
+        memcpy(real_at(tail->arrays[i], table->recipe.precision, tail->offset), copies[i],
+               tail->count * real_size(table->recipe.precision));
+}
+
+void sb_run_kernel_with_tail(const kernel_table *table, kernel_task task, const sb_job *job, void *padding)
+{
+    const size_t left = table->wide[task] ? job->count & (table->lanes - 1) : job->count;
+    sb_job tail;
+    if (left < job->count) {
+        tail = *job;
+        tail.count -= left;
+        table->wide[task](&tail);
+        tail.offset += tail.count;
+        tail.first += tail.count;
+        tail.saved = job->saved ? real_at(job->saved, table->recipe.precision, tail.count) : NULL;
+        tail.count = left;
+        job = &tail;
+    }
+    const bool rounds_alike = !fuses(table->recipe.isa, table->recipe.math);
+    if (!table->wide[task] || (table->scalar[task] && (job->tail_may_differ || (left <= FEW && rounds_alike))))
+        table->scalar[task](job);
+    else
+        run_padded(table, task, job, padding);
+}

@@ -1,0 +1,134 @@
+/* The driver around the methods: tiles, threads and the order of the loops. */
+#include <math.h>
+
+#include "integrators/internal/team.h"
+#include "integrators/stepping/plan.h"
+
+/* Step i of `steps` starts at start + (first + i) h. */
+typedef struct schedule {
+    double start, h;
+    uint64_t first, steps;
+    bool restart; /* the carried values must be made before the first step */
+} schedule;
+
+typedef struct range {
+    size_t begin, end;
+} range;
+
+static size_t tile_size(const sb_stepper *stepper, const worker *one)
+{
+    if (one->force->coupled)
+        return stepper->count;
+    size_t tile = smaller(one->method->tile, one->walls ? WALL_TILE : stepper->count);
+    if (stepper->mode == SB_MODE_BATCH || stepper->snap > 0) {
+        const size_t arrays = state_size(one->force->shape) + one->method->carried;
+        const size_t blocks = BATCH_BYTES / (arrays * real_size(one->force->precision) * LARGEST_BLOCK);
+        tile = smaller(tile, (blocks > 0 ? blocks : 1) * LARGEST_BLOCK);
+    }
+    return tile;
+}
+
+static sb_status step_tile(const sb_stepper *stepper, const worker *one, const sb_job *job, bool restart)
+{
+    integrator *method = one->method;
+    sb_status status = restart && method->start ? method->start(method, job) : SB_OK;
+    if (status == SB_OK)
+        status = one->walls ? sb_step_between_walls(one->walls, job) : method->step(method, job);
+    if (stepper->snap > 0)
+        sb_snap_positions(job, one->force, stepper->snap, &stepper->walls);
+    return status;
+}
+
+static double start_of(const schedule *plan, uint64_t step)
+{
+    return plan->start + (double)(plan->first + step) * plan->h;
+}
+
+/* Takes steps `from` to `to - 1` of the schedule on each tile of the range in turn. */
+static void run_range(const sb_stepper *stepper, worker *one, range particles, const schedule *plan, uint64_t from,
+                      uint64_t to)
+{
+    const size_t tile = tile_size(stepper, one);
+    const bool may_pair = has_kernel(&stepper->kernels, TASK_STEP_PAIR) && !one->walls && stepper->snap == 0;
+    sb_job job = {.arrays = stepper->arrays, .value = stepper->force.value, .each = stepper->force.each, .h = plan->h};
+    for (size_t first = particles.begin; first < particles.end && one->status == SB_OK; first += tile) {
+        job.offset = job.first = first;
+        job.count = smaller(tile, particles.end - first);
+        for (uint64_t i = from; i < to && one->status == SB_OK; i++) {
+            const bool restart = plan->restart && i == 0;
+            job.t = start_of(plan, i);
+            if (may_pair && !restart && i + 1 < to) {
+                job.second_t = start_of(plan, ++i);
+                one->method->step_pair(one->method, &job);
+            } else {
+                one->status = step_tile(stepper, one, &job, restart);
+            }
+        }
+    }
+}
+
+static range share_of(const sb_stepper *stepper, int thread)
+{
+    const size_t count = stepper->count;
+    const size_t share = round_up((count - 1) / (size_t)stepper->threads + 1, LARGEST_BLOCK);
+    return (range){smaller(count, (size_t)thread * share), smaller(count, (size_t)(thread + 1) * share)};
+}
+
+static void run_threads(sb_stepper *stepper, const schedule *plan, uint64_t steps_per_pass)
+{
+#ifdef _OPENMP
+#pragma omp parallel num_threads(stepper->threads)
+#endif
+    for (uint64_t from = 0; from < plan->steps; from += steps_per_pass) {
+        /* The barrier that ends this loop is what makes a frame: no particle starts a step before all end the last. */
+#ifdef _OPENMP
+#pragma omp for schedule(static)
+#endif
+        for (int thread = 0; thread < stepper->threads; thread++) {
+            if (thread == 0 && from == 0)
+                stepper->team = team_size();
+            run_range(stepper, &stepper->workers[thread], share_of(stepper, thread), plan, from, from + steps_per_pass);
+        }
+    }
+}
+
+static sb_status run(sb_stepper *stepper, schedule plan)
+{
+    if (!(plan.h > 0 && isfinite(plan.h) && isfinite(plan.start)))
+        return SB_INVALID;
+    if (plan.steps == 0 || stepper->count == 0)
+        return SB_OK;
+
+    const bool any_h = stepper->method->flags & SB_METHOD_CARRIES_FOR_ANY_H;
+    plan.restart = stepper->carried_for_h == 0 || (!any_h && stepper->carried_for_h != plan.h);
+    stepper->carried_for_h = plan.h;
+
+    const uint64_t steps_per_pass = stepper->mode == SB_MODE_BATCH ? plan.steps : 1;
+    if (stepper->threads > 1) {
+        run_threads(stepper, &plan, steps_per_pass);
+    } else {
+        const range all = {0, stepper->count};
+        for (uint64_t from = 0; from < plan.steps && stepper->workers->status == SB_OK; from += steps_per_pass)
+            run_range(stepper, stepper->workers, all, &plan, from, from + steps_per_pass);
+    }
+
+    sb_status status = SB_OK;
+    for (int thread = 0; thread < stepper->threads; thread++) {
+        if (status == SB_OK)
+            status = stepper->workers[thread].status;
+        stepper->workers[thread].status = SB_OK;
+    }
+    if (status != SB_OK)
+        sb_stepper_restart(stepper);
+    return status;
+}
+
+sb_status sb_stepper_step(sb_stepper *stepper, double t, double h)
+{
+    return run(stepper, (schedule){.start = t, .h = h, .steps = 1});
+}
+
+sb_status sb_stepper_advance(sb_stepper *stepper, double dt, uint64_t first_step, uint64_t steps)
+{
+    return run(stepper, (schedule){.h = dt, .first = first_step, .steps = steps});
+}

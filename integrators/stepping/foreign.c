@@ -1,0 +1,105 @@
+/* Runs a method that is written in C against the released sb_step: a plug-in's, or a program's own. */
+#include "integrators/stepping/schemes.h"
+
+/* Particles in a call, which also bounds the scratch arrays. */
+enum { FOREIGN_TILE = 256 };
+
+typedef struct sb_engine {
+    integrator base;
+    const sb_method *method;
+    evaluator *force;
+    const sb_job *job; /* that is under way */
+    void *workspace;
+    void *scratch[SB_MAX_SCRATCH];
+} sb_engine;
+
+static void accelerate(const sb_step *step, double t, size_t offset, const sb_particles *at, void *const a[3])
+{
+    const sb_engine *self = step->engine;
+    void *const arrays[] = {at->x[0], at->x[1], at->x[2], at->v[0], at->v[1], at->v[2], a[0], a[1], a[2]};
+    sb_job job = force_job(self->force, arrays, step->first + offset, at->count, t);
+    job.held = self->job->held ? self->job->held + offset : NULL;
+    job.held_stride = self->job->held_stride;
+    sb_evaluate(self->force, TERM_ACCELERATION, &job);
+}
+
+static sb_status call(sb_engine *self, sb_status (*function)(const sb_step *), const sb_job *job)
+{
+    const sb_precision precision = self->force->precision;
+    sb_step step = {.particles = {.count = job->count, .precision = precision},
+                    .t = job->t,
+                    .h = job->h,
+                    .scratch = self->scratch,
+                    .workspace = self->workspace,
+                    .method = self->method,
+                    .first = job->first,
+                    .coupled = self->force->coupled,
+                    .ignores_velocity = self->force->ignores_velocity,
+                    .accelerate = accelerate,
+                    .engine = self};
+    for (int axis = 0; axis < 3; axis++) {
+        step.particles.x[axis] = real_at(job->arrays[axis], precision, job->offset);
+        step.particles.v[axis] = real_at(job->arrays[3 + axis], precision, job->offset);
+    }
+    for (size_t i = 0; i < self->base.carried; i++)
+        step.carried[i] = real_at(job->arrays[STATE_ARRAYS + i], precision, job->offset);
+    self->job = job;
+    return function(&step);
+}
+
+static sb_status step(integrator *base, const sb_job *job)
+{
+    sb_engine *self = (sb_engine *)base;
+    return call(self, self->method->step, job);
+}
+
+static sb_status start(integrator *base, const sb_job *job)
+{
+    sb_engine *self = (sb_engine *)base;
+    return call(self, self->method->start, job);
+}
+
+static void destroy(integrator *base)
+{
+    sb_engine *self = (sb_engine *)base;
+    if (self->workspace && self->method->destroy)
+        self->method->destroy(self->workspace);
+    free(self->scratch[0]);
+    free(self);
+}
+
+sb_status sb_create_foreign(const integrator_setup *setup, integrator **made)
+{
+    const sb_method *method = setup->method;
+    evaluator *force = setup->force;
+    if (method->carried < 0 || method->carried > SB_MAX_CARRIED || method->scratch < 0 ||
+        method->scratch > SB_MAX_SCRATCH)
+        return SB_INVALID;
+    if (force->shape.positions != 3 || force->shape.velocities != 3)
+        return SB_UNSUPPORTED;
+    sb_engine *self = alloc_lines(sizeof *self);
+    if (!self)
+        return SB_NO_MEMORY;
+    self->base = (integrator){.step = step,
+                              .start = method->start ? start : NULL,
+                              .destroy = destroy,
+                              .tile = FOREIGN_TILE,
+                              .carried = (size_t)method->carried};
+    self->method = method;
+    self->force = force;
+
+    const size_t stride =
+        array_stride(force->coupled ? setup->capacity : smaller(FOREIGN_TILE, setup->capacity), force->precision);
+    void *block =
+        method->scratch > 0 ? alloc_lines((size_t)method->scratch * stride * real_size(force->precision)) : NULL;
+    for (size_t i = 0; block && i < (size_t)method->scratch; i++)
+        self->scratch[i] = real_at(block, force->precision, i * stride);
+    if (method->create)
+        self->workspace = method->create(method, group_of(force, setup->capacity));
+    if ((method->scratch > 0 && !block) || (method->create && !self->workspace)) {
+        destroy(&self->base);
+        return SB_NO_MEMORY;
+    }
+    *made = &self->base;
+    return SB_OK;
+}

@@ -1,0 +1,31 @@
+/* A stepper: what it decides once, and what each of its threads works with. */
+#pragma once
+
+#include "integrators/internal/integrator.h"
+#include "integrators/runtime/kernel_table.h"
+#include "integrators/walls/walls.h"
+
+typedef struct worker {
+    _Alignas(CACHE_LINE) evaluator *force; /* threads write to their own workers, so each gets its own lines */
+    integrator *method;
+    wall_solver *walls; /* NULL if there are none */
+    sb_status status;
+} worker;
+
+struct sb_stepper {
+    const sb_method *method;
+    sb_force force;
+    sb_walls walls; /* rounded inward to the precision */
+    double snap;
+    sb_mode mode;
+    kernel_table kernels;
+
+    void **arrays; /* the caller's state, and then the carried arrays */
+    size_t count, capacity;
+    void *carried;        /* the block that holds those */
+    double carried_for_h; /* the step length that they were made for; 0 when they are stale */
+
+    int threads;
+    int team;        /* the threads that OpenMP gave to the latest step; 0 if it has not been asked */
+    worker *workers; /* one for each thread */
+};

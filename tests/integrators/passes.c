@@ -1,0 +1,137 @@
+/* The passes, on their own: what each does to a graph. */
+#include <stdlib.h>
+
+#include "integrators/graph/graph.h"
+#include "integrators/graph/operations.h"
+#include "integrators/passes/passes.h"
+#include "integrators/passes/pipeline.h"
+#include "support.h"
+
+SUITE(passes);
+
+enum { MOST_NODES = 4000, MOST_RESULTS = 32 };
+
+static kernel_recipe recipe_of(const sb_method *method, sb_force force, sb_isa isa, sb_math math)
+{
+    const sb_stepper_def def = {.method = method, .force = force, .isa = isa, .math = math};
+    return sb_recipe_for(&def, SB_F64);
+}
+
+/* With inputs and parameters that are all different, and near 1. */
+static void evaluate(const program *code, double *results)
+{
+    static double value[MOST_NODES];
+    cr_assert(code->count <= MOST_NODES && code->result_count <= MOST_RESULTS);
+    for (int i = 0; i < code->count; i++) {
+        const node *n = &code->nodes[i];
+        const double a = value[n->in[0]];
+        const double b = value[n->in[1]];
+        value[i] = n->op == OP_CONSTANT          ? n->value
+                   : n->op == OP_STEP            ? 0.1
+                   : n->op < OP_NEGATE           ? 0.6 + 0.07 * n->index + 0.013 * n->op
+                   : n->op == OP_ESTIMATED_SQRT  ? sqrt(a)
+                   : n->op == OP_OVER_ROOT_CUBED ? a / (b * sqrt(b))
+                                                 : sb_compute(n->op, a, b, value[n->in[2]]);
+    }
+    for (int i = 0; i < code->result_count; i++)
+        results[i] = value[code->results[i]];
+}
+
+Test(passes, fast_math_changes_only_the_rounding)
+{
+    FOR_EACH_METHOD (method) {
+        FOR_EACH_BUILT_IN_FORCE (kind) {
+            kernel_recipe recipe = recipe_of(method, busy_force(kind), SB_ISA_AVX512, SB_MATH_STRICT);
+            program codes[2];
+            double results[2][MOST_RESULTS];
+            for (recipe.math = SB_MATH_STRICT; !(method->flags & SB_METHOD_IMPLICIT) && recipe.math <= SB_MATH_FAST;
+                 recipe.math++) {
+                cr_assert_eq(sb_kernel_program(&recipe, TASK_STEP, &codes[recipe.math]), SB_OK);
+                evaluate(&codes[recipe.math], results[recipe.math]);
+                for (int i = 0; i < codes[recipe.math].result_count; i++)
+                    EXPECT_NEAR(results[recipe.math][i], results[0][i], 1e-13, method->name);
+                sb_program_free(&codes[recipe.math]);
+            }
+        }
+    }
+}
+
+static operation_counts count_text(const char *text, sb_force force, sb_isa isa, sb_math math)
+{
+    sb_method *method = NULL;
+    cr_assert_eq(sb_method_create(text, "m", &method, NULL), SB_OK);
+    const kernel_recipe recipe = recipe_of(method, force, isa, math);
+    operation_counts counts;
+    cr_assert_eq(sb_count_operations(&recipe, TASK_STEP, &counts), SB_OK);
+    sb_method_destroy(method);
+    return counts;
+}
+
+static double fast_operations(const char *text, sb_force_kind kind)
+{
+    const operation_counts counts = count_text(text, busy_force(kind), SB_ISA_AVX2, SB_MATH_FAST);
+    cr_expect_eq(counts.divisions, 0, "%s", text);
+    return counts.adds + counts.multiplies;
+}
+
+Test(passes, each_rewrite_saves_what_it_should)
+{
+    /* x + (h/6)*v, one fused operation an axis. */
+    cr_expect_eq(fast_operations("[step]\nx = x + h*v/6", SB_FORCE_GRAVITY), 3);
+    cr_expect_eq(count_text("[step]\nx = x + h*v/6", gravity(0), SB_ISA_AVX2, SB_MATH_STRICT).divisions, 3);
+    /* The second drag follows from the first, without the velocity between them. */
+    cr_expect_eq(fast_operations("[step]\nv = f(t, x, v + h*f(t, x, v))", SB_FORCE_LINEAR_DRAG), 2 * 3);
+    /* Each drag is 7 products. The wind is subtracted once, and the stage is one operation an axis. */
+    cr_expect_eq(fast_operations("[step]\nv = f(t, x, v + h*f(t, x, v))", SB_FORCE_QUADRATIC_DRAG), 2 * 7 + 3 + 3);
+}
+
+Test(passes, only_roots_that_cannot_be_of_a_negative_number_are_estimated)
+{
+    const char *const euler = "[step]\nv = v + h*f(t, x, v)";
+    const char *const formulas[] = {"sqrt(x^2 + y^2)", "sqrt(x^2 - y^2)"};
+    for (int i = 0; i < 2; i++) {
+        const sb_force force = formula_force(formulas[i], NULL, NULL);
+        cr_expect_eq(count_text(euler, force, SB_ISA_AVX512, SB_MATH_FAST).roots, i);
+        cr_expect_eq(count_text(euler, force, SB_ISA_AVX512, SB_MATH_STRICT).roots, 1);
+        free_formula_force(force);
+    }
+}
+
+Test(passes, a_force_without_damping_costs_the_engines_rules_nothing)
+{
+    const operation_counts counts =
+        count_text("[step]\nv = exp(-h*c)*v/(1 + h*c) + h*b(t, x, v)", gravity(1), SB_ISA_AVX2, SB_MATH_STRICT);
+    cr_expect(counts.adds == 3 && counts.multiplies + counts.divisions + counts.calls == 0);
+}
+
+static void expect_sound_pipeline(const program *code, const pipeline *plan)
+{
+    for (int i = 0; i < code->count; i++) {
+        int read[3];
+        for (int k = is_staged(&code->nodes[i]) ? values_read(code->nodes, &code->nodes[i], read) : 0; k-- > 0;)
+            cr_expect(!is_staged(&code->nodes[read[k]]) ||
+                      (plan->stage[read[k]] <= plan->stage[i] && plan->stage[i] <= plan->last_stage[read[k]]));
+    }
+    cr_expect(plan->stages == 1 || plan->in_registers || plan->columns > plan->lag * (plan->stages - 1));
+}
+
+/* Under quadratic drag each evaluation waits for the one before, so n of them make n + 1 stages. */
+Test(passes, a_pipeline_has_a_stage_for_each_root_in_a_chain)
+{
+    const char *const names[] = {"euler", "heun", "rk4", "yoshida6"};
+    const int stages[] = {1, 3, 5, 8};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        for (sb_isa isa = SB_ISA_SSE2; isa <= SB_ISA_AVX512; isa++) {
+            const kernel_recipe recipe =
+                recipe_of(sb_method_find(names[i]), busy_force(SB_FORCE_QUADRATIC_DRAG), isa, SB_MATH_STRICT);
+            program code;
+            pipeline plan;
+            cr_assert(sb_kernel_program(&recipe, TASK_STEP, &code) == SB_OK &&
+                      sb_plan_pipeline(&code, &recipe, &plan) == SB_OK);
+            cr_expect_eq(plan.stages, isa == SB_ISA_SSE2 ? 1 : stages[i], "%s, %s", names[i], sb_isa_name(isa));
+            expect_sound_pipeline(&code, &plan);
+            free(plan.stage);
+            sb_program_free(&code);
+        }
+    }
+}
