@@ -5,9 +5,10 @@
 #include "analysis/internal/simulation.h"
 #include "analysis/internal/stability.h"
 #include "integrators/internal/arrays.h"
+#include "integrators/internal/rules.h"
 
 /* A state has x, v, and the method's carried values. */
-enum { MAX_SIZE = 2 + SB_MAX_CARRIED };
+enum { MAX_SIZE = 2 + 3 * MAX_CARRIED_NAMES };
 
 struct stability_probe {
     double k, c;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +108,41 @@ int read_file(const char *path, size_t most, buffer *content)
     close(file);
     close_buffer(copy);
     return error;
+}
+
+/* Windows' editors and PowerShell save UTF-16. */
+char *decoded_text(const char *path, buffer content, const char *kind)
+{
+    if (content.size >= 2 && (memcmp(content.data, "\xff\xfe", 2) == 0 || memcmp(content.data, "\xfe\xff", 2) == 0)) {
+        size_t room = 2 * content.size;
+        char *const text = keep(room + 1, 1);
+        char *next = text;
+        iconv_t converter = iconv_open("UTF-8", "UTF-16");
+        if ((intptr_t)converter == -1)
+            fail(EXIT_CANNOT_RUN, "%s: cannot convert UTF-16; save it as UTF-8", path);
+        const bool converted = iconv(converter, &content.data, &content.size, &next, &room) != (size_t)-1;
+        iconv_close(converter);
+        if (!converted)
+            fail(EXIT_BAD_INPUT, "%s: this UTF-16 text is damaged", path);
+        content = (buffer){text, (size_t)(next - text)};
+    }
+    if (strlen(content.data) != content.size)
+        fail(EXIT_BAD_INPUT, "%s: this is not a text file, so it is no %s", path, kind);
+    for (char *space = content.data; (space = strstr(space, "\xc2\xa0"));) /* no-break, as pasted from a page */
+        memset(space, ' ', 2);
+    return content.data + (strncmp(content.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+}
+
+const char *stem_of(const char *path)
+{
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *ending = strrchr(name, '.');
+    return ending && ending > name ? copy_text(name, (size_t)(ending - name)) : name;
+}
+
+const char *path_beside(const char *file, const char *path)
+{
+    return *path == '/' || !strchr(file, '/') ? path : text_of("%s%s", folder_of(file), path);
 }
 
 int memory_file(buffer content)

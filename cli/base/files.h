@@ -22,6 +22,15 @@ static inline void write_file(const char *path, buffer content)
 /* Returns an errno, or 0. EFBIG means more than `most` bytes. */
 int read_file(const char *path, size_t most, buffer *content);
 
+/* A text file's content as UTF-8, without a byte-order mark. Fails if it is no text, and so no file of this `kind`. */
+char *decoded_text(const char *path, buffer content, const char *kind);
+
+/* The file's name, without its folder and its ending. */
+const char *stem_of(const char *path);
+
+/* Where `path` leads if it starts from the folder that `file` is in. */
+const char *path_beside(const char *file, const char *path);
+
 /* False, with errno set, if not all of it could be written. */
 bool write_all(int file, buffer content);
 

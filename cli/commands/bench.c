@@ -1,6 +1,7 @@
 #include "bench/internal/sampler.h"
 #include "cli/commands/commands.h"
 #include "cli/input/arguments.h"
+#include "cli/input/method_list.h"
 #include "cli/studies/cost.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/kernels.h"
@@ -232,11 +233,8 @@ static exit_status bench(const options *command_line)
     const options *all = &asked->options;
     refuse_list(command_line, command_line->dt.use, command_line->dt.values.count);
     const sb_method *against = all->against.use ? named_method(all->against.use, all->against.text) : NULL;
-    bool listed = !against;
-    for (size_t i = 0; i < asked->methods.count; i++)
-        listed |= asked->methods.items[i] == against;
-    if (!listed)
-        APPEND(asked->methods.items, asked->methods.count, against);
+    if (against)
+        include_method(&asked->methods, against, all->against.use);
     sb_benchmark *timed = sweep(asked);
     const bool plots = wants_plot(all);
 

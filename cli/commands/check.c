@@ -6,6 +6,7 @@
 #include "cli/check/survey.h"
 #include "cli/commands/commands.h"
 #include "cli/input/arguments.h"
+#include "cli/input/method_file.h"
 #include "integrators/internal/arrays.h"
 
 typedef struct inspection {
@@ -44,7 +45,7 @@ static const char *converge_line(const request *asked, const order_study *each)
         line = text_of("%s%s", line, retyped(kept[i]));
     if (all->t_end.use || all->steps.use)
         line = text_of("%s --t-end %.15g", line, asked->trial.t_end);
-    return each->method ? text_of("%s --method %s", line, shell_quoted(each->name))
+    return each->method ? text_of("%s --method %s", line, shell_quoted(method_word(each->method)))
                         : text_of("%s%s%s", line, retyped(all->exec.use), retyped(all->columns.use));
 }
 

@@ -1,5 +1,6 @@
 #include "cli/base/memory.h"
 #include "cli/commands/commands.h"
+#include "cli/input/method_list.h"
 #include "cli/studies/description.h"
 #include "integrators/internal/arrays.h"
 
@@ -8,7 +9,7 @@ static double or_empty(int declared)
     return declared ? declared : (double)NAN;
 }
 
-static void list_methods(table_format format)
+static void list_methods(table_format format, methods all)
 {
     const column columns[] = {
         {"name", TEXT},
@@ -19,7 +20,6 @@ static void list_methods(table_format format)
         {"summary", TEXT, COLUMN_WRAPS},
     };
     table rows = open_table(results, format, columns, COUNT_OF(columns));
-    const methods all = known_methods();
     for (size_t i = 0; i < all.count; i++) {
         const sb_method *method = all.items[i];
         put_text(&rows, method->name);
@@ -58,7 +58,14 @@ static void list_problems(table_format format)
 static exit_status list(const options *command_line)
 {
     const char *what = sole_argument(command_line, "'methods' or 'problems'", split("methods problems", ' '));
-    (strcmp(what, "methods") == 0 ? list_methods : list_problems)((table_format)command_line->format.value);
+    const table_format format = (table_format)command_line->format.value;
+    const given *chosen = command_line->method.use;
+    if (strcmp(what, "methods") == 0)
+        list_methods(format, chosen ? listed_methods(chosen) : known_methods());
+    else if (chosen)
+        refuse_option(chosen, "it is for 'list methods'");
+    else
+        list_problems(format);
     return EXIT_DONE;
 }
 

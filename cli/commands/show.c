@@ -1,6 +1,7 @@
 #include "cli/base/memory.h"
 #include "cli/commands/commands.h"
 #include "cli/input/catalogue.h"
+#include "cli/input/method_file.h"
 #include "cli/studies/description.h"
 
 enum { LABEL_WIDTH = 15 };
@@ -23,6 +24,8 @@ static exit_status show(const options *command_line)
     const char *name = sole_argument(command_line, "the name of a method or a problem", (words){0});
     const sb_method *method = find_method(name);
     const problem *kind = find_problem(name);
+    if (!method && !kind && is_method_path(name))
+        method = load_method_file(NULL, name);
     if (method) {
         print_description(method->name, method->summary, describe_method(method));
         fputs("\nx is the position, v the velocity, h the step, and f the acceleration; ' marks the next step's.\n",
@@ -43,7 +46,8 @@ const command show_command = {
     IN_SHOW,
     "NAME",
     "What exactly does this method or problem compute?",
-    "Gives a method's update, order, source and uses, or a problem's force, parameters and defaults.",
+    "Gives a method's update, order, source and uses, or a problem's force, parameters and defaults. NAME may be a "
+    "method's file.",
     "show euler-richardson\nshow orbit",
     show,
 };

@@ -4,6 +4,7 @@
 
 #include "analysis/internal/simulation.h"
 #include "cli/base/memory.h"
+#include "cli/input/method_file.h"
 #include "integrators/internal/names.h"
 
 const sb_method reference_method = {.name = "reference", .precisions = SB_HAS_F64 | SB_HAS_F32};
@@ -107,6 +108,8 @@ const sb_method *named_method(const given *use, const char *name)
     const sb_method *method = find_method(name);
     if (method)
         return method;
+    if (is_method_path(name))
+        return load_method_file(use, name);
     const char *hint = suggestion(name, method_names());
     refuse_option(use, "unknown method '%s'%s", shortened(name, 60), *hint ? hint : "; see 'stepbench list methods'");
 }
@@ -116,6 +119,9 @@ size_t method_index(const sb_method *method)
     const methods all = known_methods();
     size_t index = 0;
     while (index < all.count && all.items[index] != method)
+        index++;
+    const methods files = file_methods();
+    while (index >= all.count && index < all.count + files.count && files.items[index - all.count] != method)
         index++;
     return index;
 }

@@ -32,10 +32,10 @@ const problem *find_problem(const char *name);
 words method_names(void);
 words problem_names(void);
 
-/* Fails with status 2 for an unknown name. */
+/* By its name, or by the path of its file. Fails with status 2 if there is none. */
 const sb_method *named_method(const given *use, const char *name);
 
-/* Its place in the catalogue, which decides its colour. */
+/* Its place in the catalogue, or after it among the method files. That decides its colour. */
 size_t method_index(const sb_method *method);
 
 /* Stands for `run --method reference`, and cannot step. */

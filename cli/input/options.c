@@ -64,8 +64,8 @@ const option option_table[] = {
     {"junit", "FILE", IN_CHECK, LOCAL, "also write the results as JUnit XML", FIELD(junit)},
     {"out", "DIR", IN_REPORT, LOCAL, "the folder for index.html and its data", FIELD(out)},
 
-    {"method", "A,B", ON_A_PROBLEM | IN_STABILITY, LIST, "names or aliases, or all; see 'stepbench list methods'",
-     FIELD(method)},
+    {"method", "A,B", ON_A_PROBLEM | IN_STABILITY | IN_LIST, LIST,
+     "names, .ini files, or all; see 'stepbench list methods'", FIELD(method)},
     {"dt", "LIST", STEPPED | IN_STABILITY, LIST | OPTION_AUTO,
      "the step: 0.01, 1/60, 16ms or 60hz; auto for the default", FIELD(dt), .read = read_time,
      .lists_in = ~(unsigned)IN_ADVISE},

@@ -7,6 +7,7 @@
 
 #include "analysis/internal/simulation.h"
 #include "cli/base/files.h"
+#include "cli/input/method_list.h"
 #include "cli/input/scenario.h"
 #include "cli/input/scene_input.h"
 #include "integrators/internal/arrays.h"
@@ -28,9 +29,7 @@ static const problem *open_scenario(request *asked, const options *command_line)
         fail(EXIT_BAD_INPUT, "cannot read the scenario '%s': %s", path, strerror(error));
 
     asked->options = read_scenario(path, content, command_line);
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    const char *ending = strrchr(name, '.');
-    asked->label = ending && ending > name ? copy_text(name, (size_t)(ending - name)) : name;
+    asked->label = stem_of(path);
     const given *use = asked->options.scenario->problem.use;
     const problem *kind = find_problem(use->text);
     if (!kind)
@@ -101,13 +100,10 @@ static void choose(request *asked, methods offered, const given *named_by)
     words lacking = {0};
     for (size_t i = 0; i < offered.count; i++) {
         const sb_method *method = offered.items[i];
-        size_t earlier = 0;
-        while (earlier < asked->methods.count && asked->methods.items[earlier] != method)
-            earlier++;
         if (!has_any(method->precisions, precisions))
             APPEND(lacking.items, lacking.count, method->name);
-        else if (earlier == asked->methods.count)
-            APPEND(asked->methods.items, asked->methods.count, method);
+        else
+            include_method(&asked->methods, method, named_by);
     }
     if (lacking.count > 0 && named_by)
         refuse_option(named_by, "%s cannot run in the precision %s", lacking.items[0], precision);
@@ -135,14 +131,13 @@ static void read_methods(request *asked)
     for (const given *use = all->method.use; use; use = use->next) {
         if (use->file && all->exec.use)
             continue;
-        /* A plug-in's name may itself hold a comma. */
-        const words names = find_method(use->text) ? (words){(const char *[]){use->text}, 1} : split(use->text, ',');
+        const words names = method_words(use);
         for (size_t i = 0; i < names.count; i++) {
             const bool is_reference = strcasecmp(names.items[i], reference_method.name) == 0;
             if (is_reference && !asked->def.takes_reference && !use->file)
                 refuse_option(use, "'reference' is no method to measure; only run prints it");
             if (strcasecmp(names.items[i], "all") == 0) {
-                choose(asked, known_methods(), NULL);
+                choose(asked, all_methods_beside(all->method.use), NULL);
             } else if (!is_reference || asked->def.takes_reference) {
                 const sb_method *method = is_reference ? &reference_method : named_method(use, names.items[i]);
                 choose(asked, (methods){&method, 1}, use);

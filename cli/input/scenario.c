@@ -2,10 +2,10 @@
 #include "cli/input/scenario.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <string.h>
 #include <strings.h>
 
+#include "cli/base/files.h"
 #include "cli/input/arguments.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/names.h"
@@ -31,29 +31,6 @@ typedef struct reader {
 static _Noreturn void refuse_line(const reader *from, const char *message)
 {
     fail(EXIT_BAD_INPUT, "%s:%zu: %s", from->path, from->line, message);
-}
-
-/* Windows' editors and PowerShell save UTF-16. */
-static char *as_utf8(const char *path, buffer content)
-{
-    if (content.size >= 2 && (memcmp(content.data, "\xff\xfe", 2) == 0 || memcmp(content.data, "\xfe\xff", 2) == 0)) {
-        size_t room = 2 * content.size;
-        char *const text = keep(room + 1, 1);
-        char *next = text;
-        iconv_t converter = iconv_open("UTF-8", "UTF-16");
-        if ((intptr_t)converter == -1)
-            fail(EXIT_CANNOT_RUN, "%s: cannot convert UTF-16; save it as UTF-8", path);
-        const bool converted = iconv(converter, &content.data, &content.size, &next, &room) != (size_t)-1;
-        iconv_close(converter);
-        if (!converted)
-            fail(EXIT_BAD_INPUT, "%s: this UTF-16 text is damaged", path);
-        content = (buffer){text, (size_t)(next - text)};
-    }
-    if (strlen(content.data) != content.size)
-        fail(EXIT_BAD_INPUT, "%s: this is not a text file, so it is no scenario", path);
-    for (char *space = content.data; (space = strstr(space, "\xc2\xa0"));) /* no-break, as pasted from a page */
-        memset(space, ' ', 2);
-    return content.data + (strncmp(content.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
 }
 
 static char *trimmed(char *text)
@@ -174,7 +151,7 @@ static options overlay(options *file, const options *command_line)
 options read_scenario(const char *path, buffer content, const options *command_line)
 {
     reader from = {.path = path, .in = NO_SECTION, .found = keep(1, sizeof(options))};
-    for (char *next = as_utf8(path, content); *next;) {
+    for (char *next = decoded_text(path, content, "scenario"); *next;) {
         char *line = next;
         const size_t length = strcspn(line, "\r\n");
         next += length + (strncmp(line + length, "\r\n", 2) == 0 ? 2 : line[length] != '\0');

@@ -2,6 +2,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
+#include "cli/input/method_file.h"
 #include "cli/studies/cost.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/evaluator.h"
@@ -187,7 +188,7 @@ figure advice_figure(request *asked, const advice *plan)
     figure plot = {.title = text_of("%s: work against precision", asked->label),
                    .x = {"cost of the whole run, ns per particle", true},
                    .y = {"largest error", true}};
-    bool *drawn = keep(known_methods().count, sizeof *drawn);
+    bool *drawn = keep(known_methods().count + file_methods().count, sizeof *drawn);
     for (size_t i = 0; i <= plan->count; i++) {
         const alternative *item = i < plan->count ? &plan->items[i] : &plan->euler;
         if (isfinite(item->cost_ns) && !drawn[method_index(item->method)] &&
