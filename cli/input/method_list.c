@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "cli/base/files.h"
-#include "cli/foreign/plugins.h"
 #include "cli/input/method_file.h"
 
 words method_words(const given *use)
@@ -46,9 +45,10 @@ methods all_methods_beside(const given *first)
 
 static const char *origin_text(const sb_method *method)
 {
-    return path_of_method(method)     ? path_of_method(method)
-           : plugin_of_method(method) ? plugin_of_method(method)
-                                      : "a built-in method";
+    if (path_of_method(method))
+        return path_of_method(method);
+    return method_index(method) < known_methods().count - plugin_methods().count ? "a built-in method"
+                                                                                 : "a plug-in's method";
 }
 
 void include_method(methods *list, const sb_method *method, const given *named_by)
