@@ -7,8 +7,8 @@
 
 enum { MAX_SCENE_PARTICLES = 100000 };
 
-/* What a formula understands besides the time, the state and the user's parameters, separated by spaces. */
-#define FORMULA_WORDS "r speed pi sin cos tan atan2 exp log sqrt abs sign min max tanh"
+/* The names that a formula has besides the state, and that no parameter may take. */
+#define RESERVED_NAMES "t r speed pi"
 
 typedef struct assignment {
     const char *name;

@@ -12,16 +12,58 @@ static double height_energy(const problem *self, const double *parameters, const
     return -dot(&parameters[SB_GX], state->x);
 }
 
+static void find_direction(double degrees, double *along, double *up)
+{
+    *along = cos(degrees * (PI / 180));
+    *up = sin(degrees * (PI / 180));
+    if (fmod(degrees, 90) == 0) { /* straight up should be straight up, though pi is rounded */
+        *along = round(*along) + 0.0;
+        *up = round(*up) + 0.0;
+    }
+}
+
+/* Of speed and angle, the one that is not given is that of the default velocity. A body at rest faces +x. */
+static const char *launch(const problem *kind, setup *particle)
+{
+    if (!is_given(particle, SLOT_SPEED) && !is_given(particle, SLOT_ANGLE))
+        return NULL;
+    const sb_state usual = start_of((setup[]){sb_default_setup(kind)});
+    const double usual_speed = length_of(usual.v);
+    const double speed = is_given(particle, SLOT_SPEED) ? particle->value[SLOT_SPEED] : usual_speed;
+    double along = usual_speed > 0 ? usual.v[0] / usual_speed : 1;
+    double up = usual_speed > 0 ? usual.v[1] / usual_speed : 0;
+    if (is_given(particle, SLOT_ANGLE))
+        find_direction(particle->value[SLOT_ANGLE], &along, &up);
+    derive(particle, SLOT_VX, speed * along);
+    derive(particle, SLOT_VY, speed * up);
+    return NULL;
+}
+
+static const char *launch_drop(setup *particle, size_t index)
+{
+    (void)index;
+    return launch(&sb_drop_problem, particle);
+}
+
+static const char *launch_drag(setup *particle, size_t index)
+{
+    (void)index;
+    return launch(&sb_drag_problem, particle);
+}
+
+static const char *launch_golf(setup *particle, size_t index)
+{
+    (void)index;
+    return launch(&sb_golf_problem, particle);
+}
+
 static const char *aim_cannon(setup *particle, size_t index)
 {
     (void)index;
     const double *p = particle->value;
-    double along = cos(p[SLOT_ANGLE] * (PI / 180));
-    double up = sin(p[SLOT_ANGLE] * (PI / 180));
-    if (fmod(p[SLOT_ANGLE], 90) == 0) { /* straight up should be straight up, though pi is rounded */
-        along = round(along) + 0.0;
-        up = round(up) + 0.0;
-    }
+    double along;
+    double up;
+    find_direction(p[SLOT_ANGLE], &along, &up);
     if (is_given(particle, SLOT_AIM_X) || is_given(particle, SLOT_AIM_Y)) {
         const double range = hypot(p[SLOT_AIM_X] - p[SLOT_X], p[SLOT_AIM_Y] - p[SLOT_Y]);
         if (range == 0)
@@ -47,6 +89,7 @@ static double skydiver_damping(const sb_force *force, sb_precision precision, si
 }
 
 #define PROJECTILE .is_projectile = true, .damped_by_c = true, .potential = height_energy
+#define LAUNCHED "as the defaults say, or at speed, along angle (degrees from +x toward +y)"
 #define GRAVITY "gx gy gz"
 #define LINEAR_DRAG GRAVITY " wx wy wz c friction"
 
@@ -57,7 +100,9 @@ const problem sb_drop_problem = {
     .acceleration = "g",
     .reference = "closed form",
     .t_end = 4,
-    .parameters = GRAVITY,
+    .start = LAUNCHED,
+    .parameters = GRAVITY " speed angle",
+    .complete = launch_drop,
     .defaults = {{"gy", -9.81}, {"y", 100}},
     .force = {.kind = SB_FORCE_GRAVITY},
     .closed_form = &sb_flight_form,
@@ -85,7 +130,9 @@ const problem sb_drag_problem = {
     .acceleration = "g - c*(v - w)",
     .reference = "closed form",
     .t_end = 4,
-    .parameters = LINEAR_DRAG,
+    .start = LAUNCHED,
+    .parameters = LINEAR_DRAG " speed angle",
+    .complete = launch_drag,
     .defaults = {{"gy", -9.81}, {"c", 0.5}, {"vx", 20}, {"vy", 20}},
     .force = {.kind = SB_FORCE_LINEAR_DRAG},
     .closed_form = &sb_flight_form,
@@ -98,7 +145,9 @@ const problem sb_golf_problem = {
     .acceleration = "g - c*|v - w|*(v - w)",
     .reference = "GSL",
     .t_end = 4,
-    .parameters = GRAVITY " wx wy wz c",
+    .start = LAUNCHED,
+    .parameters = GRAVITY " wx wy wz c speed angle",
+    .complete = launch_golf,
     .defaults = {{"gy", -9.81}, {"c", 0.005}, {"vx", 60}, {"vy", 25}},
     .force = {.kind = SB_FORCE_QUADRATIC_DRAG},
 };

@@ -30,7 +30,7 @@ static sb_status name_formula_parameter(scene *made, const assignment *given, in
     const char *name = given->name;
     if (name[strspn(name, letters)] != '\0' || name[0] == '\0' || (name[0] >= '0' && name[0] <= '9'))
         return refuse(error, given, "'%.60s' cannot be a name in a formula: use letters, digits and _", name);
-    if (list_has_word("t " FORMULA_WORDS, name))
+    if (list_has_word(RESERVED_NAMES, name))
         return refuse(error, given, "'%s' already has a meaning in formulas; choose another name", name);
     for (*slot = 0; *slot < SB_MAX_PARAMETERS; ++*slot) {
         if (!made->names.of[*slot]) {

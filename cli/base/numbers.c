@@ -7,6 +7,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cli/base/memory.h"
+#include "cli/base/text.h"
+#include "integrators/internal/constants.h"
+
 /* The program never calls setlocale, so strtod and printf always use a point. */
 static const char *read_decimal(const char *text, double *value)
 {
@@ -29,10 +33,46 @@ static const char *read_fraction(const char *text, double *value)
     return rest && isfinite(*value) ? rest + strspn(rest, " ") : NULL;
 }
 
-bool read_number(const char *text, double *value)
+bool read_plain_number(const char *text, double *value)
 {
     const char *rest = read_fraction(text, value);
     return rest && !*rest;
+}
+
+static bool compute(const char *text, double *value, sb_formula_error *error)
+{
+    const sb_status status = sb_compute_constants(lowered(text), NULL, 0, value, 1, error);
+    if (status != SB_INVALID)
+        require(status);
+    return status == SB_OK;
+}
+
+/* A list may hold 100,000 plain numbers, so they go round the parser. */
+bool read_number(const char *text, double *value)
+{
+    return read_plain_number(text, value) || (compute(text, value, &(sb_formula_error){0}) && isfinite(*value));
+}
+
+const char *formula_hint(const char *text)
+{
+    sb_formula_error error;
+    if (!strpbrk(text, "*^(") || compute(text, &(double){0}, &error))
+        return "";
+    const char *word = shortened(copy_text(text + error.offset, error.length), 60);
+    return text_of(": %s%s", error.message, *word ? text_of(" at '%s'", word) : "");
+}
+
+/* A unit applies to the whole number. 1+500ms could be read in two ways, so a sum needs brackets. */
+static bool read_with_unit(const char *text, const char *unit, double *value)
+{
+    size_t length = strlen(text);
+    if (length <= strlen(unit) || strcasecmp(text + length - strlen(unit), unit) != 0)
+        return false;
+    for (length -= strlen(unit); length > 1 && text[length - 1] == ' ';)
+        length--;
+    const char *number = copy_text(text, length);
+    const bool may_be_sum = strpbrk(number, "+-") && !(number[0] == '(' && number[length - 1] == ')');
+    return may_be_sum ? read_plain_number(number, value) : read_number(number, value);
 }
 
 bool read_duration(const char *text, double *seconds)
@@ -40,37 +80,37 @@ bool read_duration(const char *text, double *seconds)
     static const struct {
         const char *name;
         double per_second;
-    } units[] = {{"", 1}, {"s", 1}, {"ms", 1e3}, {"us", 1e6}, {"\xc2\xb5s", 1e6}, {"ns", 1e9}};
-    const char *unit = read_fraction(text, seconds);
-    if (unit && (strcasecmp(unit, "hz") == 0 || strcasecmp(unit, "khz") == 0)) {
-        *seconds = 1 / (*seconds * (strlen(unit) == 3 ? 1000 : 1));
+    } units[] = {{"s", 1}, {"ms", 1e3}, {"us", 1e6}, {"\xc2\xb5s", 1e6}, {"ns", 1e9}};
+    const bool kilohertz = read_with_unit(text, "khz", seconds);
+    if (kilohertz || read_with_unit(text, "hz", seconds)) {
+        *seconds = 1 / (*seconds * (kilohertz ? 1000 : 1));
         return isfinite(*seconds);
     }
-    for (size_t i = 0; unit && i < sizeof units / sizeof *units; i++) {
-        if (strcasecmp(unit, units[i].name) == 0) {
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        if (read_with_unit(text, units[i].name, seconds)) {
             *seconds /= units[i].per_second;
             return true;
         }
     }
-    return false;
+    return read_number(text, seconds);
 }
 
 bool read_count(const char *text, double *count)
 {
-    const char *unit = read_decimal(text, count);
-    if (!unit || (*unit && (!strchr("kKmM", *unit) || unit[1])))
+    const double scale = read_with_unit(text, "k", count) ? 1e3 : read_with_unit(text, "m", count) ? 1e6 : 1;
+    if (scale == 1 && !read_number(text, count))
         return false;
-    const double scaled = *count * (!*unit ? 1 : tolower(*unit) == 'k' ? 1e3 : 1e6);
+    const double scaled = *count * scale;
     *count = round(scaled);
     return isfinite(scaled) && scaled >= 0 && fabs(scaled - *count) <= 1e-15 * scaled;
 }
 
 bool read_range(const char *text, even_range *range)
 {
-    const char *rest = read_fraction(text, &range->first);
-    rest = rest && *rest == ':' ? read_fraction(rest + 1, &range->last) : NULL;
-    return rest && *rest == ':' && read_count(rest + 1 + strspn(rest + 1, " "), &range->count) && range->count >= 1 &&
-           isfinite((range->last - range->first) * range->count);
+    const words parts = split(text, ':');
+    return parts.count == 3 && read_number(parts.items[0], &range->first) &&
+           read_number(parts.items[1], &range->last) && read_count(parts.items[2], &range->count) &&
+           range->count >= 1 && isfinite((range->last - range->first) * range->count);
 }
 
 double range_value(even_range range, size_t index)

@@ -5,12 +5,18 @@
 #include <stddef.h>
 
 /* 0.01, -2e3 or 1/60. */
+bool read_plain_number(const char *text, double *value);
+
+/* That, or a formula of constants in either letter case, such as 2*pi. */
 bool read_number(const char *text, double *value);
+
+/* For a text that was refused, something like ": unknown name 'tau'"; or "" if it looks like no formula. */
+const char *formula_hint(const char *text);
 
 /* In seconds: a number, alone or with ns, us, ms or s; or a rate, such as 60hz, which stands for its period. */
 bool read_duration(const char *text, double *seconds);
 
-/* A whole number that is not negative: 4000, 1e6, 64k or 1.5M. */
+/* A whole number that is not negative: 4000, 1e6, 64k, 1.5M or 2^10. */
 bool read_count(const char *text, double *count);
 
 /* A:B:N */

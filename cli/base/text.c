@@ -7,20 +7,45 @@
 #include "cli/base/memory.h"
 #include "integrators/internal/arrays.h"
 
+static const char *trimmed_copy(const char *start, const char *end)
+{
+    while (start < end && isspace((unsigned char)*start))
+        start++;
+    while (end > start && isspace((unsigned char)end[-1]))
+        end--;
+    return copy_text(start, (size_t)(end - start));
+}
+
 words split(const char *text, char separator)
 {
     words parts = {0};
     for (const char *start = text; start;) {
         const char *next = strchr(start, separator);
-        const char *end = next ? next : start + strlen(start);
-        while (start < end && isspace((unsigned char)*start))
-            start++;
-        while (end > start && isspace((unsigned char)end[-1]))
-            end--;
-        APPEND(parts.items, parts.count, copy_text(start, (size_t)(end - start)));
+        APPEND(parts.items, parts.count, trimmed_copy(start, next ? next : start + strlen(start)));
         start = next ? next + 1 : NULL;
     }
     return parts;
+}
+
+words split_list(const char *text)
+{
+    words parts = {0};
+    for (const char *start = text; start;) {
+        const char *end = start;
+        for (long depth = 0; *end && (depth > 0 || *end != ','); end++)
+            depth += (*end == '(') - (*end == ')');
+        APPEND(parts.items, parts.count, trimmed_copy(start, end));
+        start = *end ? end + 1 : NULL;
+    }
+    return parts;
+}
+
+const char *lowered(const char *text)
+{
+    char *copy = copy_text(text, strlen(text));
+    for (char *c = copy; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return copy;
 }
 
 const char *join(words list, const char *separator)

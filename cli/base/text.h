@@ -14,6 +14,8 @@ typedef struct words {
 
 /* Trims blanks from each part, and keeps empty ones. */
 words split(const char *text, char separator);
+/* Likewise at commas, but one within brackets belongs to its part, as in max(1, 2). */
+words split_list(const char *text);
 const char *join(words list, const char *separator);
 
 /* "; did you mean 'euler'?", or "" if none of the choices is near the word. */
@@ -27,6 +29,8 @@ const char *printable(const char *text);
 
 /* Printable, and cut to `most` characters with "..." at the end. */
 const char *shortened(const char *text, size_t most);
+
+const char *lowered(const char *text);
 
 size_t width_of(const char *text);
 

@@ -27,7 +27,7 @@ static numbers read_list(const options *all, const option *row, const given *fir
         first = first->next;
     numbers list = {0};
     for (const given *use = first; use; use = use->next) {
-        const words items = split(use->text, ',');
+        const words items = split_list(use->text);
         for (const char **word = items.items; word < items.items + items.count; word++) {
             const double value = row->choices ? read_choice(use, *word, row->choices) : row->read(use, *word);
             size_t earlier = 0;

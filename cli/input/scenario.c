@@ -115,7 +115,7 @@ static void read_pair(reader *from, char *line)
     const option *row = from->in == SECTION_SCENARIO ? find_key(from, key) : option_named(SECTION_NAMES[from->in]);
     given use = {.name = row->name, .text = value, .file = from->path, .line = from->line};
     if (from->in != SECTION_SCENARIO) {
-        if (strchr(value, '=') || strchr(key, ','))
+        if (find_equals(value) || strchr(key, ','))
             refuse_line(from, "give each key a line of its own");
         use.text = text_of("%s=%s", key, value);
     }

@@ -1,12 +1,16 @@
 #include "cli/input/scene_input.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "cli/base/memory.h"
 #include "cli/input/catalogue.h"
+#include "cli/input/set_formulas.h"
 #include "integrators/internal/arrays.h"
+#include "integrators/internal/names.h"
+
+#define FUNCTION_NAMES \
+    "sin cos tan atan2 exp log sqrt abs sign min max tanh asin acos atan sinh cosh pow hypot floor if"
 
 static words names_in(const slot_names *names, int first, int last)
 {
@@ -15,14 +19,6 @@ static words names_in(const slot_names *names, int first, int last)
         if (names->of[slot])
             APPEND(list.items, list.count, names->of[slot]);
     return list;
-}
-
-static const char *lowered(const char *text)
-{
-    char *copy = copy_text(text, strlen(text));
-    for (char *c = copy; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return copy;
 }
 
 static void respell(assignment *setting, words names)
@@ -77,7 +73,7 @@ static _Noreturn void refuse_formula(const scene *world, const sb_formula_error 
     const size_t start = error->offset > CONTEXT ? error->offset - CONTEXT : 0;
     const char *before = printable(copy_text(use->text + start, error->offset - start));
     const char *word = copy_text(use->text + error->offset, smaller(error->length, CONTEXT));
-    words names = split("t x y z vx vy vz " FORMULA_WORDS, ' ');
+    words names = split("x y z vx vy vz " RESERVED_NAMES " " FUNCTION_NAMES, ' ');
     for (int slot = 0; slot < SB_MAX_PARAMETERS && world->names.of[slot]; slot++)
         APPEND(names.items, names.count, world->names.of[slot]);
     const char *hint = "";
@@ -114,6 +110,7 @@ static void add_assignments(const assignment_list *from, assignment_list *all)
         if (all->count == MAX_ASSIGNMENTS)
             refuse_option(from->sources[i], "there are more settings than the limit of %d", MAX_ASSIGNMENTS);
         all->sources[all->count] = from->sources[i];
+        all->formulas[all->count] = from->formulas[i];
         all->items[all->count++] = from->items[i];
     }
 }
@@ -121,7 +118,8 @@ static void add_assignments(const assignment_list *from, assignment_list *all)
 assignment_list assignments_of(const options *all)
 {
     assignment_list settings = {.items = keep(MAX_ASSIGNMENTS, sizeof(assignment)),
-                                .sources = keep(MAX_ASSIGNMENTS, sizeof(given *))};
+                                .sources = keep(MAX_ASSIGNMENTS, sizeof(given *)),
+                                .formulas = keep(MAX_ASSIGNMENTS, sizeof(char *))};
     if (all->scenario) {
         add_assignments(&all->scenario->set, &settings);
         add_assignments(&all->scenario->vary, &settings);
@@ -136,6 +134,7 @@ void read_scene(const problem *kind, const options *all, scene *world)
     assignment_list settings = assignments_of(all);
     scene_def def = {.problem = kind, .assignments = settings.items, .assignment_count = settings.count};
     settle_letter_case(kind, all, &settings, &def);
+    const char *used_in_file = join(compute_settings(&settings, false), " ");
 
     scene_error error;
     const sb_status status = sb_scene_create(&def, world, &error);
@@ -143,8 +142,15 @@ void read_scene(const problem *kind, const options *all, scene *world)
         refuse_scene(world, &error, all, &settings);
     require(status);
 
+    /* --set friction replaces a file's c, for one, and a formula has by then read the old c. */
+    for (int slot = 0; slot < SLOTS; slot++)
+        if (world->names.of[slot] && list_has_word(used_in_file, world->names.of[slot]) &&
+            !is_given(world->particles, slot))
+            fail(EXIT_BAD_INPUT,
+                 "a formula in [set] uses %s, which the command line gives in another way; set %s itself",
+                 world->names.of[slot], world->names.of[slot]);
     for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++)
-        if (world->unused & SLOT_BIT(slot))
+        if (world->unused & SLOT_BIT(slot) && !list_has_word(used_in_file, world->names.of[slot]))
             note("warning: no formula uses '%s'%s", world->names.of[slot],
                  suggestion(world->names.of[slot], names_in(&world->names, SLOT_X, SLOT_REST_SPEED)));
 }

@@ -55,7 +55,7 @@ double read_positive(const given *use, const char *word)
 {
     double value;
     if (!read_number(word, &value) || !(value > 0))
-        refuse_option(use, "'%s' is not a number above zero", shown(word));
+        refuse_option(use, "'%s' is not a number above zero%s", shown(word), formula_hint(word));
     return value;
 }
 
@@ -100,7 +100,8 @@ double read_time(const given *use, const char *word)
 {
     double seconds;
     if (!read_duration(word, &seconds) || !(seconds > 0))
-        refuse_option(use, "'%s' is not a time above zero, such as 0.01, 1/60, 16ms or 60hz", shown(word));
+        refuse_option(use, "'%s' is not a time above zero, such as 0.01, 1/60, 16ms or 60hz%s", shown(word),
+                      formula_hint(word));
     return seconds;
 }
 
@@ -133,34 +134,55 @@ static void append_values(const given *use, const char *name, const char *word, 
 {
     even_range range = {.count = 1};
     if (!read_number(word, &range.first) && !(varies && read_range(word, &range)))
-        refuse_option(use, "'%s' for %s is not a finite number%s", shown(word), shown(name),
-                      varies ? ", nor A:B:N" : "");
+        refuse_option(use, "'%s' for %s is not a finite number%s%s", shown(word), shown(name),
+                      varies ? ", nor A:B:N" : "", strchr(word, ':') ? "" : formula_hint(word));
     if (range.count + (double)values->count > MAX_SCENE_PARTICLES)
         refuse_option(use, "%s has more values than the limit of %d", shown(name), MAX_SCENE_PARTICLES);
     for (size_t i = 0; i < (size_t)range.count; i++)
         APPEND(values->items, values->count, range_value(range, i));
 }
 
+const char *find_equals(const char *text)
+{
+    const char *equals = strchr(text, '=');
+    while (equals && equals > text && strchr("<>", equals[-1]))
+        equals = strchr(equals + 1, '=');
+    return equals;
+}
+
+/* Starts a new assignment, and returns the text of its first value. NULL if the item is not NAME=VALUE. */
+static const char *begin_assignment(const given *use, const char *item, bool varies, assignment_list *all)
+{
+    const char *equals = find_equals(item);
+    if (!equals || equals == item || find_equals(equals + 1))
+        return NULL;
+    const assignment fresh = {.name = split(item, '=').items[0], .varies = varies, .rank = !use->file};
+    const char *value = equals + 1 + strspn(equals + 1, " \t");
+    const char *formula = use->file && !varies && !read_plain_number(value, &(double){0}) ? value : NULL;
+    size_t counts[] = {all->count, all->count};
+    APPEND(all->sources, counts[0], use);
+    APPEND(all->formulas, counts[1], formula);
+    APPEND(all->items, all->count, fresh);
+    return value;
+}
+
 void read_assignments(const given *use, bool varies, assignment_list *all)
 {
-    const words items = split(use->text, ',');
+    const words items = split_list(use->text);
     numbers values = {0};
     for (size_t i = 0; i < items.count; i++) {
-        const words sides = split(items.items[i], '=');
-        if (sides.count == 2 && *sides.items[0]) {
-            const assignment fresh = {.name = sides.items[0], .varies = varies, .rank = !use->file};
-            size_t count = all->count;
-            APPEND(all->sources, count, use);
-            APPEND(all->items, all->count, fresh);
+        const char *item = items.items[i];
+        const char *first_value = begin_assignment(use, item, varies, all);
+        if (first_value)
             values = (numbers){0};
-        } else if (sides.count > 1 || i == 0 || !varies) {
-            refuse_option(use, "'%s' is not NAME=VALUE%s", shown(items.items[i]),
-                          i > 0 && sides.count == 1 ? "; a decimal has a point, and --vary takes a list" : "");
-        }
+        else if (find_equals(item) || i == 0 || !varies)
+            refuse_option(use, "'%s' is not NAME=VALUE%s", shown(item),
+                          i > 0 && !find_equals(item) ? "; a decimal has a point, and --vary takes a list" : "");
         if (all->count > MAX_ASSIGNMENTS) /* at once, since each may be a long range */
             refuse_option(use, "there are more settings than the limit of %d", MAX_ASSIGNMENTS);
         assignment *last = &all->items[all->count - 1];
-        append_values(use, last->name, sides.items[sides.count - 1], varies, &values);
+        if (!all->formulas[all->count - 1])
+            append_values(use, last->name, first_value ? first_value : item, varies, &values);
         last->values = values.items;
         last->count = values.count;
     }

@@ -66,6 +66,8 @@ typedef struct assignment_list {
     given *use;
     assignment *items;
     const given **sources; /* of each item */
+    /* Of each item: NULL, or a formula in a file's [set]. Such an item has no value until compute_settings runs. */
+    const char **formulas;
     size_t count;
 } assignment_list;
 
@@ -86,6 +88,9 @@ number_reader read_positive, read_time, read_share, read_steps, read_interval, r
 medium read_medium(const given *use);
 
 enum { MAX_ASSIGNMENTS = 256 };
+
+/* The first "=" that is no part of "<=" or ">="; NULL if there is none. */
+const char *find_equals(const char *text);
 
 /* Adds the NAME=VALUE pairs of one use. If they vary, a word without "=" adds to the list before it. */
 void read_assignments(const given *use, bool varies, assignment_list *all);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "integrators/graph/operations.h"
 #include "integrators/language/expression.h"
 #include "integrators/language/ini.h"
 
@@ -31,7 +32,26 @@ static void bind_state(scope *names)
     sb_bind(names, span_of("pi"), sb_constant(g, 3.14159265358979323846));
 }
 
-static void describe(sb_formula *formula)
+/* Sets `jumps` if the term may jump as the particle moves. `if(mode < 1, a, b)` does not, since it compares constants.
+ * A sign always counts. */
+static sb_status find_jumps(const program *term, bool *jumps)
+{
+    bool *moves = calloc((size_t)term->count + 1, sizeof *moves); /* depends on the time or the state */
+    if (!moves)
+        return SB_NO_MEMORY;
+    for (int i = 0; i < term->count; i++) {
+        const node *n = &term->nodes[i];
+        moves[i] = n->op == OP_INPUT || n->op == OP_TIME;
+        for (int k = 0; k < arity_of(n->op); k++)
+            moves[i] |= moves[n->in[k]];
+        const bool has_steps = n->op == OP_LESS || n->op == OP_AT_MOST || n->op == OP_FLOOR;
+        *jumps |= n->op == OP_SIGN || (has_steps && moves[i]) || (n->op == OP_IF && moves[n->in[0]]);
+    }
+    free(moves);
+    return SB_OK;
+}
+
+static sb_status describe(sb_formula *formula)
 {
     formula->hash = hash_with((uint64_t)formula->shape.positions, (uint64_t)formula->shape.velocities);
     for (const program *term = formula->terms; term < formula->terms + FORCE_TERMS; term++) {
@@ -40,9 +60,9 @@ static void describe(sb_formula *formula)
             formula->parameters_used |= n->op == OP_PARAMETER ? 1U << n->index : 0;
             formula->uses_velocity |= n->op == OP_INPUT && n->index >= formula->shape.positions;
             formula->uses_time |= n->op == OP_TIME;
-            formula->jumps |= n->op == OP_SIGN || n->op == OP_LESS || n->op == OP_AT_MOST || n->op == OP_FLOOR;
         }
     }
+    return find_jumps(&formula->terms[TERM_ACCELERATION], &formula->jumps);
 }
 
 /* Frees the scope and its graph. */
@@ -54,10 +74,10 @@ static sb_status finish(scope *names, const int *const terms[FORCE_TERMS], const
         status = sb_graph_finish(names->nodes, terms[term], term == TERM_DAMPING ? 1 : 3, &made->terms[term]);
     if (status == SB_OK) {
         made->shape = PARTICLE;
-        describe(made);
-    } else {
-        sb_formula_destroy(made);
+        status = describe(made);
     }
+    if (status != SB_OK)
+        sb_formula_destroy(made);
     *formula = status == SB_OK ? made : NULL;
     sb_graph_free(names->nodes);
     sb_scope_free(names);
@@ -112,8 +132,9 @@ sb_status sb_copy_with_literal_times(const sb_formula *original, sb_formula **co
         status = sb_rewrite(&original->terms[term], (graph){0}, subtract_times, NULL, &made->terms[term]);
     if (status == SB_OK) {
         made->shape = original->shape;
-        describe(made);
-    } else {
+        status = describe(made);
+    }
+    if (status != SB_OK) {
         sb_formula_destroy(made);
         *copy = NULL;
     }

@@ -2,6 +2,7 @@
 #include "cli/input/scenario.h"
 
 #include "cli/input/scene_input.h"
+#include "cli/input/set_formulas.h"
 #include "tests/fuzz/refusals.h"
 
 static void parse(buffer text)
@@ -12,7 +13,8 @@ static void parse(buffer text)
     HOLDS(all.dt.values.count == 0 || all.dt.values.items[0] > 0);
 
     const problem *kind = sb_problem_find(all.scenario->problem.use->text);
-    const assignment_list settings = assignments_of(&all);
+    assignment_list settings = assignments_of(&all);
+    compute_settings(&settings, false);
     const scene_def def = {kind, settings.items, settings.count, {all.formulas[0].text}};
     scene world;
     scene_error error;

@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <stdio.h>
 
+#include "integrators/internal/rules.h"
 #include "support.h"
 
 SUITE(formula);
@@ -66,6 +67,67 @@ Test(formula, functions)
     expect_value("max(x, y) + 10*max(x, z)", 62);
 }
 
+Test(formula, inverse_and_hyperbolic_functions)
+{
+    expect_value("asin(t)", M_PI / 6);
+    expect_value("acos(t)", M_PI / 3);
+    expect_value("atan(x*t)", M_PI / 4);
+    expect_value("sinh(x)", (exp(2) - exp(-2)) / 2);
+    expect_value("cosh(x)", (exp(2) + exp(-2)) / 2);
+    expect_value("hypot(vy, vz)", 5);
+    expect_value("floor(t) + 10*floor(-t) + 100*floor(z)", 590);
+}
+
+Test(formula, three_ways_to_write_a_power)
+{
+    expect_value("x**x**3", 256);
+    expect_value("-y**2*x", -18);
+    expect_value("pow(y, 3) + pow(4, t) + pow(x, -1)", -24.5);
+}
+
+Test(formula, comparisons_give_one_or_zero_and_bind_loosest)
+{
+    expect_value("(x < 2) + 2*(x <= 2) + 4*(x > 2) + 8*(x >= 2)", 10);
+    expect_value("(y < x) + 2*(y <= x) + 4*(y > x) + 8*(y >= x)", 3);
+    expect_value("(t < 0.5) + 2*(t <= 0.5) + 4*(0.5 < t) + 8*(t > 0.25)", 10);
+    expect_value("x + 5 > 3*x", 1);
+    expect_value("if(y < 0, z, x) + 10*if(vx, z, x) + 100*if(y, z, x)", 626);
+    expect_value("if(y > 0, log(y), 7)", 7);
+}
+
+Test(formula, a_name_is_a_function_only_before_a_bracket)
+{
+    sb_formula *formula = NULL;
+    const char *const text[3] = {"floor*floor(floor + 0.5) + max(max, 1)"};
+    cr_assert_eq(sb_formula_create(text, (const char *[]){"floor", "max"}, 2, &formula, NULL), SB_OK);
+    const sb_force force = {.kind = SB_FORCE_FORMULA, .value = {2.75, 10}, .formula = formula};
+    const sb_stepper_def def = def_of(sb_method_find("euler"), force);
+    sb_particles particle = particles_from(&(sb_state){0}, 1, SB_F64);
+    advance(&def, &particle, 1, 1);
+    cr_expect_eq(sb_particles_get(&particle, 0).v[0], 18.25);
+    sb_particles_free(&particle);
+    sb_formula_destroy(formula);
+}
+
+static bool jumps(const char *text)
+{
+    sb_formula *formula = NULL;
+    cr_assert_eq(sb_formula_create((const char *[3]){text}, (const char *[]){"k"}, 1, &formula, NULL), SB_OK);
+    const bool found = formula->jumps;
+    sb_formula_destroy(formula);
+    return found;
+}
+
+Test(formula, a_force_jumps_only_where_the_motion_decides)
+{
+    const char *const jumping[] = {"sign(vx)", "x < k", "k <= sin(t)", "floor(r)", "if(max(x, 0), 1, 2)"};
+    const char *const continuous[] = {"abs(x)", "max(x, k)", "floor(k)*x", "if(k < 1, x, vx)", "if(k, t, x)"};
+    for (size_t i = 0; i < COUNT_OF(jumping); i++) {
+        cr_expect(jumps(jumping[i]), "%s", jumping[i]);
+        cr_expect(!jumps(continuous[i]), "%s", continuous[i]);
+    }
+}
+
 Test(formula, no_function_hides_a_nan)
 {
     const char *const texts[] = {"min(log(y), 1)", "min(1, log(y))", "max(log(y), 1)", "max(1, log(y))",
@@ -127,6 +189,8 @@ Test(formula, an_error_points_at_its_word)
         {"sin x", 4, 1, "brackets"},
         {"min(x)", 5, 1, "two arguments"},
         {"abs(x, y)", 5, 1, "no more"},
+        {"0 < x < 1", 6, 1, "chain"},
+        {"if(x, 1)", 7, 1, "three arguments"},
         {"1.2.3", 0, 5, "number"},
         {"x+.", 2, 1, "number"},
         {"1e999", 0, 5, "finite"},
