@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "integrators/graph/operations.h"
+#include "integrators/language/condition_text.h"
 #include "integrators/language/expression.h"
 #include "integrators/language/ini.h"
 
@@ -84,6 +85,31 @@ static sb_status finish(scope *names, const int *const terms[FORCE_TERMS], const
     return status;
 }
 
+static void bind_names(scope *known, const char *const names[], int name_count, mistake *found, span text)
+{
+    if (name_count < 0 || name_count > SB_MAX_PARAMETERS)
+        report(found, "the parameters are past the limit of 32", text);
+    for (int i = name_count; i > 0 && !found->message; i--) /* of two with one name, the first counts */
+        if (names[i - 1])
+            sb_bind(known, span_of(names[i - 1]), sb_leaf(known->nodes, OP_PARAMETER, i - 1));
+    bind_state(known);
+}
+
+sb_status sb_condition_create(const char *text, const char *const names[], int name_count, condition **made,
+                              sb_formula_error *error)
+{
+    graph g = {0};
+    scope known = {.nodes = &g};
+    mistake found = {0};
+    bind_names(&known, names, name_count, &found, span_of(text));
+    const sb_status status = sb_read_condition(&known, PARTICLE, span_of(text), made, &found);
+    if (found.message && error)
+        *error = (sb_formula_error){found.message, 0, (size_t)(found.word.start - text), found.word.length};
+    sb_graph_free(&g);
+    sb_scope_free(&known);
+    return status;
+}
+
 sb_status sb_formula_create(const char *const text[3], const char *const names[], int name_count, sb_formula **formula,
                             sb_formula_error *error)
 {
@@ -91,12 +117,7 @@ sb_status sb_formula_create(const char *const text[3], const char *const names[]
     scope known = {.nodes = &g};
     mistake found = {0};
     span part = span_of("");
-    if (name_count < 0 || name_count > SB_MAX_PARAMETERS)
-        report(&found, "the parameters are past the limit of 32", part);
-    for (int i = name_count; i > 0 && !found.message; i--) /* of two with one name, the first counts */
-        if (names[i - 1])
-            sb_bind(&known, span_of(names[i - 1]), sb_leaf(&g, OP_PARAMETER, i - 1));
-    bind_state(&known);
+    bind_names(&known, names, name_count, &found, part);
 
     int a[3] = {0};
     int axis = 0;

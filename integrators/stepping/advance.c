@@ -30,10 +30,7 @@ static size_t tile_size(const sb_stepper *stepper, const worker *one)
 
 static sb_status step_tile(const sb_stepper *stepper, const worker *one, const sb_job *job, bool restart)
 {
-    integrator *method = one->method;
-    sb_status status = restart && method->start ? method->start(method, job) : SB_OK;
-    if (status == SB_OK)
-        status = one->walls ? sb_step_between_walls(one->walls, job) : method->step(method, job);
+    const sb_status status = step_with_walls(one, job, restart);
     if (stepper->snap > 0)
         sb_snap_positions(job, one->force, stepper->snap, &stepper->walls);
     return status;
@@ -44,6 +41,20 @@ static double start_of(const schedule *plan, uint64_t step)
     return plan->start + (double)(plan->first + step) * plan->h;
 }
 
+/* The next particles that can be stepped as one job: at most a tile, of which none has stopped. */
+static range next_tile(const bool *stopped, size_t tile, size_t from, size_t end)
+{
+    if (!stopped)
+        return (range){from, from + smaller(tile, end - from)};
+    const bool *first = memchr(stopped + from, false, end - from);
+    if (!first)
+        return (range){end, end};
+    from = (size_t)(first - stopped);
+    const size_t most = smaller(tile, end - from);
+    const bool *past = memchr(first, true, most);
+    return (range){from, past ? (size_t)(past - stopped) : from + most};
+}
+
 /* Takes steps `from` to `to - 1` of the schedule on each tile of the range in turn. */
 static void run_range(const sb_stepper *stepper, worker *one, range particles, const schedule *plan, uint64_t from,
                       uint64_t to)
@@ -51,10 +62,12 @@ static void run_range(const sb_stepper *stepper, worker *one, range particles, c
     const size_t tile = tile_size(stepper, one);
     const bool may_pair = has_kernel(&stepper->kernels, TASK_STEP_PAIR) && !one->walls && stepper->snap == 0;
     sb_job job = {.arrays = stepper->arrays, .value = stepper->force.value, .each = stepper->force.each, .h = plan->h};
-    for (size_t first = particles.begin; first < particles.end && one->status == SB_OK; first += tile) {
-        job.offset = job.first = first;
-        job.count = smaller(tile, particles.end - first);
-        for (uint64_t i = from; i < to && one->status == SB_OK; i++) {
+    for (size_t done = particles.begin; done < particles.end && one->status == SB_OK;) {
+        const range next = next_tile(stepper->stopped, tile, done, particles.end);
+        job.offset = job.first = next.begin;
+        job.count = next.end - next.begin;
+        done = next.end;
+        for (uint64_t i = from; i < to && job.count > 0 && one->status == SB_OK; i++) {
             const bool restart = plan->restart && i == 0;
             job.t = start_of(plan, i);
             if (may_pair && !restart && i + 1 < to) {

@@ -23,9 +23,24 @@ struct sb_stepper {
     void **arrays; /* the caller's state, and then the carried arrays */
     size_t count, capacity;
     void *carried;        /* the block that holds those */
+    const bool *stopped;  /* if not NULL, marks the particles that take no more steps */
     double carried_for_h; /* the step length that they were made for; 0 when they are stale */
 
     int threads;
     int team;        /* the threads that OpenMP gave to the latest step; 0 if it has not been asked */
     worker *workers; /* one for each thread */
 };
+
+/* Start from zero. Returns what the method's integrator_maker does. Call sb_free_worker either way. */
+sb_status sb_equip_worker(sb_stepper *stepper, worker *one);
+void sb_free_worker(worker *one);
+
+/* With `restart`, the carried values are made first. */
+static inline sb_status step_with_walls(const worker *one, const sb_job *job, bool restart)
+{
+    integrator *method = one->method;
+    const sb_status status = restart && method->start ? method->start(method, job) : SB_OK;
+    if (status != SB_OK)
+        return status;
+    return one->walls ? sb_step_between_walls(one->walls, job) : method->step(method, job);
+}

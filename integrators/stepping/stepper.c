@@ -32,7 +32,7 @@ kernel_recipe sb_recipe_for(const sb_stepper_def *def, sb_precision precision)
     return recipe;
 }
 
-static sb_status equip_worker(sb_stepper *stepper, worker *one)
+sb_status sb_equip_worker(sb_stepper *stepper, worker *one)
 {
     const bool has_walls = any_wall(&stepper->walls);
     one->force = sb_evaluator_with_kernels(&stepper->force, &stepper->kernels, stepper->capacity);
@@ -46,6 +46,14 @@ static sb_status equip_worker(sb_stepper *stepper, worker *one)
     return one->walls ? SB_OK : SB_NO_MEMORY;
 }
 
+void sb_free_worker(worker *one)
+{
+    sb_wall_solver_destroy(one->walls);
+    if (one->method)
+        one->method->destroy(one->method);
+    sb_evaluator_destroy(one->force);
+}
+
 /* Threads share the particles out in whole blocks. */
 static sb_status equip_workers(sb_stepper *stepper, int wanted)
 {
@@ -56,7 +64,7 @@ static sb_status equip_workers(sb_stepper *stepper, int wanted)
     stepper->threads = stepper->workers ? (int)threads : 0;
     sb_status status = stepper->workers ? SB_OK : SB_NO_MEMORY;
     for (int i = 0; i < stepper->threads && status == SB_OK; i++)
-        status = equip_worker(stepper, &stepper->workers[i]);
+        status = sb_equip_worker(stepper, &stepper->workers[i]);
     return status;
 }
 
@@ -120,12 +128,8 @@ void sb_stepper_destroy(sb_stepper *stepper)
 {
     if (!stepper)
         return;
-    for (worker *one = stepper->workers; one && one < stepper->workers + stepper->threads; one++) {
-        sb_wall_solver_destroy(one->walls);
-        if (one->method)
-            one->method->destroy(one->method);
-        sb_evaluator_destroy(one->force);
-    }
+    for (int i = 0; i < stepper->threads; i++)
+        sb_free_worker(&stepper->workers[i]);
     free(stepper->workers);
     free(stepper->arrays);
     free(stepper->carried);
