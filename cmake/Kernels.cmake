@@ -3,7 +3,8 @@
 set(sb_integrators "${stepbench_SOURCE_DIR}/integrators")
 include("${sb_integrators}/catalogue.cmake")
 list(TRANSFORM SB_METHODS REPLACE "(.+)" "${sb_integrators}/methods/\\1.ini" OUTPUT_VARIABLE SB_METHOD_FILES)
-list(TRANSFORM SB_FORCES REPLACE "(.+)" "${sb_integrators}/forces/\\1.ini" OUTPUT_VARIABLE SB_FORCE_FILES)
+set(SB_FORCE_FILES ${SB_FORCES} ${SB_UNFUSED_FORCES})
+list(TRANSFORM SB_FORCE_FILES REPLACE "(.+)" "${sb_integrators}/forces/\\1.ini")
 
 # From a text to its graph, and on to C. The library and the generator both have these.
 file(GLOB SB_COMPILER_SOURCES CONFIGURE_DEPENDS

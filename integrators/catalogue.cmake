@@ -27,3 +27,6 @@ set(SB_METHODS
 
 # The forces that are fused into each of them when the library is built. Each is a file in forces/.
 set(SB_FORCES gravity linear-drag quadratic-drag spring central)
+
+# These have no kernels until a run compiles them, as a user's formula has none. So they add nothing to a build's time.
+set(SB_UNFUSED_FORCES skydiver pendulum cyclotron arenstorf)

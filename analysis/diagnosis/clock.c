@@ -1,7 +1,5 @@
 /* How a force depends on the time. */
 #include "analysis/diagnosis/observations.h"
-#include "integrators/internal/arrays.h"
-#include "integrators/internal/real.h"
 #include "integrators/internal/rules.h"
 
 bool sb_force_reads_clock(const scene *world)
@@ -20,15 +18,9 @@ bool sb_force_jumps_in_time(const scene *world)
 sb_status sb_simulate_literal_jumps(const scene *world, const sb_stepping *how, simulation *made, sb_formula **formula)
 {
     scene literal = *world;
-    setup particle = *world->particles;
-    literal.particles = &particle;
-    /* The skydiver multiplies t by this factor before it compares it with t_open. The same factor on t_open cancels it.
-     */
-    const double factor = 1 + SAME_TIME_EPSILONS * real_epsilon(how->precision);
-    if (world->problem->opens)
-        particle.value[SLOT_T_OPEN] = real_round(how->precision, particle.value[SLOT_T_OPEN]) * factor;
-    if (world->formula && sb_copy_with_literal_times(world->formula, formula) != SB_OK)
+    const sb_formula *original = sb_scene_force(world, 0).formula;
+    if (original && sb_copy_with_literal_times(original, formula) != SB_OK)
         return SB_NO_MEMORY;
-    literal.formula = world->formula ? *formula : NULL;
+    literal.formula = original ? *formula : NULL;
     return sb_simulation_create(&literal, how, made);
 }

@@ -26,10 +26,11 @@ typedef struct problem {
     bool takes_formulas;
 
     sb_force force;
-    size_t bodies;      /* 0 for any number of independent particles */
-    bool is_projectile; /* flies under gravity g, and so has an apex */
-    bool damped_by_c;   /* the force depends on the velocity only through c */
-    bool opens;         /* the force jumps at t_open */
+    const char *force_name; /* of the file in integrators/forces that gives `force` its formula; or NULL */
+    size_t bodies;          /* 0 for any number of independent particles */
+    bool is_projectile;     /* flies under gravity g, and so has an apex */
+    bool damped_by_c;       /* the force depends on the velocity only through c */
+    bool opens;             /* the force jumps at t_open */
 
     /* All optional. `complete` derives the rest of the setup of particle `index`, or says why it cannot. */
     const char *(*complete)(setup *particle, size_t index);

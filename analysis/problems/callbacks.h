@@ -6,7 +6,7 @@
 typedef void force_callback(const sb_force_batch *batch);
 
 typedef struct force_callbacks {
-    force_callback *skydiver, *pendulum, *cyclotron, *arenstorf, *n_body;
+    force_callback *n_body;
 } force_callbacks;
 
 extern const force_callbacks sb_callbacks_f64, sb_callbacks_f32;

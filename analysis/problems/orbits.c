@@ -39,11 +39,6 @@ const problem sb_orbit_problem = {
     .closed_form = &sb_kepler_form,
 };
 
-static void arenstorf_force(const sb_force_batch *batch)
-{
-    callbacks_for(batch)->arenstorf(batch);
-}
-
 const problem sb_arenstorf_problem = {
     .name = "arenstorf",
     .summary = "a closed path around the earth and the moon",
@@ -52,7 +47,8 @@ const problem sb_arenstorf_problem = {
     .t_end = 17.0652165601579625588917206249,
     .parameters = "mu",
     .defaults = {{"mu", 0.012277471}, {"x", 0.994}, {"vy", -2.00158510637908252240537862224}},
-    .force = {CALLBACK_FORCE(arenstorf_force)},
+    .force = {.kind = SB_FORCE_FORMULA},
+    .force_name = "arenstorf",
 };
 
 enum { EIGHT_BODIES = 3 };

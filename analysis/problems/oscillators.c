@@ -2,7 +2,6 @@
 #include "analysis/internal/closed_form.h"
 #include "analysis/internal/problem.h"
 #include "analysis/internal/vectors.h"
-#include "analysis/problems/callbacks.h"
 
 static double spring_energy(const problem *self, const double *parameters, const sb_state *state)
 {
@@ -24,11 +23,6 @@ const problem sb_spring_problem = {
     .closed_form = &sb_spring_form,
 };
 
-static void pendulum_force(const sb_force_batch *batch)
-{
-    callbacks_for(batch)->pendulum(batch);
-}
-
 /* k (1 - cos x), without the cancellation. */
 static double pendulum_energy(const problem *self, const double *parameters, const sb_state *state)
 {
@@ -45,15 +39,11 @@ const problem sb_pendulum_problem = {
     .t_end = 10,
     .parameters = "k",
     .defaults = {{"k", 1}, {"x", 2}},
-    .force = {CALLBACK_FORCE(pendulum_force), .ignores_velocity = true},
+    .force = {.kind = SB_FORCE_FORMULA, .ignores_velocity = true},
+    .force_name = "pendulum",
     .potential = pendulum_energy,
     .closed_form = &sb_pendulum_form,
 };
-
-static void cyclotron_force(const sb_force_batch *batch)
-{
-    callbacks_for(batch)->cyclotron(batch);
-}
 
 static double no_work(const problem *self, const double *parameters, const sb_state *state)
 {
@@ -69,7 +59,8 @@ const problem sb_cyclotron_problem = {
     .t_end = 10,
     .parameters = "bz",
     .defaults = {{"bz", 1}, {"x", 1}, {"vy", -1}, {"vz", 0.1}},
-    .force = {CALLBACK_FORCE(cyclotron_force)},
+    .force = {.kind = SB_FORCE_FORMULA},
+    .force_name = "cyclotron",
     .potential = no_work,
     .closed_form = &sb_helix_form,
 };

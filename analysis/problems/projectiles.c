@@ -2,9 +2,6 @@
 #include "analysis/internal/closed_form.h"
 #include "analysis/internal/problem.h"
 #include "analysis/internal/vectors.h"
-#include "analysis/problems/callbacks.h"
-#include "integrators/internal/arrays.h"
-#include "integrators/internal/real.h"
 
 static double height_energy(const problem *self, const double *parameters, const sb_state *state)
 {
@@ -74,18 +71,6 @@ static const char *aim_cannon(setup *particle, size_t index)
     derive(particle, SLOT_VX, p[SLOT_SPEED] * along);
     derive(particle, SLOT_VY, p[SLOT_SPEED] * up);
     return NULL;
-}
-
-static void skydiver_force(const sb_force_batch *batch)
-{
-    callbacks_for(batch)->skydiver(batch);
-}
-
-static double skydiver_damping(const sb_force *force, sb_precision precision, size_t particle, double t)
-{
-    const double t_open = real_round(precision, sb_force_parameter(force, precision, particle, SLOT_T_OPEN));
-    t = real_round(precision, real_round(precision, t) * (1 + SAME_TIME_EPSILONS * real_epsilon(precision)));
-    return sb_force_parameter(force, precision, particle, t >= t_open ? SLOT_C_OPEN : SB_C);
 }
 
 #define PROJECTILE .is_projectile = true, .damped_by_c = true, .potential = height_energy
@@ -161,7 +146,8 @@ const problem sb_skydiver_problem = {
     .t_end = 20,
     .parameters = LINEAR_DRAG " c_open t_open",
     .defaults = {{"gy", -9.81}, {"c", 0.18}, {"c_open", 2}, {"t_open", 10}, {"y", 1000}},
-    .force = {CALLBACK_FORCE(skydiver_force), .damping = skydiver_damping},
+    .force = {.kind = SB_FORCE_FORMULA},
+    .force_name = "skydiver",
     .opens = true,
     .closed_form = &sb_flight_form,
 };

@@ -202,7 +202,9 @@ void sb_scene_destroy(scene *world)
 sb_force sb_scene_force(const scene *world, size_t index)
 {
     sb_force force = world->problem->force;
-    force.formula = world->formula;
+    sb_force named;
+    const bool is_named = !world->formula && sb_force_find(world->problem->force_name, &named) == SB_OK;
+    force.formula = is_named ? named.formula : world->formula;
     memcpy(force.value, world->particles[index].value, sizeof force.value);
     return force;
 }
