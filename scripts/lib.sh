@@ -79,9 +79,11 @@ clang_version() {
 }
 
 # With clang, ASan and UBSan, in build/sanitized. One SIMD width shows the faults of all, in a quarter of the time.
+# AVX2 is the narrowest that has pipelined kernels.
 build_sanitized() {
-    local isa=sse2
-    [[ $(uname -m) == x86_64 ]] || isa=neon
+    local isa=neon
+    [[ $(uname -m) != x86_64 ]] || isa=sse2
+    if grep -qsw avx2 /proc/cpuinfo; then isa=avx2; fi
     need_packages "${build_packages[@]}" libcriterion-dev "libclang-rt-$(clang_version)-dev" libomp-dev
     build_project "$root/build/sanitized" all -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DSTEPBENCH_ISAS=$isa \
         -DCMAKE_C_FLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" -DSTEPBENCH_INSTALL=OFF \
