@@ -1,13 +1,13 @@
 #include "integrators/language/steps.h"
 
 #include "integrators/language/expression.h"
-#include "integrators/language/ini.h"
 
 /* The variables of a method: x, v, and the names that [start] assigns. */
 typedef struct variables {
     span names[METHOD_VARIABLES];
     bool is_vector[METHOD_VARIABLES];
     int count;
+    step_watcher *watcher; /* may be NULL */
 } variables;
 
 static int place_of(const variables *known, span name)
@@ -52,10 +52,10 @@ static void bind_inputs(scope *names, const variables *known)
 }
 
 /* People who paste from C bring its semicolons. */
-static span run_line(scope *names, ini_line line, mistake *found)
+static span run_line(scope *names, ini_line line, step_watcher *watcher, mistake *found)
 {
     line.value.length -= line.value.length > 0 && end_of(line.value)[-1] == ';';
-    return sb_assign(names, line.key, line.value, found);
+    return watcher ? watcher->run_line(watcher, names, line, found) : sb_assign(names, line.key, line.value, found);
 }
 
 static bool holds_vector(const scope *names, span name)
@@ -69,7 +69,7 @@ static void run_start(const char *text, scope *names, variables *known, mistake 
     for (ini_reader file = {.rest = span_of(text)}; sb_next_line(&file, found);) {
         if (!spells_key(file.line.section, "start"))
             continue;
-        const span name = run_line(names, file.line, found);
+        const span name = run_line(names, file.line, known->watcher, found);
         const int place = place_of(known, name);
         if (is_given_name(name))
             report(found, "[start] runs again after every impact, so it cannot change this; carry a name of your own",
@@ -90,7 +90,7 @@ static void run_step(const char *text, scope *names, const variables *known, mis
         if (!spells_key(file.line.section, "step"))
             continue;
         section = file.line.section;
-        const span name = run_line(names, file.line, found);
+        const span name = run_line(names, file.line, known->watcher, found);
         const int place = place_of(known, name);
         moves |= place < 2;
         if (place < known->count && holds_vector(names, name) != known->is_vector[place])
@@ -119,17 +119,29 @@ static sb_status read_section(const char *text, bool is_start, variables *known,
     for (int i = 0; i < known->count; i++)
         results[i] = sb_look_up(&names, known->names[i]);
     sb_status status = g.out_of_memory ? SB_NO_MEMORY : found->message ? SB_INVALID : SB_OK;
-    if (status == SB_OK && (!is_start || known->count > 2))
+    if (status == SB_OK && known->watcher)
+        known->watcher->end_section(known->watcher, &names, known->names, results, known->count);
+    else if (status == SB_OK && (!is_start || known->count > 2))
         status = sb_graph_finish(&g, results, known->count, made);
     sb_graph_free(&g);
     sb_scope_free(&names);
     return status;
 }
 
-sb_status sb_read_steps(const char *text, method_rule *rule, mistake *found)
+static sb_status read_sections(const char *text, step_watcher *watcher, method_rule *rule, mistake *found)
 {
-    variables known = {{span_of("x"), span_of("v")}, {true, true}, 2};
+    variables known = {{span_of("x"), span_of("v")}, {true, true}, 2, watcher};
     const sb_status status = read_section(text, true, &known, &rule->start, found);
     rule->carried = known.count - 2;
     return status == SB_OK ? read_section(text, false, &known, &rule->step, found) : status;
+}
+
+sb_status sb_read_steps(const char *text, method_rule *rule, mistake *found)
+{
+    return read_sections(text, NULL, rule, found);
+}
+
+sb_status sb_watch_steps(const char *text, step_watcher *watcher)
+{
+    return read_sections(text, watcher, &(method_rule){0}, &(mistake){0});
 }

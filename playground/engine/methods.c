@@ -13,8 +13,3 @@ const char *EXPORT(method_summary)(size_t index)
 {
     return sb_method_at(index)->summary;
 }
-
-const char *EXPORT(method_update)(size_t index)
-{
-    return sb_method_at(index)->update;
-}

@@ -44,6 +44,19 @@ suite("links", (test) => {
         assert.ok(await page.locator("#notice").isHidden());
     });
 
+    test("links to the methods of release 1.0.0 still open", async (playground) => {
+        for (const methods of [
+            "euler,semi-implicit-euler,trapezoid,euler-richardson,rk4,heun",
+            "rk3,dopri5,velocity-verlet,leapfrog,forest-ruth,pefrl",
+            "yoshida6,blanes-moan,box2d,box2d-v2,bullet,godot",
+            "jolt,frame-friction,backward-euler,implicit-trapezoid,implicit-midpoint",
+        ]) {
+            await playground.open(`scene=spring&dt=0.05&methods=${methods}&stiffness=25&drag=0`);
+            const racing = await playground.page.locator("#standings label:has(:checked)").allTextContents();
+            assert.deepEqual(racing.sort(), methods.split(",").sort());
+        }
+    });
+
     test(
         "the buttons copy the command and the link",
         async (playground) => {

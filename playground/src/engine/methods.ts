@@ -5,8 +5,6 @@ export interface Method {
     index: number;
     name: string;
     summary: string;
-    /** The equations, one to a line. */
-    update: string;
 }
 
 export const CORE_METHODS = ["euler", "semi-implicit-euler", "trapezoid", "euler-richardson", "rk4"];
@@ -19,7 +17,6 @@ export function allMethods(): readonly Method[] {
             index,
             name: textAt(native.method_name(index)),
             summary: textAt(native.method_summary(index)),
-            update: textAt(native.method_update(index)),
         });
     }
     return registry;

@@ -9,7 +9,6 @@ interface Exports {
     free(pointer: number): void;
     method_name(index: number): number;
     method_summary(index: number): number;
-    method_update(index: number): number;
     race_create(dt: number): number;
     race_destroy(race: number): void;
     race_assign(race: number, name: number, count: number): number;
@@ -20,6 +19,7 @@ interface Exports {
     race_particles(race: number): number;
     race_read(race: number, lane: number): number;
     race_trace(race: number, lane: number, particle: number): number;
+    race_parameter(race: number, particle: number, name: number): number;
 }
 
 export let native: Exports;
@@ -42,6 +42,11 @@ export function textAt(pointer: number): string {
 /** A view, which is good only until the next call into the module. */
 export function doublesAt(pointer: number, count: number): Float64Array {
     return new Float64Array(native.memory.buffer, pointer, count);
+}
+
+/** Likewise, of C's ints and pointers. */
+export function wordsAt(pointer: number, count: number): Uint32Array {
+    return new Uint32Array(native.memory.buffer, pointer, count);
 }
 
 export function withText<Result>(text: string, use: (pointer: number) => Result): Result {

@@ -95,6 +95,11 @@ export class Race {
         return pointer ? readTrace(pointer) : undefined;
     }
 
+    /** NaN if the force has no such parameter. */
+    parameter(particle: number, name: string): number {
+        return withText(name, (text) => native.race_parameter(this.handle, particle, text));
+    }
+
     private assign(name: string, values: number[]): void {
         const room = withText(name, (text) => native.race_assign(this.handle, text, values.length));
         if (!room) throw new Error(`no room for ${name}`);

@@ -1,6 +1,7 @@
 // Reads what engine/trace.c recorded of one step.
-import { doublesAt } from "./module";
+import { doublesAt, textAt, wordsAt } from "./module";
 
+/** A scalar has the same value in each component. */
 type Vector = number[];
 
 export interface Phase {
@@ -8,45 +9,68 @@ export interface Phase {
     v: Vector;
 }
 
-export interface Evaluation extends Phase {
-    t: number;
-    a: Vector;
-    undamped: Vector;
-    damping: number;
+/** In the order of part_role, in integrators/internal/worked_step.h. */
+const ROLES = ["carried", "damping", "constant", "start", "step", "force", "operand"] as const;
+
+/** A piece of a method's text, and its value in this step. */
+export interface Part {
+    role: (typeof ROLES)[number];
+    text: string;
+    /** Where it is in the whole text. */
+    offset: number;
+    value: Vector;
+    isNeeded: boolean;
+    /** Of a line, or of a force call. */
+    operands: Part[];
+}
+
+export interface Tableau {
+    a: number[][];
+    b: number[];
+    c: number[];
 }
 
 export interface Trace {
     before: Phase;
     /** In free flight: before any wall or rounding. */
     after: Phase;
-    /** The acceleration kept from the step before, by a method that keeps one. */
-    carried: Vector;
-    evaluationCount: number;
-    /** The first few. */
-    evaluations: Evaluation[];
+    /** An explicit method has parts, and an implicit one a tableau. */
+    parts: Part[];
+    tableau?: Tableau;
 }
 
-const MAX_EVALUATIONS = 8;
+const DOUBLE = Float64Array.BYTES_PER_ELEMENT;
+const PART_BYTES = 48;
+
+function numbersAt(pointer: number, count: number): number[] {
+    return Array.from(doublesAt(pointer, count));
+}
+
+function phaseAt(pointer: number): Phase {
+    return { x: numbersAt(pointer, 3), v: numbersAt(pointer + 3 * DOUBLE, 3) };
+}
+
+/** Equations are ASCII, so an offset in bytes is also one in characters. */
+function readParts(text: string, first: number, count: number): Part[] {
+    const parts: Part[] = [];
+    for (let pointer = first; pointer < first + count * PART_BYTES; pointer += PART_BYTES) {
+        const [offset, length, role, isNeeded] = wordsAt(pointer + 3 * DOUBLE, 4);
+        (ROLES[role] === "operand" ? parts[parts.length - 1].operands : parts).push({
+            role: ROLES[role],
+            text: text.slice(offset, offset + length),
+            offset,
+            value: numbersAt(pointer, 3),
+            isNeeded: isNeeded !== 0,
+            operands: [],
+        });
+    }
+    return parts;
+}
 
 export function readTrace(pointer: number): Trace {
-    let cursor = pointer;
-    const take = (count: number): number[] => {
-        const values = Array.from(doublesAt(cursor, count));
-        cursor += count * Float64Array.BYTES_PER_ELEMENT;
-        return values;
-    };
-    const phase = (): Phase => ({ x: take(3), v: take(3) });
-    const evaluation = (): Evaluation => ({
-        t: take(1)[0],
-        ...phase(),
-        a: take(3),
-        undamped: take(3),
-        damping: take(1)[0],
-    });
-
-    const head = { before: phase(), after: phase(), carried: take(3), evaluationCount: take(1)[0] };
-    return {
-        ...head,
-        evaluations: Array.from({ length: Math.min(head.evaluationCount, MAX_EVALUATIONS) }, evaluation),
-    };
+    const ends = { before: phaseAt(pointer), after: phaseAt(pointer + 6 * DOUBLE) };
+    const [text, parts, count, , stages, a, b, c] = wordsAt(pointer + 12 * DOUBLE, 8);
+    if (text) return { ...ends, parts: readParts(textAt(text), parts, count) };
+    const rows = Array.from({ length: stages }, (_, i) => numbersAt(a + i * stages * DOUBLE, stages));
+    return { ...ends, parts: [], tableau: { a: rows, b: numbersAt(b, stages), c: numbersAt(c, stages) } };
 }

@@ -72,6 +72,11 @@ export class Run {
         return traced;
     }
 
+    /** Of the force, as one particle sees it. NaN if there is no such parameter. */
+    parameter(particle: number, name: string): number {
+        return this.race.parameter(particle, name);
+    }
+
     private record(): void {
         this.truth.record(this.race.read(TRUTH));
         this.lanes.forEach((lane, index) => {

@@ -1,5 +1,5 @@
-// Writes a traced step's numbers into its method's equations. This only replaces text: the C code did the arithmetic.
-import type { Trace } from "../engine/trace";
+// Typesets the lines of a traced step, along one axis. The C code found their pieces, and did the arithmetic.
+import type { Part } from "../engine/trace";
 import { readable } from "../numbers";
 
 export interface Line {
@@ -7,71 +7,77 @@ export interface Line {
     /** The right-hand side in numbers, unless that would only repeat `result`. */
     filled?: string;
     result?: string;
+    note?: string;
 }
 
-const NAME = /[a-z]\w*'?/g;
-const EQUATION = /^([a-z]\w*'?) = (.+)$/;
-/** The arguments may hold one level of brackets. */
-const FORCE_CALL = /\bf\(((?:[^()]|\([^()]*\))*)\)/g;
-const FUNCTIONS = ["f", "exp", "max"];
+export const AXES = ["x", "y"];
 const DIGITS = 5;
+const LONG_NUMBER = /\b\d+\.\d{6,}(e[-+]?\d+)?/g;
+const NOTES: Partial<Record<Part["role"], string>> = {
+    carried: "kept from the last step",
+    damping: "the linear damping; b is the rest of the force, so f = b − c·v",
+    start: "to start with",
+};
 
-/** Between numbers, a dot for `times` would look like a decimal point. */
-function typeset(formula: string, times: string): string {
-    return formula
-        .replace(/\*/g, times)
-        .replace(/ - /g, " − ")
-        .replace(/\b([a-z])'/g, "$1′")
-        .replace(/\^2/g, "²")
-        .replace(/_m\b/g, "ₘ")
-        .replace(/_e\b/g, "ₑ")
-        .replace(/\b([a-z])(\d)\b/g, (_, letter: string, digit: string) => letter + "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]);
+export function figure(value: number): string {
+    return readable(value, DIGITS);
 }
 
 function operand(value: number): string {
-    const text = readable(value, DIGITS);
-    return /[−×]/.test(text) ? `(${text})` : text;
+    return /[−×]/.test(figure(value)) ? `(${figure(value)})` : figure(value);
 }
 
-/** The value of each name in the equations, and the equations with each force call given a name of its own. */
-function bind(update: string, trace: Trace, axis: number, t: number, h: number) {
-    const { before, after, evaluations } = trace;
-    const values = new Map(Object.entries({ t, h, x: before.x[axis], v: before.v[axis] }));
-    values.set("x'", after.x[axis]).set("v'", after.v[axis]);
-    if (update.includes("next step's a")) values.set("a", trace.carried[axis]);
-    if (update.includes("linear damping"))
-        values.set("c", evaluations[0].damping).set("b", evaluations[0].undamped[axis]);
+/** Between numbers, a dot for `times` would look like a decimal point. */
+function typeset(text: string, times: string): string {
+    const lowered = (digits: string): string => digits.replace(/./g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]);
+    return text
+        .replace(LONG_NUMBER, (number) => operand(Number(number)))
+        .replace(/\^([23])(?![\d.])/g, (_, power: string) => (power === "2" ? "²" : "³"))
+        .replace(/\*\*/g, "^")
+        .replace(/\*(?!=)/g, times)
+        .replace(/-/g, "−")
+        .replace(/\b([a-z])(\d+)\b/g, (_, letter: string, digits: string) => letter + lowered(digits));
+}
 
-    // Newton's method evaluates the force more often than its equations say, so its calls cannot be paired up.
-    if (update.match(FORCE_CALL)?.length !== trace.evaluationCount) return { values, named: update };
-    let calls = 0;
-    const named = update.replace(FORCE_CALL, (_, list: string) => {
-        const { x, v, a } = evaluations[calls];
-        const [, position, velocity] = list.split(", ");
-        values.set(position, x[axis]).set(velocity, v[axis]).set(`force${calls}`, a[axis]);
-        return `force${calls++}`;
-    });
-    for (const [, name, force] of named.matchAll(/([a-z]\w*'?) = (force\d)(?=$|;)/gm)) {
-        values.set(name, values.get(force) ?? NaN);
+/** A method calls the whole position x. Along the vertical, x and x_mid are shown as y and y_mid. */
+export function formulaAlong(text: string, axis: number): string {
+    return typeset(text.replace(/\bx(?=\d*\b|_)/g, AXES[axis]), "·");
+}
+
+/** The part's text, with a number in place of each operand. */
+function withNumbers({ role, text, offset, operands }: Part, axis: number): string {
+    let filled = text;
+    for (const piece of [...operands].reverse()) {
+        const start = piece.offset - offset;
+        const number = (role === "force" ? figure : operand)(piece.value[axis]);
+        filled = filled.slice(0, start) + number + filled.slice(start + piece.text.length);
     }
-    return { values, named };
+    // v += a is v + (a).
+    const plain = filled.replace(/^([^=]*?)\s*([-+*/])=\s*(.*)/s, "$1 $2 ($3)").replace(/^\w+\s*=\s*/, "");
+    return typeset(plain, " × ");
 }
 
-/** The lines of `update` along one axis. A line of prose stays as it is. */
-export function working(update: string, trace: Trace, axis: number, t: number, h: number): Line[] {
-    const { values, named } = bind(update, trace, axis, t, h);
-    const statements = (text: string): string[] => text.split(/\n|;\s+|, (?=solved by)/);
-    const originals = statements(update);
+function isAssignmentOf(line: Part | undefined, call: Part): boolean {
+    return line?.operands[0]?.offset === call.offset && line.text.replace(/^\w+\s*=\s*/, "") === call.text;
+}
 
-    return statements(named).map((statement, i) => {
-        const formula = typeset(originals[i], "·");
-        const [, name = "", side = ""] = EQUATION.exec(statement) ?? [];
-        const value = values.get(name);
-        if (value === undefined) return { formula };
-
-        const words = side.match(NAME) ?? [];
-        const fillable = words.length > 1 && words.every((word) => values.has(word) || FUNCTIONS.includes(word));
-        const filled = side.replace(NAME, (word) => (values.has(word) ? operand(values.get(word) ?? NaN) : word));
-        return { formula, filled: fillable ? typeset(filled, " × ") : undefined, result: readable(value, DIGITS) };
+/** What the step is given comes first. A force call has a line of its own, unless it is all that a line assigns. */
+export function working(parts: Part[], axis: number): Line[] {
+    const ordered = [
+        ...parts.filter(({ role }) => role === "damping"),
+        ...parts.filter(({ role }) => role !== "damping"),
+    ];
+    return ordered.flatMap((part, i) => {
+        if (part.role === "force" && isAssignmentOf(ordered[i + 1], part)) return [];
+        const source = i > 0 && isAssignmentOf(part, ordered[i - 1]) ? ordered[i - 1] : part;
+        const [formula, filled] = [formulaAlong(part.text, axis), withNumbers(source, axis)];
+        const result = figure(part.value[axis]);
+        const isNumber = (text: string): boolean => text === result || text === operand(part.value[axis]);
+        return {
+            formula,
+            filled: source.operands.length > 0 && !isNumber(filled) ? filled : undefined,
+            result: source.operands.length === 0 && isNumber(filled) ? undefined : result,
+            note: NOTES[part.role] ?? (part.isNeeded ? undefined : "not needed, so a run leaves it out"),
+        };
     });
 }

@@ -13,6 +13,7 @@ export const balls: Scene = {
     duration: 20,
     pace: 1,
     axis: 1,
+    law: { formula: "g - c*v", note: () => "The friction sets c." },
     particleName: (particle) => `ball ${particle}`,
     hasBalls: true,
     dt: 1 / 30,

@@ -14,6 +14,7 @@ export const cannon: Scene = {
     duration: 3.6,
     pace: 0.75,
     axis: 1,
+    law: { formula: "g - c*(v - w)" },
     dt: 0.15,
     dtStops: dtStops(1 / 240, 0.5),
     methods: CORE_METHODS,

@@ -35,6 +35,7 @@ export const feather: Scene = {
     duration: 5,
     pace: 0.75,
     axis: 1,
+    law: { formula: "g - c*v" },
     particleName: (particle) => (particle === FEATHER ? "the feather" : "the hammer"),
     dt: 0.2,
     dtStops: dtStops(1 / 240, 0.8),

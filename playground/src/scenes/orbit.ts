@@ -39,6 +39,7 @@ export const orbit: Scene = {
     duration: 60,
     pace: 2.5,
     axis: 0,
+    law: { formula: "-mu*x/r^3", note: () => "The distance from the sun is r = √(x² + y²)." },
     dt: 0.025,
     dtStops: dtStops(1 / 120, 0.3),
     methods: ["euler", "semi-implicit-euler", "rk4"],

@@ -49,6 +49,8 @@ export interface Scene {
     pace: number;
     /** The component that a single step shows first: 0 for x, 1 for y. */
     axis: number;
+    /** The problem's acceleration, without the terms that this scene leaves at zero. */
+    law: { formula: string; note?: (settings: Settings) => string };
     /** What to call each particle, where there are several. */
     particleName?: (particle: number) => string;
     /** Takes the settings `balls`, `impact` and `snap`. */

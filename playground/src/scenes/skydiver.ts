@@ -76,6 +76,11 @@ export const skydiver: Scene = {
     duration: DURATION,
     pace: 1.25,
     axis: 1,
+    law: {
+        formula: "g - c*v",
+        note: ({ dials }) =>
+            `${dials.opens < OPENS.max ? `From t = ${dials.opens} on` : "Once the parachute opens"}, c is ${dials.canopy}.`,
+    },
     dt: 0.7,
     dtStops: dtStops(1 / 60, 1.5),
     methods: CORE_METHODS,

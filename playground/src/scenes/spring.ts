@@ -71,6 +71,7 @@ export const spring: Scene = {
     duration: 15,
     pace: 1,
     axis: 0,
+    law: { formula: "-k*x - c*v" },
     dt: 0.04,
     dtStops: dtStops(1 / 240, 0.7),
     methods: CORE_METHODS,
