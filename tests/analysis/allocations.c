@@ -1,7 +1,11 @@
 /* The linker sends the libraries' allocations through here. */
+#include <stdio.h>
+#include <string.h>
+
 #include <criterion/criterion.h>
 
 #include <stepbench/analysis.h>
+#include <stepbench/formula.h>
 
 TestSuite(allocations, .timeout = 120);
 
@@ -49,31 +53,86 @@ WRAP(void, free, void *block)
     real_free(block);
 }
 
+/* Makes each allocation of the job fail in turn, until the job needs no more. It must have made at least `least`. */
+static void fail_each_allocation(sb_status (*job)(const char *text), const char *text, sb_status outcome, long least)
+{
+    bool failed = true;
+    long attempt = 0;
+    while (failed) {
+        made = held = 0;
+        failing = ++attempt;
+        const sb_status status = job(text);
+        const long leaked = held;
+        failed = made >= failing;
+        failing = 0;
+        cr_assert_eq(leaked, 0, "after allocation %ld failed, for %s", attempt, text);
+        cr_assert_eq(status, failed ? SB_NO_MEMORY : outcome, "allocation %ld gave %d, for %s", attempt, status, text);
+    }
+    cr_expect_gt(attempt, least, "%s", text);
+}
+
+static sb_status measure(const sb_method *method)
+{
+    sb_trial_def def = sb_default_trial_def();
+    def.method = method;
+    def.problem = "custom";
+    def.formulas[0] = "-k*x";
+    def.settings = (sb_setting[]){{"k", 2}, {"x", 1}, {"xmin", 0}};
+    def.setting_count = 3;
+    def.t_end = 2;
+    return sb_measure_error(&def, 0.1, &(sb_errors){0});
+}
+
+static sb_status measure_built_in(const char *name)
+{
+    return measure(sb_method_find(name));
+}
+
+static sb_status measure_text(const char *text)
+{
+    sb_method *method;
+    sb_status status = sb_method_create(text, "mine", &method, NULL);
+    if (status == SB_OK)
+        status = measure(method);
+    sb_method_destroy(method);
+    return status;
+}
+
+static sb_status read_formula(const char *text)
+{
+    sb_formula *formula;
+    const sb_status status =
+        sb_formula_create((const char *[]){text, "-k*y", NULL}, (const char *[]){"k"}, 1, &formula, NULL);
+    sb_formula_destroy(formula);
+    return status;
+}
+
 Test(allocations, each_may_fail_and_nothing_leaks)
 {
-    const char *const methods[] = {"verlet", "implicit-midpoint"};
-    for (int i = 0; i < 2; i++) {
-        sb_trial_def def = sb_default_trial_def();
-        def.method = sb_method_find(methods[i]);
-        def.problem = "custom";
-        def.formulas[0] = "-k*x";
-        def.settings = (sb_setting[]){{"k", 2}, {"x", 1}, {"xmin", 0}};
-        def.setting_count = 3;
-        def.t_end = 2;
-        sb_status status = SB_NO_MEMORY;
-        long attempt = 0;
-        while (status == SB_NO_MEMORY) {
-            made = held = 0;
-            failing = ++attempt;
-            status = sb_measure_error(&def, 0.1, &(sb_errors){0});
-            const long leaked = held;
-            const bool failed = made >= failing;
-            failing = 0;
-            cr_assert_eq(leaked, 0, "after allocation %ld failed", attempt);
-            cr_assert_eq(status, failed ? SB_NO_MEMORY : SB_OK, "allocation %ld", attempt);
-        }
-        cr_expect_gt(attempt, 20);
-    }
+    fail_each_allocation(measure_built_in, "verlet", SB_OK, 20);
+    fail_each_allocation(measure_built_in, "implicit-midpoint", SB_OK, 20);
+}
+
+Test(allocations, so_may_each_for_a_method_from_text)
+{
+    const char *const texts[] = {
+        "[method]\nsummary = mine\n[set]\nhalf = 1/2\n[start]\na = f(t, x, v)\n"
+        "[step]\nv += half*h*a\nx += h*v\na = f(t + h, x, v)\nv += half*h*a",
+        "[set]\nthird = 1/3\n[tableau]\na2 = third\na3 = -third, 1\na4 = 1, -1, 1\nb = 1/8, 3/8, 3/8, 1/8",
+        "[tableau]\na1 = 5/12, -1/12\na2 = 3/4, 1/4\nb = 3/4, 1/4",
+    };
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        fail_each_allocation(measure_text, texts[i], SB_OK, 25);
+    fail_each_allocation(measure_text, "[start]\na = f(t, x, v)\n[step]\nx = x + h*u", SB_INVALID, 4);
+}
+
+Test(allocations, so_may_each_for_a_formula)
+{
+    char sum[1000] = "x";
+    for (int i = 1; i < 100; i++) /* enough to make the graph grow */
+        (void)snprintf(sum + strlen(sum), sizeof sum - strlen(sum), " + %d*t", i);
+    fail_each_allocation(read_formula, sum, SB_OK, 10);
+    fail_each_allocation(read_formula, "-k*u", SB_INVALID, 2);
 }
 
 Test(allocations, stepping_makes_none)
