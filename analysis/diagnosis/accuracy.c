@@ -43,13 +43,13 @@ static sb_status measure_log(assessment *a, const timeline *times, reference *tr
         const sb_status status = sb_reference_seek(truth, elapsed_at_row(times, row));
         if (status != SB_OK)
             return status;
-        const double error = sb_distance_to_row(data, truth->states, row);
+        const double error = sb_distance_to_row(data, (sb_state *)truth->states, row);
         result->error = fmax(result->error, error);
-        extent = fmax(extent, distance(truth->states->x, start.x));
+        extent = fmax(extent, distance(truth->states, start.x));
         if (error > beyond_digits)
             beyond_digits = fmax(beyond_digits, error - rounding_of_row(data, row) - rounding_of_row(data, 0));
         if (row < a->rows) {
-            a->path[row] = *truth->states;
+            a->path[row] = as_particle(truth->states);
             a->log_error = result->error;
         }
     }

@@ -25,9 +25,9 @@ void sb_replay_destroy(replay *run)
 
 void sb_replay_place(replay *run, size_t row, sb_state state)
 {
-    sb_particles_set(&run->running.particles, 0, state);
+    set_state(&run->running.particles, 0, (double *)&state);
     sb_stepper_restart(run->running.steppers[0]);
-    sb_simulation_read(&run->running, &run->state);
+    sb_simulation_read(&run->running, (double *)&run->state);
     run->row = row;
     run->t = time_of_row(&run->tried.times, row);
     run->stopped = false;
@@ -48,7 +48,7 @@ void sb_replay_step(replay *run, double extra)
     for (int i = 0; i < run->tried.substeps && h > 0 && !run->stopped; i++)
         run->stopped = sb_simulation_step(&run->running, run->t + i * part, part) != SB_OK;
     run->t = time_after_step(run, h);
-    sb_simulation_read(&run->running, &run->state);
+    sb_simulation_read(&run->running, (double *)&run->state);
     for (int k = 0; k < COMPONENTS && run->stopped; k++)
         *component_of(&run->state, k) = (double)NAN;
 }

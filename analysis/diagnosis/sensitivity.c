@@ -96,7 +96,7 @@ static void scale_vector(const observations *data, replay *run, int first, doubl
     for (int k = first; k < first + 3; k++)
         if (k >= 3 || gap_to_wall(data, k, state.x[k]) > 0)
             *component_of(&state, k) = kept_inside(data, k, value_of(&state, k) * factor);
-    sb_particles_set(&run->running.particles, 0, state);
+    set_state(&run->running.particles, 0, (double *)&state);
 }
 
 /* This is Knuth's linear congruential generator, so that a diagnosis is repeatable. */

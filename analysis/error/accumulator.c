@@ -4,29 +4,37 @@
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/rules.h"
 
-typedef struct particle_history {
-    sb_state computed, truth; /* at the row before */
-    /* Of each component of the true velocity. */
-    double least[3], most[3], largest_change[3];
-} particle_history;
+/* One variable at one time. `v` is its rate of change, which for a position is the velocity. */
+typedef struct motion {
+    double x, v;
+} motion;
+
+typedef struct variable_history {
+    motion computed, truth;             /* at the row before */
+    double least, most, largest_change; /* of the true rate */
+} variable_history;
 
 sb_status sb_accumulator_begin(reference *truth, double dt, velocities_known known, error_accumulator *gathered)
 {
     const scene *world = truth->world;
+    const bool has_velocities = known != NO_VELOCITIES && world->shape.positions > 0;
+    const bool is_alone = truth->kind == REFERENCE_NONE;
     *gathered = (error_accumulator){
         .truth = truth,
         .result = {.dt = dt,
-                   .energy_error = known == ALL_VELOCITIES && world->problem->potential ? 0 : (double)NAN,
-                   .velocity_error = known == NO_VELOCITIES ? (double)NAN : 0,
+                   .velocity_error = has_velocities ? 0 : (double)NAN,
                    .force_evals = NAN,
                    .apex = NAN,
                    .uncertainty = truth->uncertainty,
                    .has_walls = has_walls(world->particles)},
-        .histories = calloc(world->count, sizeof(particle_history)),
+        .histories = calloc(world->count * variable_count(world->shape), sizeof(variable_history)),
+        .rates = calloc(variable_count(world->shape), sizeof(double)),
+        .first_invariants = calloc(is_alone ? world->count * invariant_count(world) + 1 : 1, sizeof(double)),
+        .measures_invariants = known == ALL_VELOCITIES && invariant_count(world) > 0,
     };
     gathered->result.has_jumps =
         world->problem->opens || gathered->result.has_walls || (world->formula && world->formula->jumps);
-    return gathered->histories ? SB_OK : SB_NO_MEMORY;
+    return gathered->histories && gathered->rates && gathered->first_invariants ? SB_OK : SB_NO_MEMORY;
 }
 
 /* Quicker than fmax, which is a call. */
@@ -44,7 +52,7 @@ static void note_apex(measurement *result, const setup *particle, double y)
 }
 
 /* The distance along an axis to the wall that a velocity points at: infinite if there is none. */
-static double gap_ahead(const setup *particle, int axis, double x, double v)
+static double gap_ahead(const setup *particle, size_t axis, double x, double v)
 {
     return v < 0 ? x - particle->value[SLOT_XMIN + axis] : v > 0 ? particle->value[SLOT_XMAX + axis] - x : HUGE_VAL;
 }
@@ -52,79 +60,121 @@ static double gap_ahead(const setup *particle, int axis, double x, double v)
 /* Whether `late` is about to meet a wall from which `early` has already turned, or on which it has stopped. Their
  * positions may have been as far apart as `error`. One that stays on the wall with a velocity into it is not late, but
  * wrong. */
-static bool is_late_at_wall(const measurement *run, const setup *particle, const sb_state *late,
-                            const sb_state *late_before, const sb_state *early)
+static bool is_late_at_wall(const measurement *run, const setup *particle, size_t axis, motion late, motion late_before,
+                            motion early)
 {
-    for (int axis = 0; axis < 3; axis++) {
-        const double v = late->v[axis];
-        if (v * early->v[axis] <= 0 && gap_ahead(particle, axis, late_before->x[axis], v) > 0 &&
-            gap_ahead(particle, axis, late->x[axis], v) <= 2 * run->error + fabs(v) * run->dt)
-            return true;
-    }
-    return false;
+    return late.v * early.v <= 0 && gap_ahead(particle, axis, late_before.x, late.v) > 0 &&
+           gap_ahead(particle, axis, late.x, late.v) <= 2 * run->error + fabs(late.v) * run->dt;
 }
 
 /* Whether a particle may have met a wall along an axis, within `elapsed` of being in this state. */
-static bool is_near_wall(const setup *particle, int axis, const sb_state *state, double elapsed)
+static bool is_near_wall(const setup *particle, size_t axis, motion at, double elapsed)
 {
-    const double x = state->x[axis];
-    const double reach = 2 * fabs(state->v[axis]) * elapsed;
-    return x - particle->value[SLOT_XMIN + axis] <= reach || particle->value[SLOT_XMAX + axis] - x <= reach;
+    const double reach = 2 * fabs(at.v) * elapsed;
+    return at.x - particle->value[SLOT_XMIN + axis] <= reach || particle->value[SLOT_XMAX + axis] - at.x <= reach;
 }
 
 /* Compares a row with the one before. Walls change a velocity at once, which says nothing of how fast the force acts.
- */
-static void note_changes(measurement *result, const setup *particle, particle_history *history, const sb_state *now,
-                         const sb_state *truth, double elapsed)
+ * `walled` is the particle if the variable is one of the `axis` that walls bound, and otherwise NULL. */
+static void note_changes(measurement *result, const setup *walled, size_t axis, variable_history *history, motion now,
+                         motion truth, double elapsed)
 {
     const double per_time = 1 / elapsed;
-    for (int axis = 0; axis < 3; axis++) {
-        if (result->has_walls &&
-            (is_near_wall(particle, axis, truth, elapsed) || is_near_wall(particle, axis, &history->truth, elapsed)))
-            continue;
-        raise_to(&history->largest_change[axis], fabs(truth->v[axis] - history->truth.v[axis]) * per_time);
-        if (result->has_walls && (now->v[axis] * truth->v[axis] <= 0 || is_near_wall(particle, axis, now, elapsed) ||
-                                  is_near_wall(particle, axis, &history->computed, elapsed)))
-            continue;
-        const double growth = (now->x[axis] - truth->x[axis]) - (history->computed.x[axis] - history->truth.x[axis]);
-        raise_to(&result->error_rate, fabs(growth) * per_time);
+    if (walled && (is_near_wall(walled, axis, truth, elapsed) || is_near_wall(walled, axis, history->truth, elapsed)))
+        return;
+    raise_to(&history->largest_change, fabs(truth.v - history->truth.v) * per_time);
+    if (walled && (now.v * truth.v <= 0 || is_near_wall(walled, axis, now, elapsed) ||
+                   is_near_wall(walled, axis, history->computed, elapsed)))
+        return;
+    const double growth = (now.x - truth.x) - (history->computed.x - history->truth.x);
+    raise_to(&result->error_rate, fabs(growth) * per_time);
+}
+
+/* The rate of each variable in a state. That of a first-order one is not in the state, so the model gives it. */
+static const double *rates_in(error_accumulator *gathered, size_t index, double t, const double *state)
+{
+    const scene *world = gathered->truth->world;
+    const size_t positions = position_count(world->shape);
+    if (positions == variable_count(world->shape))
+        return state + positions;
+    sb_model_evaluate(world->model, world->formula->terms, t, state, world->particles[index].value, gathered->rates);
+    memcpy(gathered->rates, state + positions, positions * sizeof(double));
+    return gathered->rates;
+}
+
+static void begin_histories(error_accumulator *gathered, size_t index, variable_history *histories)
+{
+    const scene *world = gathered->truth->world;
+    const double *start = start_state(world, index);
+    const double *rates = rates_in(gathered, index, 0, start);
+    for (size_t i = 0; i < variable_count(world->shape); i++) {
+        const motion first = {start[variable_place(world->shape, i)], rates[i]};
+        histories[i] = (variable_history){first, first, first.v, first.v, 0};
     }
 }
 
-static void note_particle(error_accumulator *gathered, size_t index, const sb_state *now, double elapsed)
+static void note_particle(error_accumulator *gathered, size_t index, const double *state, double elapsed)
 {
     measurement *result = &gathered->result;
-    const setup *particle = &gathered->truth->world->particles[index];
-    const sb_state *truth = &gathered->truth->states[index];
-    particle_history *history = &gathered->histories[index];
+    const scene *world = gathered->truth->world;
+    const state_shape shape = world->shape;
+    const setup *particle = &world->particles[index];
+    const double *true_state = state_in(world, gathered->truth->states, index);
+    variable_history *histories = gathered->histories + index * variable_count(shape);
+    if (gathered->rows == 0)
+        begin_histories(gathered, index, histories);
+    const double *rates = rates_in(gathered, index, gathered->truth->t, true_state);
 
-    raise_to(&result->final_error, distance(now->x, truth->x));
+    raise_to(&result->final_error, state_distance(shape, state, true_state));
     raise_to(&result->error, result->final_error);
-    raise_to(&result->extent, distance(truth->x, &particle->value[SLOT_X]));
-    raise_to(&result->size, length_of(truth->x));
-    raise_to(&result->top_speed, length_of(truth->v));
-    if (gathered->truth->world->problem->is_projectile)
-        note_apex(result, particle, now->x[1]);
+    raise_to(&result->extent, state_distance(shape, true_state, start_state(world, index)));
+    raise_to(&result->size, state_distance(shape, true_state, NULL));
+    raise_to(&result->top_speed, distance_over(variable_count(shape), rates, NULL));
+    if (world->problem->is_projectile)
+        note_apex(result, particle, state[1]);
 
-    if (gathered->rows == 0) {
-        history->computed = history->truth = start_of(particle);
-        for (int axis = 0; axis < 3; axis++)
-            history->least[axis] = history->most[axis] = history->truth.v[axis];
+    bool straddles_impact = false;
+    for (size_t i = 0; i < variable_count(shape); i++) {
+        variable_history *history = &histories[i];
+        const size_t place = variable_place(shape, i);
+        const motion truth = {true_state[place], rates[i]};
+        const motion now = {state[place], place == i ? state[position_count(shape) + i] : truth.v};
+        const setup *walled = result->has_walls && i < walled_axes(world) ? particle : NULL;
+        straddles_impact |= walled && (is_late_at_wall(result, walled, i, now, history->computed, truth) ||
+                                       is_late_at_wall(result, walled, i, truth, history->truth, now));
+        if (elapsed > result->dt / 2) /* over a last step that is cut short, round-off would pass for a rate */
+            note_changes(result, walled, i, history, now, truth, elapsed);
+        history->least = truth.v < history->least ? truth.v : history->least;
+        raise_to(&history->most, truth.v);
+        history->computed = now;
+        history->truth = truth;
     }
-    if (!result->has_walls || !(is_late_at_wall(result, particle, now, &history->computed, truth) ||
-                                is_late_at_wall(result, particle, truth, &history->truth, now)))
-        raise_to(&result->velocity_error, distance(now->v, truth->v));
-    if (elapsed > result->dt / 2) /* over a last step that is cut short, round-off would pass for a rate */
-        note_changes(result, particle, history, now, truth, elapsed);
-    for (int axis = 0; axis < 3; axis++) {
-        history->least[axis] = truth->v[axis] < history->least[axis] ? truth->v[axis] : history->least[axis];
-        raise_to(&history->most[axis], truth->v[axis]);
-    }
-    history->computed = *now;
-    history->truth = *truth;
+    if (!straddles_impact)
+        raise_to(&result->velocity_error, velocity_distance(shape, state, true_state));
 }
 
-sb_status sb_accumulator_add(error_accumulator *gathered, double t, const sb_state *states)
+static void note_invariants(error_accumulator *gathered, size_t first, double t, const double *states)
+{
+    const scene *world = gathered->truth->world;
+    const size_t count = invariant_count(world);
+    double found[MAX_INVARIANTS];
+    double on_reference[MAX_INVARIANTS];
+    double *wanted = on_reference;
+    sb_scene_invariants(world, first, t, states, found);
+    if (gathered->truth->kind != REFERENCE_NONE)
+        sb_scene_invariants(world, first, t, gathered->truth->states, wanted);
+    else
+        wanted = gathered->first_invariants + first * count;
+    for (size_t i = 0; i < count; i++) {
+        if (wanted != on_reference && gathered->rows == 0)
+            wanted[i] = found[i];
+        const double apart = fabs(found[i] - wanted[i]);
+        raise_to(&gathered->result.invariant_errors[i], isnan(apart) ? HUGE_VAL : apart);
+        raise_to(&gathered->result.energy_size, fabs(wanted[i]));
+    }
+}
+
+sb_status sb_accumulator_add(error_accumulator *gathered, double t, const double *states)
 {
     const sb_status status = sb_reference_seek(gathered->truth, t);
     if (status != SB_OK)
@@ -136,16 +186,12 @@ sb_status sb_accumulator_add(error_accumulator *gathered, double t, const sb_sta
     gathered->error_integral += result->error * elapsed;
     gathered->velocity_error_integral += result->velocity_error * elapsed;
     result->final_error = 0;
-    for (size_t i = 0; i < world->count; i++)
-        note_particle(gathered, i, &states[i], elapsed);
-
-    for (size_t first = 0; !isnan(result->energy_error) && first < world->count; first += group_size(world)) {
-        const double true_energy = sb_scene_energy(world, first, gathered->truth->states);
-        const double apart = fabs(sb_scene_energy(world, first, states) - true_energy);
-        raise_to(&result->energy_error, isnan(apart) ? HUGE_VAL : apart);
-        raise_to(&result->energy_size, fabs(true_energy));
-    }
-    result->end = states[0];
+    for (size_t i = 0; i < world->count && gathered->truth->kind != REFERENCE_NONE; i++)
+        note_particle(gathered, i, state_in(world, states, i), elapsed);
+    for (size_t first = 0; gathered->measures_invariants && first < world->count; first += group_size(world))
+        note_invariants(gathered, first, t, states);
+    if (!world->model)
+        result->end = as_particle(states);
     result->steps += elapsed > 0;
     gathered->rows++;
     gathered->last_t = t;
@@ -158,17 +204,29 @@ static const double LEAST_RANGE = 1e-9;
 measurement sb_accumulator_end(error_accumulator *gathered)
 {
     measurement result = gathered->result;
-    for (size_t i = 0; gathered->histories && i < gathered->truth->world->count; i++) {
-        const particle_history *history = &gathered->histories[i];
-        for (int axis = 0; axis < 3; axis++) {
-            const double range = history->most[axis] - history->least[axis];
-            raise_to(&result.top_acceleration, history->largest_change[axis]);
-            if (range > LEAST_RANGE * result.top_speed)
-                raise_to(&result.velocity_jump, history->largest_change[axis] * result.dt / range);
-        }
+    const scene *world = gathered->truth->world;
+    for (size_t i = 0; gathered->histories && i < world->count * variable_count(world->shape); i++) {
+        const variable_history *history = &gathered->histories[i];
+        const double range = history->most - history->least;
+        raise_to(&result.top_acceleration, history->largest_change);
+        if (range > LEAST_RANGE * result.top_speed)
+            raise_to(&result.velocity_jump, history->largest_change * result.dt / range);
     }
     free(gathered->histories);
+    free(gathered->rates);
+    free(gathered->first_invariants);
     gathered->histories = NULL;
+    gathered->rates = gathered->first_invariants = NULL;
+
+    result.energy_error = (double)NAN;
+    for (size_t i = 0; i < invariant_count(world); i++) {
+        if (!gathered->measures_invariants)
+            result.invariant_errors[i] = (double)NAN;
+        if (strcmp(invariant_name(world, i), "energy") == 0)
+            result.energy_error = result.invariant_errors[i];
+    }
+    if (gathered->truth->kind == REFERENCE_NONE)
+        result.error = result.final_error = result.velocity_error = (double)NAN;
 
     const double t = gathered->last_t;
     result.stride = result.top_speed * result.dt;

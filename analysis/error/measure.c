@@ -3,7 +3,7 @@
 #include "integrators/internal/arrays.h"
 
 static sb_status follow(simulation *running, const schedule *plan, double give_up_at, uint64_t interval,
-                        error_accumulator *gathered, sb_state *states)
+                        error_accumulator *gathered, double *states)
 {
     sb_status status = SB_OK;
     for (uint64_t step = 0, next = 0; status == SB_OK; step = next) {
@@ -29,7 +29,7 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
     if (status != SB_OK)
         return status;
 
-    sb_state *states = calloc(truth->world->count, sizeof *states);
+    double *states = alloc_scene_states(truth->world);
     error_accumulator gathered;
     status = sb_accumulator_begin(truth, dt, ALL_VELOCITIES, &gathered);
     if (status == SB_OK)
@@ -43,6 +43,8 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
         result->status = status;
         result->error = result->final_error = result->energy_error = result->velocity_error = NAN;
         result->force_evals = result->apex = NAN;
+        for (size_t i = 0; i < MAX_INVARIANTS; i++)
+            result->invariant_errors[i] = NAN;
         result->end = (sb_state){{NAN, NAN, NAN}, {NAN, NAN, NAN}};
         status = SB_OK;
     }

@@ -12,9 +12,11 @@ typedef struct measurement {
     sb_status status;
     double error, final_error, energy_error;
     double velocity_error;
+    /* From the value on the reference, or without one from that at the start. `energy_error` repeats one of these. */
+    double invariant_errors[MAX_INVARIANTS];
     double force_evals; /* per particle */
     double apex;        /* the y farthest against gravity */
-    sb_state end;       /* of particle 0 */
+    sb_state end;       /* of particle 0, unless it is a model's */
 
     /* What the error is judged against, all in length units. */
     double extent; /* how far the true motion gets from its start */
@@ -75,7 +77,10 @@ typedef enum velocities_known { NO_VELOCITIES, SOME_VELOCITIES, ALL_VELOCITIES }
 typedef struct error_accumulator {
     reference *truth;
     measurement result;
-    struct particle_history *histories;
+    struct variable_history *histories; /* for each particle and variable */
+    double *rates;                      /* of one particle's variables, on the reference */
+    double *first_invariants;           /* of each group; only without a reference */
+    bool measures_invariants;
     uint64_t rows;
     double last_t, error_integral, velocity_error_integral;
 } error_accumulator;
@@ -84,7 +89,7 @@ typedef struct error_accumulator {
 sb_status sb_accumulator_begin(reference *truth, double dt, velocities_known known, error_accumulator *gathered);
 
 /* Fails as sb_reference_seek does. */
-sb_status sb_accumulator_add(error_accumulator *gathered, double t, const sb_state *states);
+sb_status sb_accumulator_add(error_accumulator *gathered, double t, const double *states);
 
 /* Frees what the accumulator holds. */
 measurement sb_accumulator_end(error_accumulator *gathered);

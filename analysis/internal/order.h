@@ -13,7 +13,8 @@ typedef enum inconclusive_cause {
     CAUSE_UNRESOLVED, /* the shortest step is too long for the motion */
     CAUSE_ROUND_OFF,  /* the error meets the noise before its slope settles */
     CAUSE_FEW_STEPS,  /* the chosen steps are too few */
-    CAUSE_LONG_STEPS  /* the chosen steps show something that shorter ones do not */
+    CAUSE_LONG_STEPS, /* the chosen steps show something that shorter ones do not */
+    CAUSE_NO_REFERENCE
 } inconclusive_cause;
 
 typedef struct order_fit {

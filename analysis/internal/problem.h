@@ -43,6 +43,9 @@ extern const problem sb_drop_problem, sb_cannon_problem, sb_drag_problem, sb_gol
     sb_orbit_problem, sb_skydiver_problem, sb_bounce_problem, sb_billiards_problem, sb_pendulum_problem,
     sb_cyclotron_problem, sb_arenstorf_problem, sb_figure_eight_problem, sb_custom_problem;
 
+/* Stands for any model. It is not in the catalogue, because a scenario file brings the equations. */
+extern const problem sb_model_problem;
+
 /* NULL past the last one. */
 const problem *sb_problem_at(size_t index);
 

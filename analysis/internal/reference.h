@@ -3,17 +3,32 @@
 
 #include "analysis/internal/scene.h"
 
-typedef enum reference_kind { REFERENCE_AUTO, REFERENCE_ANALYTIC, REFERENCE_GSL } reference_kind;
+/* With REFERENCE_NONE nothing is computed, and the states are NaN. */
+typedef enum reference_kind { REFERENCE_AUTO, REFERENCE_ANALYTIC, REFERENCE_GSL, REFERENCE_NONE } reference_kind;
+
+typedef enum no_reference_cause {
+    SINGULAR,       /* the steps shrink to nothing */
+    NOT_FINITE,     /* the motion overflows, or is not a number */
+    TOO_MANY_STEPS, /* it is stiff, or the run is very long */
+    CHAOTIC         /* runs at different tolerances part */
+} no_reference_cause;
+
+typedef struct reference_failure {
+    no_reference_cause cause;
+    double t; /* about how far all went well */
+} reference_failure;
 
 typedef struct reference {
     const scene *world;
     reference_kind kind; /* never REFERENCE_AUTO */
     double t_end;
     double uncertainty; /* of a position, beyond round-off */
-    sb_state *states;   /* of every particle, at the time last asked */
+    double *states;     /* of every particle, at the time last asked */
+    reference_failure failure; /* after SB_NO_REFERENCE; it outlasts the rest */
 
     double t;
     struct exact_path *paths;
+    double *exact_results; /* for a model with [exact] */
     struct numerical *solver;
 } reference;
 
@@ -30,3 +45,23 @@ sb_status sb_reference_seek(reference *truth, double t);
 /* How far the true motion moves when its start is changed by a relative `nudge`: infinite if the changed motion has no
  * reference. Returns SB_NO_MEMORY. */
 sb_status sb_reference_sensitivity(reference *truth, double nudge, double *moved);
+
+/* A round time, before the failure's, up to which a reference has been made and trusted; 0 if none was found. */
+double sb_reference_horizon(const scene *world, reference_kind kind, reference_failure failure);
+
+/* Where a model's [exact] fails to solve it. */
+typedef struct exact_fault {
+    size_t particle;
+    size_t place; /* in the state */
+    double t;     /* at 0 the values differ, and later their rates of change */
+    double exact, wanted;
+} exact_fault;
+
+/* Returns SB_INVALID, with `fault` filled in, or SB_NO_MEMORY. A scene without [exact] passes. */
+sb_status sb_check_exact(const scene *world, double t_end, exact_fault *fault);
+
+/* Whether the scene has a closed form at all, though its settings may lie outside that. */
+static inline bool has_closed_form(const scene *world)
+{
+    return world->model ? world->model->exact.result_count > 0 : world->problem->closed_form != NULL;
+}

@@ -4,6 +4,8 @@
 #include <stepbench/formula.h>
 
 #include "analysis/internal/problem.h"
+#include "analysis/internal/state.h"
+#include "integrators/internal/model.h"
 
 enum { MAX_SCENE_PARTICLES = 100000 };
 
@@ -23,6 +25,7 @@ typedef struct scene_def {
     const assignment *assignments; /* in order of rank; their names must outlive the scene */
     size_t assignment_count;
     const char *formulas[3];
+    const char *model_text; /* for sb_model_problem; it must outlive the scene */
 } scene_def;
 
 typedef struct scene {
@@ -33,12 +36,19 @@ typedef struct scene {
     slot_set varied; /* the slots that differ among the particles */
     slot_set unused; /* the user's parameters that no formula reads */
     sb_formula *formula;
+
+    state_shape shape;
+    const char *const *state_names; /* of each place in a state */
+    /* Only for a model, whose start states do not fit in the slots. It then owns the formula. */
+    model *model;
+    double *starts;
 } scene;
 
 typedef enum scene_fault {
     SCENE_BAD_SETTING,
     SCENE_UNKNOWN_NAME,    /* the problem does not have the culprit's name */
     SCENE_BAD_FORMULA,     /* `formula` says where and why */
+    SCENE_BAD_MODEL,       /* `in_model` says where and why */
     SCENE_FORMULA_MISSING, /* the problem takes formulas, and none is given */
     SCENE_FORMULA_UNWANTED /* the reverse */
 } scene_fault;
@@ -48,6 +58,7 @@ typedef struct scene_error {
     char message[240];         /* for a bad setting or an unknown name */
     const assignment *culprit; /* NULL if no one assignment is at fault */
     sb_formula_error formula;
+    model_error in_model;
 } scene_error;
 
 /* Returns SB_INVALID, with `error` filled in, or SB_NO_MEMORY. Even then `names` is filled in, and nothing is held. */
@@ -71,5 +82,44 @@ static inline bool walls_vary(const scene *world)
     return (world->varied & SLOT_RANGE(SLOT_XMIN, SLOT_REST_SPEED)) != 0;
 }
 
+/* Of particle `index`, in an array of every particle's state. */
+static inline double *state_in(const scene *world, const double *states, size_t index)
+{
+    return (double *)states + index * state_size(world->shape);
+}
+
+static inline double *start_state(const scene *world, size_t index)
+{
+    return world->starts ? state_in(world, world->starts, index) : &world->particles[index].value[SLOT_X];
+}
+
+/* Zeroed room for every particle's state. NULL when out of memory. */
+static inline double *alloc_scene_states(const scene *world)
+{
+    return calloc(world->count, state_size(world->shape) * sizeof(double));
+}
+
+/* Walls bound the first positions, up to three. */
+static inline size_t walled_axes(const scene *world)
+{
+    return smaller(3, position_count(world->shape));
+}
+
 /* Kinetic plus potential, per unit mass, of the group that starts at particle `first`; NaN if there is no potential. */
 double sb_scene_energy(const scene *world, size_t first, const sb_state *states);
+
+/* An invariant is a quantity that the true motion should keep: a model's own, or the energy of a problem with a
+ * potential. */
+static inline size_t invariant_count(const scene *world)
+{
+    return world->model ? (size_t)world->model->invariants.result_count : world->problem->potential != NULL;
+}
+
+static inline const char *invariant_name(const scene *world, size_t index)
+{
+    return world->model ? world->model->invariant_names[index] : "energy";
+}
+
+/* Gives each invariant of the group that starts at particle `first`. `states` are every particle's. */
+void sb_scene_invariants(const scene *world, size_t first, double t, const double *states,
+                         double values[MAX_INVARIANTS]);

@@ -43,7 +43,7 @@ static inline bool method_remembers(const sb_method *method)
 }
 
 typedef struct simulation {
-    sb_particles particles;
+    state_arrays particles;
     void *parameters; /* an array for each parameter that varies */
     sb_stepper **steppers;
     size_t stepper_count;        /* one, unless each particle has walls of its own */
@@ -72,7 +72,8 @@ sb_status sb_simulation_advance(simulation *running, const schedule *plan, uint6
 /* One step that is on no schedule. */
 sb_status sb_simulation_step(simulation *running, double t, double h);
 
-void sb_simulation_read(const simulation *running, sb_state *states);
+/* Gives every particle's state. */
+void sb_simulation_read(const simulation *running, double *states);
 
 /* Of the force so far, per particle. */
 double sb_simulation_evaluations(const simulation *running);

@@ -199,8 +199,27 @@ static void confirm(ladder *chosen, const ladder *full, bool velocities, sb_prec
         find_asymptotic_pair(chosen, velocities, precision, known->order, fit);
 }
 
+/* There is no error to steer by, so unless the steps are chosen, they are a fixed series of halvings. */
+static sb_status run_without_reference(const tested_integrator *tested, const double *dts, size_t count, ladder *result)
+{
+    enum { RUNGS = 8, FEWEST_STEPS = 128 };
+    sb_status status = SB_OK;
+    *result = EMPTY_LADDER;
+    for (size_t i = 0; i < (count ? count : RUNGS) && status == SB_OK; i++) {
+        const double dt = count ? dts[i] : ldexp(tested->truth->t_end / FEWEST_STEPS, -(int)i);
+        if (tested->observer.before_run)
+            tested->observer.before_run(tested->observer.self, dt);
+        status = tested->run(tested, dt, &result->rungs[result->count++]);
+    }
+    result->fit = result->velocity_fit =
+        (order_fit){.verdict = SB_INCONCLUSIVE, .cause = CAUSE_NO_REFERENCE, .order = NAN, .slope = NAN};
+    return status;
+}
+
 sb_status sb_measure_ladder(const tested_integrator *tested, const double *dts, size_t count, ladder *result)
 {
+    if (tested->truth && tested->truth->kind == REFERENCE_NONE)
+        return run_without_reference(tested, dts, count, result);
     if (count == 0)
         return climb_ladder(tested, result);
     sb_status status = SB_OK;

@@ -25,11 +25,14 @@ static const double LEAST_SPEED_SHARE = 0.05;
  * changes by a bounded factor, since one estimate can be small or large by chance. */
 static const double SAFETY = 0.85, LEAST_FACTOR = 0.2, MOST_FACTOR = 4, ERROR_EXPONENT = -1.0 / 8;
 
-bool sb_adaptive_alloc(adaptive_control *control, size_t group)
+/* Steps within this factor of the shortest have shrunk to nothing, as they do toward a singularity. */
+static const double NEARLY_SHORTEST = 1e3;
+
+bool sb_adaptive_alloc(adaptive_control *control, state_shape shape, size_t group)
 {
-    *control = (adaptive_control){.before = calloc(STATE_ARRAYS * group, sizeof(double)),
-                                  .probe = calloc(2 * STATE_ARRAYS * group, sizeof(double))};
-    return control->before && control->probe && sb_gsl_system_alloc(&control->system, gsl_odeiv2_step_rk8pd, group) &&
+    *control = (adaptive_control){.before = calloc(state_size(shape) * group, sizeof(double)),
+                                  .probe = calloc(3 * state_size(shape) * group, sizeof(double))};
+    return control->before && control->probe && sb_gsl_system_alloc(&control->system, gsl_odeiv2_step_rk8pd, shape, group) &&
            sb_friction_alloc(&control->friction, &control->system);
 }
 
@@ -57,10 +60,10 @@ static double largest(const double *values, size_t count)
  * such as x - y would hardly change where x and y are close. */
 static double force_change(const adaptive_control *control, const double times[2], const double nudges[2])
 {
-    const size_t n = 3 * control->system.count;
-    double *a = control->probe + 2 * n;
+    const size_t n = control->system.velocities, size = control->system.positions + n;
+    double *a = control->probe + size;
     for (size_t k = 0; k < 2; k++) {
-        for (size_t i = 0; i < 2 * n; i++)
+        for (size_t i = 0; i < size; i++)
             control->probe[i] = control->before[i] * (1 + nudges[k] * (1 + (double)(i * 3 % 7) / 4));
         sb_gsl_system_force(&control->system, times[k] * (1 - 3 * nudges[k]), control->probe, a + k * n);
     }
@@ -100,8 +103,7 @@ static double sensitivity(const adaptive_control *control, double t)
 /* The speed that errors in the state are set against. */
 static double speed_scale(const adaptive_control *control, const double *state)
 {
-    const size_t n = 3 * control->system.count;
-    return fmax(largest(state + n, n), LEAST_SPEED_SHARE * control->memory.top_speed);
+    return fmax(largest(state + control->system.positions, control->system.velocities), LEAST_SPEED_SHARE * control->memory.top_speed);
 }
 
 /* Returns the last step's estimated error, divided by the error that is allowed: at most 1 for a good step. The error
@@ -109,16 +111,16 @@ static double speed_scale(const adaptive_control *control, const double *state)
  * adds, because no shorter step can remove its round-off. `force_terms` is the size of the terms in the force. */
 static double error_ratio(const adaptive_control *control, double h, double force_terms)
 {
-    const size_t n = 3 * control->system.count;
+    const size_t p = control->system.positions, n = control->system.velocities;
     const double *after = control->system.state;
     double gain = 0; /* the change in velocity, to which the estimate's own round-off is proportional */
-    for (size_t i = n; i < 2 * n; i++)
+    for (size_t i = p; i < p + n; i++)
         gain = fmax(gain, fabs(after[i] - control->before[i]));
     const double speed =
         fmax(speed_scale(control, control->before), speed_scale(control, after)) + 2 * gain + h * force_terms / 4;
-    const double reach = fmax(largest(control->before, n), largest(after, n)) + h * speed;
-    const double x_error = largest(control->system.error, n);
-    const double v_error = largest(control->system.error + n, n);
+    const double reach = fmax(largest(control->before, p), largest(after, p)) + h * speed;
+    const double x_error = largest(control->system.error, p);
+    const double v_error = largest(control->system.error + p, n);
     if (!isfinite(reach + x_error + v_error))
         return HUGE_VAL;
     return fmax(x_error > 0 ? x_error / reach : 0, v_error > 0 ? v_error / speed : 0) / control->tolerance;
@@ -142,32 +144,38 @@ static double try_step(adaptive_control *control, double t, double h)
  * coordinate that is slower than 100 times their sum may therefore be stuck. */
 static void look_for_friction(adaptive_control *control, double t, double h)
 {
-    const size_t n = 3 * control->system.count;
+    const size_t p = control->system.positions, n = control->system.velocities;
     const double allowed = control->tolerance * speed_scale(control, control->before);
-    const double jump = largest(control->system.error + n, n) / h;
+    const double jump = largest(control->system.error + p, n) / h;
     const double slow = 100 * (allowed + jump * shortest_step(control));
     if (isfinite(slow))
         control->memory.sticks |= sb_friction_catch(&control->friction, t, control->system.state, slow, allowed / h);
 }
 
-static sb_status step(const sb_step *step)
+static sb_status give_up(adaptive_control *control, no_reference_cause cause)
 {
-    adaptive_control *control = (adaptive_control *)step->method->user;
+    control->failure = cause;
+    return SB_NO_REFERENCE;
+}
+
+static sb_status step(integrator *self, const sb_job *step)
+{
+    adaptive_control *control = (adaptive_control *)((char *)self - offsetof(adaptive_control, running));
     gsl_system *system = &control->system;
     controller_memory *memory = &control->memory;
-    const size_t n = 3 * system->count;
-    const size_t bytes = 2 * n * sizeof(double);
+    const size_t p = system->positions, n = system->velocities;
+    const size_t bytes = (p + n) * sizeof(double);
     const double shortest = shortest_step(control);
     const double budget = STEPS_AT_START + STEPS_EARNED * ((step->t + step->h) / control->t_end);
-    sb_gsl_system_load(system, step, 0);
+    sb_gsl_system_load(system, control->force, step, 0);
 
     for (double done = 0; done < step->h;) {
         memcpy(control->before, system->state, bytes);
         if (memory->steps == 0)
             memory->force_variation = measure_force_variation(control);
         if ((double)++memory->steps > budget)
-            return SB_NO_REFERENCE;
-        memory->top_speed = fmax(memory->top_speed, largest(control->before + n, n));
+            return give_up(control, memory->next_h < NEARLY_SHORTEST * shortest ? SINGULAR : TOO_MANY_STEPS);
+        memory->top_speed = fmax(memory->top_speed, largest(control->before + p, n));
         const double planned = fmax(memory->next_h, shortest);
         const bool last = planned >= step->h - done;
         const double h = last ? step->h - done : planned;
@@ -178,7 +186,7 @@ static sb_status step(const sb_step *step)
         /* A last step that was cut short to fit says nothing against the length that was planned. */
         memory->next_h = last && ratio <= 1 && h < planned ? fmax(ideal, planned) : ideal;
         if (forced && !isfinite(ratio))
-            return SB_NO_REFERENCE;
+            return give_up(control, NOT_FINITE);
         memory->steps += forced ? FORCED_STEP_COST : 0;
         if (ratio <= 1 || forced)
             done = last ? step->h : done + h;
@@ -193,7 +201,23 @@ static sb_status step(const sb_step *step)
     return SB_OK;
 }
 
+/* The control outlasts its steppers. */
+static void leave_control(integrator *self)
+{
+    (void)self;
+}
+
+static sb_status create(const integrator_setup *setup, integrator **made)
+{
+    adaptive_control *control = (adaptive_control *)setup->method->user;
+    control->force = setup->force;
+    control->running = (integrator){.step = step, .destroy = leave_control, .tile = WALL_TILE};
+    *made = &control->running;
+    return SB_OK;
+}
+
 sb_method sb_adaptive_method(adaptive_control *control)
 {
-    return (sb_method){.name = "reference", .step = step, .user = control};
+    control->scheme = (sb_scheme){.create = create};
+    return (sb_method){.name = "reference", .step = sb_has_scheme, .user = control};
 }

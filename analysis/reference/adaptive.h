@@ -7,6 +7,7 @@
 
 #include <float.h>
 
+#include "analysis/internal/reference.h"
 #include "analysis/reference/friction.h"
 
 /* What the controller has learnt about one group's motion. */
@@ -18,8 +19,12 @@ typedef struct controller_memory {
     bool sticks;            /* dry friction has held a coordinate */
 } controller_memory;
 
-/* What the method's `user` points to. */
+/* What the method's `user` points to. It serves one stepper at a time. */
 typedef struct adaptive_control {
+    sb_scheme scheme;
+    integrator running;
+    evaluator *force;
+    no_reference_cause failure; /* of the last step that failed */
     gsl_system system;
     dry_friction friction;
     double *before; /* the state before a trial step */
@@ -34,7 +39,7 @@ typedef struct adaptive_control {
 } adaptive_control;
 
 /* False when out of memory. The control may be freed either way. */
-bool sb_adaptive_alloc(adaptive_control *control, size_t group);
+bool sb_adaptive_alloc(adaptive_control *control, state_shape shape, size_t group);
 void sb_adaptive_free(adaptive_control *control);
 
 /* Its steps fail with SB_NO_REFERENCE where the force is not finite, or the work has no end in sight. */

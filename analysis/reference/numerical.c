@@ -25,16 +25,18 @@ typedef struct track {
 struct numerical {
     const scene *world;
     double t_end, longest;
-    size_t size; /* of a group */
+    size_t size;  /* the particles in a group */
+    size_t width; /* the numbers in their states */
     track *tracks;
-    sb_state *from, *to;  /* for each particle */
+    double *from, *to;    /* for each particle */
+    double *node_states;  /* of one group */
     double *coefficients; /* for each particle and component, of its change since `from` */
     double nodes[NODES];  /* in [0, 1] */
 
     /* The groups take turns on one stepper. */
     adaptive_control control;
     sb_method method;
-    sb_particles particles;
+    state_arrays particles;
     sb_stepper *stepper;
     size_t bound_group;
     void *parameters; /* of each body, under a coupled force */
@@ -47,15 +49,18 @@ numerical *sb_numerical_create(const scene *world, double t_end, double toleranc
         return NULL;
     *solver = (numerical){.world = world, .t_end = t_end, .longest = t_end / min_steps, .size = group_size(world)};
     solver->tracks = calloc(world->count / solver->size, sizeof(track));
-    solver->from = calloc(2 * world->count, sizeof(sb_state));
-    solver->coefficients = calloc(world->count * STATE_ARRAYS * NODES, sizeof(double));
+    const size_t values = world->count * state_size(world->shape);
+    solver->width = solver->size * state_size(world->shape);
+    solver->from = calloc(2 * values + solver->width, sizeof(double));
+    solver->coefficients = calloc(values * NODES, sizeof(double));
     if (!solver->tracks || !solver->from || !solver->coefficients ||
-        !sb_adaptive_alloc(&solver->control, solver->size) ||
-        sb_particles_alloc(&solver->particles, solver->size, SB_F64) != SB_OK) {
+        !sb_adaptive_alloc(&solver->control, world->shape, solver->size) ||
+        alloc_states(&solver->particles, world->shape, solver->size, SB_F64) != SB_OK) {
         sb_numerical_destroy(solver);
         return NULL;
     }
-    solver->to = solver->from + world->count;
+    solver->to = solver->from + values;
+    solver->node_states = solver->to + values;
     solver->control.tolerance = tolerance;
     solver->control.t_end = t_end;
     solver->method = sb_adaptive_method(&solver->control);
@@ -70,7 +75,7 @@ void sb_numerical_destroy(numerical *solver)
     if (!solver)
         return;
     sb_stepper_destroy(solver->stepper);
-    sb_particles_free(&solver->particles);
+    free(solver->particles.block);
     sb_adaptive_free(&solver->control);
     free(solver->parameters);
     free(solver->tracks);
@@ -83,7 +88,7 @@ void sb_numerical_rewind(numerical *solver)
 {
     for (size_t i = 0; i < solver->world->count; i++) {
         solver->tracks[i / solver->size] = (track){.memory.next_h = solver->longest / 1000};
-        solver->to[i] = start_of(&solver->world->particles[i]);
+        memcpy(state_in(solver->world, solver->to, i), start_state(solver->world, i), state_size(solver->world->shape) * sizeof(double));
     }
 }
 
@@ -108,7 +113,13 @@ static sb_status bind(numerical *solver, size_t group)
         if (!(solver->parameters = sb_vary_force(world, SB_F64, &def.force)))
             return SB_NO_MEMORY;
     }
-    return sb_stepper_create(&def, &solver->particles, &solver->stepper);
+    return create_stepper(&def, &solver->particles, &solver->stepper);
+}
+
+static void read_group(const numerical *solver, double *states)
+{
+    for (size_t i = 0; i < solver->size; i++)
+        get_state(&solver->particles, i, state_in(solver->world, states, i));
 }
 
 /* When the force next jumps after time t. */
@@ -124,7 +135,7 @@ static sb_status leave_knot(numerical *solver, size_t group, double h, uint64_t 
     const track *path = &solver->tracks[group];
     const sb_status status = bind(solver, group);
     for (size_t i = 0; i < solver->size; i++)
-        sb_particles_set(&solver->particles, i, solver->from[group * solver->size + i]);
+        set_state(&solver->particles, i, state_in(solver->world, solver->from, group * solver->size + i));
     solver->control.memory = path->memory;
     solver->control.memory.next_h = h;
     solver->control.memory.steps = steps_so_far;
@@ -143,8 +154,8 @@ static sb_status revisit(numerical *solver, size_t group, double h)
 static sb_status advance(numerical *solver, size_t group)
 {
     track *path = &solver->tracks[group];
-    const size_t first = group * solver->size;
-    memcpy(solver->from + first, solver->to + first, solver->size * sizeof(sb_state));
+    const size_t first = group * solver->width;
+    memcpy(solver->from + first, solver->to + first, solver->width * sizeof(double));
     path->from_t = path->to_t;
     const double stop =
         fmin(next_jump(solver, group, path->from_t), path->from_t < solver->t_end ? solver->t_end : HUGE_VAL);
@@ -156,8 +167,7 @@ static sb_status advance(numerical *solver, size_t group)
         return status == SB_OK ? SB_NO_REFERENCE : status;
     const uint64_t contacts = sb_stepper_get_report(solver->stepper).contacts;
     status = leave_knot(solver, group, path->to_t - path->from_t, path->memory.steps);
-    for (size_t i = 0; i < solver->size; i++)
-        solver->to[first + i] = sb_particles_get(&solver->particles, i);
+    read_group(solver, solver->to + first);
 
     /* A particle that slides takes its step twice: once freely, and once held on the wall. */
     const uint64_t tries = solver->control.memory.steps - path->memory.steps;
@@ -168,60 +178,49 @@ static sb_status advance(numerical *solver, size_t group)
     return status;
 }
 
-static double *component(sb_state *state, size_t k)
+/* Of value k among the group's states. */
+static double *coefficients_of(const numerical *solver, size_t group, size_t k)
 {
-    return (k < 3 ? state->x : state->v) + k % 3;
-}
-
-static double *coefficients_of(const numerical *solver, size_t particle, size_t k)
-{
-    return solver->coefficients + (particle * STATE_ARRAYS + k) * NODES;
+    return solver->coefficients + (group * solver->width + k) * NODES;
 }
 
 static sb_status fit_polynomials(numerical *solver, size_t group)
 {
     const track *path = &solver->tracks[group];
-    const size_t first = group * solver->size;
+    const size_t first = group * solver->width;
     for (size_t node = 0; node < NODES; node++) {
         const sb_status status = revisit(solver, group, solver->nodes[node] * (path->to_t - path->from_t));
         if (status != SB_OK)
             return status;
-        for (size_t i = 0; i < solver->size; i++) {
-            sb_state state = sb_particles_get(&solver->particles, i);
-            for (size_t k = 0; k < STATE_ARRAYS; k++)
-                coefficients_of(solver, first + i, k)[node] =
-                    *component(&state, k) - *component(&solver->from[first + i], k);
-        }
+        read_group(solver, solver->node_states);
+        for (size_t k = 0; k < solver->width; k++)
+            coefficients_of(solver, group, k)[node] = solver->node_states[k] - solver->from[first + k];
     }
-    for (size_t i = 0; i < solver->size * STATE_ARRAYS; i++) {
+    for (size_t k = 0; k < solver->width; k++) {
         double values[NODES];
-        memcpy(values, coefficients_of(solver, first, i), sizeof values);
-        gsl_poly_dd_init(coefficients_of(solver, first, i), solver->nodes, values, NODES);
+        memcpy(values, coefficients_of(solver, group, k), sizeof values);
+        gsl_poly_dd_init(coefficients_of(solver, group, k), solver->nodes, values, NODES);
     }
     return SB_OK;
 }
 
-static void interpolate(const numerical *solver, size_t group, double t, sb_state *states)
+static void interpolate(const numerical *solver, size_t group, double t, double *states)
 {
     const track *path = &solver->tracks[group];
     const double share = (t - path->from_t) / (path->to_t - path->from_t);
-    for (size_t i = 0; i < solver->size; i++) {
-        const size_t particle = group * solver->size + i;
-        states[i] = solver->from[particle];
-        for (size_t k = 0; k < STATE_ARRAYS; k++)
-            *component(&states[i], k) +=
-                gsl_poly_dd_eval(coefficients_of(solver, particle, k), solver->nodes, NODES, share);
-    }
+    for (size_t k = 0; k < solver->width; k++)
+        states[k] = solver->from[group * solver->width + k] +
+                    gsl_poly_dd_eval(coefficients_of(solver, group, k), solver->nodes, NODES, share);
 }
 
-sb_status sb_numerical_at(numerical *solver, size_t group, double t, sb_state *states)
+sb_status sb_numerical_at(numerical *solver, size_t group, double t, double *states)
 {
     track *path = &solver->tracks[group];
     sb_status status = SB_OK;
     while (path->to_t < t && status == SB_OK)
         status = advance(solver, group);
     if (status != SB_OK || t == path->to_t) {
-        memcpy(states, solver->to + group * solver->size, solver->size * sizeof(sb_state));
+        memcpy(states, solver->to + group * solver->width, solver->width * sizeof(double));
         return status;
     }
 
@@ -232,18 +231,22 @@ sb_status sb_numerical_at(numerical *solver, size_t group, double t, sb_state *s
         return status;
     }
     status = revisit(solver, group, t - path->from_t);
-    for (size_t i = 0; i < solver->size; i++)
-        states[i] = sb_particles_get(&solver->particles, i);
+    read_group(solver, states);
     if (status == SB_OK && !path->smooth && solver->control.memory.steps > COSTLY) {
-        memcpy(solver->from + group * solver->size, states, solver->size * sizeof(sb_state));
+        memcpy(solver->from + group * solver->width, states, solver->width * sizeof(double));
         path->from_t = t;
     }
     return status;
 }
 
-sb_status sb_numerical_next_knot(numerical *solver, size_t group, double *t, sb_state *states)
+sb_status sb_numerical_next_knot(numerical *solver, size_t group, double *t, double *states)
 {
     const sb_status status = advance(solver, group);
     *t = solver->tracks[group].to_t;
     return status == SB_OK ? sb_numerical_at(solver, group, *t, states) : status;
+}
+
+no_reference_cause sb_numerical_failure(const numerical *solver)
+{
+    return solver->control.failure;
 }

@@ -5,7 +5,7 @@
  * reached by one more step from the first. */
 #pragma once
 
-#include "analysis/internal/scene.h"
+#include "analysis/internal/reference.h"
 
 typedef struct numerical numerical;
 
@@ -17,7 +17,10 @@ void sb_numerical_rewind(numerical *solver);
 
 /* Fills in the states of group `group` at time t, which must not decrease between rewinds. Returns SB_NO_REFERENCE,
  * SB_ENDLESS_IMPACTS or SB_NO_MEMORY. */
-sb_status sb_numerical_at(numerical *solver, size_t group, double t, sb_state *states);
+sb_status sb_numerical_at(numerical *solver, size_t group, double t, double *states);
 
 /* Moves the group on to its next knot, and gives the time and the states there. Fails as sb_numerical_at does. */
-sb_status sb_numerical_next_knot(numerical *solver, size_t group, double *t, sb_state *states);
+sb_status sb_numerical_next_knot(numerical *solver, size_t group, double *t, double *states);
+
+/* Why the last call returned SB_NO_REFERENCE. */
+no_reference_cause sb_numerical_failure(const numerical *solver);

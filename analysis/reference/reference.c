@@ -28,6 +28,8 @@ static const double LARGEST_UNCERTAINTY = 1e-6;
 static bool begin_paths(reference *truth)
 {
     const problem *kind = truth->world->problem;
+    if (truth->world->model) /* [exact] knows nothing of walls */
+        return has_closed_form(truth->world) && !has_walls(truth->world->particles);
     for (size_t i = 0; i < truth->world->count; i++) {
         truth->paths[i] = (exact_path){.particle = &truth->world->particles[i], .opens = kind->opens};
         if (!kind->closed_form || !kind->closed_form->begin(&truth->paths[i]))
@@ -49,25 +51,32 @@ static double allowance(const comparison *seen)
 }
 
 /* Compares at the fine run's knots; in a long run, at some of them. */
-static sb_status compare_group(reference *truth, numerical *other, size_t group, sb_state *others, comparison *seen)
+static sb_status compare_group(reference *truth, numerical *other, size_t group, double *others, comparison *seen)
 {
     enum { MANY_KNOTS = 20000, SPARSELY = 13 };
     const size_t size = group_size(truth->world);
-    sb_state *states = truth->states + group * size;
+    const scene *world = truth->world;
+    double *states = state_in(world, truth->states, group * size);
+    truth->failure = (reference_failure){CHAOTIC, 0};
     for (double t = 0; t < truth->t_end;) {
         sb_status status = sb_numerical_next_knot(truth->solver, group, &t, states);
+        const numerical *last_used = status == SB_OK ? other : truth->solver;
         if (status == SB_OK && ++seen->knots > MANY_KNOTS && seen->knots % SPARSELY != 0 && t < truth->t_end)
             continue;
         if (status == SB_OK)
             status = sb_numerical_at(other, group, t, others);
-        if (status != SB_OK)
+        if (status != SB_OK) {
+            truth->failure.cause = sb_numerical_failure(last_used);
             return status;
-        for (size_t i = 0; i < size; i++) {
-            const sb_state start = start_of(&truth->world->particles[group * size + i]);
-            seen->apart = fmax(seen->apart, distance(states[i].x, others[i].x));
-            seen->moved = fmax(seen->moved, distance(states[i].x, start.x));
-            seen->size = fmax(seen->size, length_of(states[i].x));
         }
+        for (size_t i = 0; i < size; i++) {
+            const double *state = state_in(world, states, i);
+            seen->apart = fmax(seen->apart, state_distance(world->shape, state, state_in(world, others, i)));
+            seen->moved = fmax(seen->moved, state_distance(world->shape, state, start_state(world, group * size + i)));
+            seen->size = fmax(seen->size, state_distance(world->shape, state, NULL));
+        }
+        if (seen->apart <= allowance(seen))
+            truth->failure.t = t;
         if (seen->knots > MANY_KNOTS && seen->apart > 1000 * allowance(seen))
             break; /* chaos: the rest could not mend it */
     }
@@ -86,7 +95,7 @@ static sb_status cross_check(reference *truth, double tolerance, int min_steps, 
 {
     const scene *world = truth->world;
     numerical *rough = sb_numerical_create(world, truth->t_end, tolerance, min_steps);
-    sb_state *others = calloc(group_size(world), sizeof *others);
+    double *others = calloc(group_size(world), state_size(world->shape) * sizeof *others);
     sb_status status = rough && others ? SB_OK : SB_NO_MEMORY;
     sb_numerical_rewind(truth->solver);
     for (size_t group = 0; group < world->count / group_size(world) && status == SB_OK && found->close; group++) {
@@ -138,10 +147,15 @@ static sb_status start_gsl(reference *truth)
 sb_status sb_reference_create(const scene *world, reference_kind kind, double t_end, reference *made)
 {
     *made = (reference){.world = world, .kind = REFERENCE_ANALYTIC, .t_end = t_end};
-    made->states = calloc(world->count, sizeof *made->states);
+    made->states = alloc_scene_states(world);
     made->paths = calloc(world->count, sizeof *made->paths);
-    sb_status status = made->states && made->paths ? SB_OK : SB_NO_MEMORY;
-    if (status == SB_OK && (kind == REFERENCE_GSL || !begin_paths(made)))
+    made->exact_results = calloc(2 * state_size(world->shape), sizeof(double));
+    sb_status status = made->states && made->paths && made->exact_results ? SB_OK : SB_NO_MEMORY;
+    if (status == SB_OK && kind == REFERENCE_NONE) {
+        made->kind = kind;
+        for (size_t k = 0; k < world->count * state_size(world->shape); k++)
+            made->states[k] = (double)NAN;
+    } else if (status == SB_OK && (kind == REFERENCE_GSL || !begin_paths(made)))
         status = kind == REFERENCE_ANALYTIC ? SB_UNSUPPORTED : start_gsl(made);
     if (status == SB_OK)
         status = sb_reference_seek(made, t_end); /* so that a failure comes now, and not halfway through a table */
@@ -155,12 +169,27 @@ void sb_reference_destroy(reference *truth)
     sb_numerical_destroy(truth->solver);
     free(truth->states);
     free(truth->paths);
-    *truth = (reference){0};
+    free(truth->exact_results);
+    *truth = (reference){.failure = truth->failure};
+}
+
+static sb_status exact_state(reference *truth, size_t index, double t, double *state)
+{
+    const scene *world = truth->world;
+    if (!world->model)
+        return world->problem->closed_form->at(&truth->paths[index], t, (sb_state *)state);
+    sb_model_evaluate(world->model, &world->model->exact, t, NULL, world->particles[index].value, truth->exact_results);
+    memcpy(state, truth->exact_results, state_size(world->shape) * sizeof *state);
+    return SB_OK;
 }
 
 sb_status sb_reference_seek(reference *truth, double t)
 {
     const scene *world = truth->world;
+    if (truth->kind == REFERENCE_NONE) {
+        truth->t = t;
+        return SB_OK;
+    }
     if (t < truth->t && truth->solver)
         sb_numerical_rewind(truth->solver);
     else if (t < truth->t)
@@ -169,13 +198,35 @@ sb_status sb_reference_seek(reference *truth, double t)
 
     const size_t size = group_size(world);
     for (size_t i = 0; i < world->count; i += size) {
-        sb_state *state = &truth->states[i];
+        double *state = state_in(world, truth->states, i);
         const sb_status status = truth->solver ? sb_numerical_at(truth->solver, i / size, t, state)
-                                               : world->problem->closed_form->at(&truth->paths[i], t, state);
+                                               : exact_state(truth, i, t, state);
         if (status != SB_OK)
             return status;
-        if (!isfinite(state->x[0] + state->x[1] + state->x[2] + state->v[0] + state->v[1] + state->v[2]))
+        double sum = 0;
+        for (size_t k = 0; k < state_size(world->shape); k++)
+            sum += state[k];
+        if (!isfinite(sum)) {
+            truth->failure = (reference_failure){NOT_FINITE, t};
             return SB_NO_REFERENCE;
+        }
     }
     return SB_OK;
+}
+
+double sb_reference_horizon(const scene *world, reference_kind kind, reference_failure failure)
+{
+    enum { TRIES = 6 };
+    double t = failure.t;
+    for (int tries = 0; tries < TRIES && t > 1e-290; tries++) {
+        const double unit = pow(10, floor(log10(t)) - 1); /* of the second digit */
+        t = floor(0.99 * t / unit) * unit;
+        reference trial;
+        const sb_status status = sb_reference_create(world, kind, t, &trial);
+        sb_reference_destroy(&trial);
+        if (status != SB_NO_REFERENCE)
+            return status == SB_OK ? t : 0;
+        t = fmin(trial.failure.t, t * pow(0.8, tries * tries + 1));
+    }
+    return 0;
 }

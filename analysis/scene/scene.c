@@ -4,16 +4,12 @@
 #include <stdio.h>
 
 #include "analysis/internal/vectors.h"
+#include "analysis/scene/settings.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/names.h"
 #include "integrators/internal/rules.h"
 
-/* The assignment that decides each slot, or NULL. */
-typedef struct choices {
-    const assignment *of[SLOTS];
-} choices;
-
-__attribute__((format(printf, 3, 4))) static sb_status refuse(scene_error *error, const assignment *culprit,
+sb_status sb_refuse_setting(scene_error *error, const assignment *culprit,
                                                               const char *format, ...)
 {
     va_list arguments;
@@ -29,16 +25,16 @@ static sb_status name_formula_parameter(scene *made, const assignment *given, in
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
     const char *name = given->name;
     if (name[strspn(name, letters)] != '\0' || name[0] == '\0' || (name[0] >= '0' && name[0] <= '9'))
-        return refuse(error, given, "'%.60s' cannot be a name in a formula: use letters, digits and _", name);
+        return sb_refuse_setting(error, given, "'%.60s' cannot be a name in a formula: use letters, digits and _", name);
     if (list_has_word(RESERVED_NAMES, name))
-        return refuse(error, given, "'%s' already has a meaning in formulas; choose another name", name);
+        return sb_refuse_setting(error, given, "'%s' already has a meaning in formulas; choose another name", name);
     for (*slot = 0; *slot < SB_MAX_PARAMETERS; ++*slot) {
         if (!made->names.of[*slot]) {
             made->names.of[*slot] = name;
             return SB_OK;
         }
     }
-    return refuse(error, given, "'%.60s' is past the limit of %d parameters", name, SB_MAX_PARAMETERS);
+    return sb_refuse_setting(error, given, "'%.60s' is past the limit of %d parameters", name, SB_MAX_PARAMETERS);
 }
 
 /* Of two ways to say one thing, the higher rank wins. */
@@ -50,7 +46,7 @@ static sb_status settle_rivals(choices *chosen, scene_error *error)
         const assignment *one = all.of[rivals[i][0]];
         const assignment *other = all.of[rivals[i][1]];
         if (one && other && one->rank == other->rank)
-            return refuse(error, other, "'%s' and '%s' set the same thing; give only one", one->name, other->name);
+            return sb_refuse_setting(error, other, "'%s' and '%s' set the same thing; give only one", one->name, other->name);
         if (one && other)
             chosen->of[rivals[i][one->rank > other->rank]] = NULL;
     }
@@ -64,13 +60,13 @@ static sb_status choose(const scene_def *def, scene *made, choices *chosen, scen
         int slot = sb_slot_named(&made->names, given->name);
         if (slot < 0 && !def->problem->takes_formulas) {
             error->cause = SCENE_UNKNOWN_NAME;
-            return refuse(error, given, "%.60s has no parameter '%.60s'", def->problem->name, given->name);
+            return sb_refuse_setting(error, given, "%.60s has no parameter '%.60s'", def->problem->name, given->name);
         }
         if (slot < 0 && name_formula_parameter(made, given, &slot, error) != SB_OK)
             return SB_INVALID;
         const assignment *earlier = chosen->of[slot];
         if (earlier && earlier->rank == given->rank && (earlier->varies || given->varies))
-            return refuse(error, given, "'%.60s' is varied, and given a second time as well", given->name);
+            return sb_refuse_setting(error, given, "'%.60s' is varied, and given a second time as well", given->name);
         chosen->of[slot] = given;
     }
     return settle_rivals(chosen, error);
@@ -85,12 +81,12 @@ static sb_status count_particles(scene *made, const choices *chosen, scene_error
         if (!list || !list->varies)
             continue;
         if (first && list->count != first->count)
-            return refuse(error, list, "'%.60s' has %zu values and '%.60s' has %zu, but varied lists pair by position",
+            return sb_refuse_setting(error, list, "'%.60s' has %zu values and '%.60s' has %zu, but varied lists pair by position",
                           first->name, first->count, list->name, list->count);
         if (list->count > MAX_SCENE_PARTICLES)
-            return refuse(error, list, "'%.60s' has more values than the limit of %d", list->name, MAX_SCENE_PARTICLES);
+            return sb_refuse_setting(error, list, "'%.60s' has more values than the limit of %d", list->name, MAX_SCENE_PARTICLES);
         if (bodies && (list->count != bodies || slot >= SLOT_XMIN))
-            return refuse(error, list, "%.60s has %zu bodies in one box, so '%.60s' cannot vary like this",
+            return sb_refuse_setting(error, list, "%.60s has %zu bodies in one box, so '%.60s' cannot vary like this",
                           made->problem->name, bodies, list->name);
         first = list;
     }
@@ -98,23 +94,25 @@ static sb_status count_particles(scene *made, const choices *chosen, scene_error
     return SB_OK;
 }
 
-static sb_status check_walls(const scene *made, const double *p, const choices *chosen, scene_error *error)
+sb_status sb_check_walls(const scene *made, size_t index, const choices *chosen, scene_error *error)
 {
+    const double *p = made->particles[index].value;
+    const double *start = start_state(made, index);
     const char *const *name = made->names.of;
-    for (int axis = 0; axis < 3; axis++) {
-        const int x = SLOT_X + axis;
+    for (int axis = 0; axis < (int)walled_axes(made); axis++) {
+        const double x = start[axis];
         const int min = SLOT_XMIN + axis;
         const int max = SLOT_XMAX + axis;
         if (!(p[min] < p[max]))
-            return refuse(error, chosen->of[max], "%s=%g must be above %s=%g", name[max], p[max], name[min], p[min]);
-        const int crossed = p[x] < p[min] ? min : max;
-        if (p[x] < p[min] || p[x] > p[max])
-            return refuse(error, chosen->of[x], "the start %s=%g is beyond the wall %s=%g", name[x], p[x],
+            return sb_refuse_setting(error, chosen->of[max], "%s=%g must be above %s=%g", name[max], p[max], name[min], p[min]);
+        const int crossed = x < p[min] ? min : max;
+        if (x < p[min] || x > p[max])
+            return sb_refuse_setting(error, chosen->of[SLOT_X + axis], "the start %s=%g is beyond the wall %s=%g", made->state_names[axis], x,
                           name[crossed], p[crossed]);
     }
     for (int slot = SLOT_RESTITUTION; slot <= SLOT_REST_SPEED; slot++)
         if (p[slot] < 0)
-            return refuse(error, chosen->of[slot], "%s=%g must not be negative", name[slot], p[slot]);
+            return sb_refuse_setting(error, chosen->of[slot], "%s=%g must not be negative", name[slot], p[slot]);
     return SB_OK;
 }
 
@@ -129,22 +127,22 @@ static sb_status set_up(scene *made, size_t index, const choices *chosen, scene_
         particle->value[slot] = given->values[given->varies ? index : 0];
         particle->given |= SLOT_BIT(slot);
         if (!isfinite(particle->value[slot]))
-            return refuse(error, given, "'%.60s' must be a finite number", given->name);
+            return sb_refuse_setting(error, given, "'%.60s' must be a finite number", given->name);
     }
     if (is_given(particle, SLOT_FRICTION)) {
         const double kept = particle->value[SLOT_FRICTION];
         if (!(kept > 0))
-            return refuse(error, chosen->of[SLOT_FRICTION],
+            return sb_refuse_setting(error, chosen->of[SLOT_FRICTION],
                           "friction=%g must be above 0: it is the share of speed kept", kept);
         particle->value[SB_C] = 0.0 - log(kept);
     }
     const char *fault = made->problem->complete ? made->problem->complete(particle, index) : NULL;
     if (fault)
-        return refuse(error, NULL, "%s", fault);
+        return sb_refuse_setting(error, NULL, "%s", fault);
     for (int slot = 0; slot < SLOTS; slot++)
         if (particle->value[slot] != made->particles->value[slot])
             made->varied |= SLOT_BIT(slot);
-    return check_walls(made, particle->value, chosen, error);
+    return sb_check_walls(made, index, chosen, error);
 }
 
 static sb_status compile_formulas(const scene_def *def, scene *made, scene_error *error)
@@ -171,7 +169,13 @@ static sb_status compile_formulas(const scene_def *def, scene *made, scene_error
 sb_status sb_scene_create(const scene_def *def, scene *made, scene_error *error)
 {
     *error = (scene_error){0};
-    *made = (scene){.problem = def->problem, .names = sb_names_of(def->problem)};
+    static const char *const coordinates[] = {"x", "y", "z", "vx", "vy", "vz"};
+    *made = (scene){.problem = def->problem,
+                    .names = sb_names_of(def->problem),
+                    .shape = PARTICLE_SHAPE,
+                    .state_names = coordinates};
+    if (def->model_text)
+        return sb_create_model_scene(def, made, error);
     choices chosen = {0};
     sb_status status = choose(def, made, &chosen, error);
     if (status == SB_OK)
@@ -193,7 +197,12 @@ sb_status sb_scene_create(const scene_def *def, scene *made, scene_error *error)
 
 void sb_scene_destroy(scene *world)
 {
-    sb_formula_destroy(world->formula);
+    if (!world->model)
+        sb_formula_destroy(world->formula);
+    sb_model_destroy(world->model);
+    free(world->starts);
+    world->model = NULL;
+    world->starts = NULL;
     free(world->particles);
     world->formula = NULL;
     world->particles = NULL;
@@ -229,4 +238,14 @@ double sb_scene_energy(const scene *world, size_t first, const sb_state *states)
     for (size_t i = first; i < first + group_size(world); i++)
         energy += dot(states[i].v, states[i].v) / 2;
     return energy;
+}
+
+void sb_scene_invariants(const scene *world, size_t first, double t, const double *states,
+                         double values[MAX_INVARIANTS])
+{
+    if (world->model)
+        sb_model_evaluate(world->model, &world->model->invariants, t, state_in(world, states, first),
+                          world->particles[first].value, values);
+    else
+        values[0] = sb_scene_energy(world, first, (const sb_state *)states);
 }

@@ -7,46 +7,59 @@
  * the force use SIMD, and the few that are left over go one by one. */
 enum { BATCH = 32 };
 
-typedef struct gsl_workspace {
+typedef struct gsl_scheme {
+    sb_scheme scheme;
+    const gsl_odeiv2_step_type *const *type;
+} gsl_scheme;
+
+typedef struct gsl_integrator {
+    integrator base;
+    evaluator *force;
     gsl_system group, batch;
-} gsl_workspace;
+} gsl_integrator;
 
-static void destroy(void *workspace)
+static void destroy(integrator *base)
 {
-    gsl_workspace *systems = workspace;
-    sb_gsl_system_free(&systems->group);
-    sb_gsl_system_free(&systems->batch);
-    free(systems);
+    gsl_integrator *self = (gsl_integrator *)base;
+    sb_gsl_system_free(&self->group);
+    sb_gsl_system_free(&self->batch);
+    free(self);
 }
 
-static void *create(const sb_method *method, size_t coupled_count)
+static sb_status step(integrator *base, const sb_job *job)
 {
-    const gsl_odeiv2_step_type *type = *(const gsl_odeiv2_step_type *const *)method->user;
-    gsl_workspace *systems = calloc(1, sizeof *systems);
-    if (systems && !(sb_gsl_system_alloc(&systems->group, type, coupled_count) &&
-                     sb_gsl_system_alloc(&systems->batch, type, BATCH))) {
-        destroy(systems);
-        return NULL;
-    }
-    return systems;
-}
-
-static sb_status step(const sb_step *step)
-{
-    gsl_workspace *systems = step->workspace;
-    for (size_t done = 0; done < step->particles.count;) {
-        gsl_system *system = step->coupled || step->particles.count - done < BATCH ? &systems->group : &systems->batch;
-        sb_gsl_system_load(system, step, done);
-        sb_gsl_system_step(system, step->t, step->h);
+    gsl_integrator *self = (gsl_integrator *)base;
+    for (size_t done = 0; done < job->count;) {
+        gsl_system *system = self->force->coupled || job->count - done < BATCH ? &self->group : &self->batch;
+        sb_gsl_system_load(system, self->force, job, done);
+        sb_gsl_system_step(system, job->t, job->h);
         sb_gsl_system_store(system);
         done += system->count;
     }
     return SB_OK;
 }
 
-#define GSL_STEPPER(type)                                                                                        \
-    .name = "gsl-" #type, .update = "one gsl_odeiv2_step_apply of h, with gsl_odeiv2_step_" #type, .step = step, \
-    .create = create, .destroy = destroy, .user = (const void *)&gsl_odeiv2_step_##type
+static sb_status create(const integrator_setup *setup, integrator **made)
+{
+    const gsl_odeiv2_step_type *type = *((const gsl_scheme *)setup->method->user)->type;
+    const state_shape shape = setup->force->shape;
+    gsl_integrator *self = alloc_lines(sizeof *self);
+    if (!self)
+        return SB_NO_MEMORY;
+    self->base = (integrator){.step = step, .destroy = destroy, .tile = WALL_TILE};
+    self->force = setup->force;
+    if (!sb_gsl_system_alloc(&self->group, type, shape, group_of(setup->force, setup->capacity)) ||
+        (setup->capacity >= BATCH && !sb_gsl_system_alloc(&self->batch, type, shape, BATCH))) {
+        destroy(&self->base);
+        return SB_NO_MEMORY;
+    }
+    *made = &self->base;
+    return SB_OK;
+}
+
+#define GSL_STEPPER(type)                                                                           \
+    .name = "gsl-" #type, .update = "one gsl_odeiv2_step_apply of h, with gsl_odeiv2_step_" #type, \
+    .step = sb_has_scheme, .user = &(const gsl_scheme){{.create = create}, &gsl_odeiv2_step_##type}
 
 static const sb_method gsl_methods[] = {
     {

@@ -3,28 +3,32 @@
 
 #include <gsl/gsl_odeiv2.h>
 
-#include <stepbench/method.h>
+#include "analysis/internal/state.h"
 
-/* The arrays hold x, y, z, vx, vy and vz, each for `count` particles. */
+/* The arrays hold each place of the state in turn, for `count` particles. */
 typedef struct gsl_system {
     gsl_odeiv2_step *stepper;
     size_t count;
+    size_t positions, velocities; /* over all the particles */
+    state_shape shape;
+    void **arrays; /* room for a job's */
     double *state;
     double *error;   /* GSL's estimate for the last step */
     double latest_t; /* the force is never asked about a later time; infinite unless it is about to jump */
-    const sb_step *step;
-    size_t offset; /* of the particles within the step */
+    evaluator *force;
+    const sb_job *job;
+    size_t offset; /* of the particles within the job */
     /* Optional: corrects the accelerations that a step is about to use. */
     void (*amend)(void *amender, double t, const double *state, double *a);
     void *amender;
 } gsl_system;
 
 /* False when out of memory. The system may be freed either way. */
-bool sb_gsl_system_alloc(gsl_system *system, const gsl_odeiv2_step_type *type, size_t count);
+bool sb_gsl_system_alloc(gsl_system *system, const gsl_odeiv2_step_type *type, state_shape shape, size_t count);
 void sb_gsl_system_free(gsl_system *system);
 
-/* Copy the system's particles from the step, starting at `offset`, and back. */
-void sb_gsl_system_load(gsl_system *system, const sb_step *step, size_t offset);
+/* Copy the system's particles from the job, starting at `offset`, and back. */
+void sb_gsl_system_load(gsl_system *system, evaluator *force, const sb_job *job, size_t offset);
 void sb_gsl_system_store(const gsl_system *system);
 
 /* The accelerations in any state of the loaded particles, without `amend`. */

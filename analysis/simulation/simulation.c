@@ -42,7 +42,7 @@ static sb_status share_one_stepper(const scene *world, const sb_stepping *how, s
 {
     sb_stepper_def def = sb_stepper_def_for(world, 0, how);
     made->parameters = sb_vary_force(world, how->precision, &def.force);
-    return made->parameters ? sb_stepper_create(&def, &made->particles, made->steppers) : SB_NO_MEMORY;
+    return made->parameters ? create_stepper(&def, &made->particles, made->steppers) : SB_NO_MEMORY;
 }
 
 static sb_status give_each_a_stepper(const scene *world, const sb_stepping *how, simulation *made)
@@ -50,8 +50,8 @@ static sb_status give_each_a_stepper(const scene *world, const sb_stepping *how,
     sb_status status = SB_OK;
     for (size_t i = 0; i < world->count && status == SB_OK; i++) {
         const sb_stepper_def def = sb_stepper_def_for(world, i, how);
-        const sb_particles one = particles_slice(&made->particles, i, 1);
-        status = sb_stepper_create(&def, &one, &made->steppers[i]);
+        const state_arrays one = slice_states(&made->particles, i, 1);
+        status = create_stepper(&def, &one, &made->steppers[i]);
     }
     return status;
 }
@@ -89,9 +89,9 @@ sb_status sb_simulation_create(const scene *world, const sb_stepping *how, simul
     made->interpreted_ns = interpreted_ns(&first, world->count / made->stepper_count);
     made->steppers = calloc(made->stepper_count, sizeof(sb_stepper *));
     sb_status status =
-        made->steppers ? sb_particles_alloc(&made->particles, world->count, how->precision) : SB_NO_MEMORY;
+        made->steppers ? alloc_states(&made->particles, world->shape, world->count, how->precision) : SB_NO_MEMORY;
     for (size_t i = 0; i < made->particles.count; i++)
-        sb_particles_set(&made->particles, i, start_of(&world->particles[i]));
+        set_state(&made->particles, i, start_state(world, i));
     if (status == SB_OK)
         status = walls_vary(world) ? give_each_a_stepper(world, how, made) : share_one_stepper(world, how, made);
     if (status != SB_OK)
@@ -105,7 +105,7 @@ void sb_simulation_destroy(simulation *running)
         sb_stepper_destroy(running->steppers[i]);
     free(running->steppers);
     free(running->parameters);
-    sb_particles_free(&running->particles);
+    free(running->particles.block);
     *running = (simulation){0};
 }
 
@@ -127,10 +127,10 @@ sb_status sb_simulation_advance(simulation *running, const schedule *plan, uint6
     return status == SB_OK && cut ? sb_simulation_step(running, time_after(plan, to - 1), plan->last_dt) : status;
 }
 
-void sb_simulation_read(const simulation *running, sb_state *states)
+void sb_simulation_read(const simulation *running, double *states)
 {
     for (size_t i = 0; i < running->particles.count; i++)
-        states[i] = sb_particles_get(&running->particles, i);
+        get_state(&running->particles, i, states + i * state_size(running->particles.shape));
 }
 
 double sb_simulation_evaluations(const simulation *running)

@@ -161,8 +161,8 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
         if (step > (double)plan->steps || (step == (double)plan->steps && overshot))
             break;
         sb_status status = sb_reference_seek(truth, time_after(plan, (uint64_t)step));
-        const sb_state state = read_state(run, row, truth->states, &printed);
-        if (status != SB_OK || (status = sb_accumulator_add(&gathered, truth->t, &state)) != SB_OK) {
+        const sb_state state = read_state(run, row, (sb_state *)truth->states, &printed);
+        if (status != SB_OK || (status = sb_accumulator_add(&gathered, truth->t, (const double *)&state)) != SB_OK) {
             (void)sb_accumulator_end(&gathered);
             return status;
         }

@@ -37,7 +37,7 @@ static void draw_reference(figure *plot, const diagnosis *known, view axes)
     series *line = add_series(plot, "reference", STYLE_REFERENCE, STROKE_LINE);
     for (int i = 0; i <= REFERENCE_POINTS; i++) {
         require_run(known->asked, NULL, sb_reference_seek(truth, truth->t_end * i / REFERENCE_POINTS));
-        add_state(line, axes, start + truth->t, truth->states);
+        add_state(line, axes, start + truth->t, (sb_state *)truth->states);
     }
 }
 

@@ -66,20 +66,29 @@ static sb_status describe(sb_formula *formula)
     return find_jumps(&formula->terms[TERM_ACCELERATION], &formula->jumps);
 }
 
+sb_status sb_finish_force(const graph *g, state_shape shape, const int *const terms[FORCE_TERMS], sb_formula **formula)
+{
+    sb_formula *made = calloc(1, sizeof *made);
+    sb_status status = made ? SB_OK : SB_NO_MEMORY;
+    for (int term = 0; term < FORCE_TERMS && status == SB_OK; term++)
+        status = sb_graph_finish(g, terms[term], term == TERM_DAMPING ? 1 : shape.velocities, &made->terms[term]);
+    if (status == SB_OK) {
+        made->shape = shape;
+        describe(made);
+    } else {
+        sb_formula_destroy(made);
+    }
+    *formula = status == SB_OK ? made : NULL;
+    return status;
+}
+
 /* Frees the scope and its graph. */
 static sb_status finish(scope *names, const int *const terms[FORCE_TERMS], const mistake *found, sb_formula **formula)
 {
-    sb_formula *made = found->message ? NULL : calloc(1, sizeof *made);
-    sb_status status = made ? SB_OK : found->message && !names->nodes->out_of_memory ? SB_INVALID : SB_NO_MEMORY;
-    for (int term = 0; term < FORCE_TERMS && status == SB_OK; term++)
-        status = sb_graph_finish(names->nodes, terms[term], term == TERM_DAMPING ? 1 : 3, &made->terms[term]);
-    if (status == SB_OK) {
-        made->shape = PARTICLE;
-        status = describe(made);
-    }
-    if (status != SB_OK)
-        sb_formula_destroy(made);
-    *formula = status == SB_OK ? made : NULL;
+    *formula = NULL;
+    const sb_status status = !found->message               ? sb_finish_force(names->nodes, PARTICLE, terms, formula)
+                             : names->nodes->out_of_memory ? SB_NO_MEMORY
+                                                           : SB_INVALID;
     sb_graph_free(names->nodes);
     sb_scope_free(names);
     return status;

@@ -1,6 +1,7 @@
 /* Reads forces from text. sb_formula_create is the other way in. */
 #pragma once
 
+#include "integrators/graph/graph.h"
 #include "integrators/internal/rules.h"
 #include "integrators/language/span.h"
 
@@ -10,3 +11,6 @@
  *
  * Returns SB_INVALID or SB_NO_MEMORY. Free the result with sb_formula_destroy. */
 sb_status sb_read_force(const char *text, sb_formula **formula, mistake *found);
+
+/* Makes a force of the places in `g` that hold each term's results. Returns SB_NO_MEMORY. */
+sb_status sb_finish_force(const graph *g, state_shape shape, const int *const terms[FORCE_TERMS], sb_formula **formula);

@@ -34,9 +34,12 @@ static bool arrays_are_valid(const sb_force *force, void *const *state, size_t c
 {
     const size_t arrays = state_size(sb_describe_force(force, precision).shape);
     const size_t bytes = count * real_size(precision);
-    for (size_t i = 0; i < arrays && count > 0; i++)
-        if (!state[i] || count_overlaps(state, i, bytes, state[i]) > 0)
+    bool ascend = true; /* so far, which spares a large model the comparison of every pair */
+    for (size_t i = 0; i < arrays && count > 0; i++) {
+        ascend = ascend && (i == 0 || (uintptr_t)state[i] >= (uintptr_t)state[i - 1] + bytes);
+        if (!state[i] || (!ascend && count_overlaps(state, i, bytes, state[i]) > 0))
             return false;
+    }
     for (int i = 0; i < SB_MAX_PARAMETERS; i++)
         if (!sb_parameter_is_valid(force, i, force->value[i]) ||
             (force->each[i] && sb_parameters_read(force) >> i & 1U &&

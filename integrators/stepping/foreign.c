@@ -1,4 +1,5 @@
-/* Runs a method that is written in C against the released sb_step: a plug-in's, or a program's own. */
+/* Runs a method that is written in C against the released sb_step: a plug-in's, or a program's own. That has three
+ * axes, so a system with fewer is padded with axes that stay at zero. */
 #include "integrators/stepping/schemes.h"
 
 /* Particles in a call, which also bounds the scratch arrays. */
@@ -11,12 +12,21 @@ typedef struct sb_engine {
     const sb_job *job; /* that is under way */
     void *workspace;
     void *scratch[SB_MAX_SCRATCH];
+    size_t axes;   /* that the system has */
+    void *padding; /* a tile for the position and one for the velocity of each missing axis; or NULL */
 } sb_engine;
 
 static void accelerate(const sb_step *step, double t, size_t offset, const sb_particles *at, void *const a[3])
 {
     const sb_engine *self = step->engine;
-    void *const arrays[] = {at->x[0], at->x[1], at->x[2], at->v[0], at->v[1], at->v[2], a[0], a[1], a[2]};
+    void *arrays[9];
+    for (size_t axis = 0; axis < self->axes; axis++) {
+        arrays[axis] = at->x[axis];
+        arrays[self->axes + axis] = at->v[axis];
+        arrays[2 * self->axes + axis] = a[axis];
+    }
+    for (size_t axis = self->axes; axis < 3; axis++)
+        memset(a[axis], 0, at->count * real_size(at->precision));
     sb_job job = force_job(self->force, arrays, step->first + offset, at->count, t);
     job.held = self->job->held ? self->job->held + offset : NULL;
     job.held_stride = self->job->held_stride;
@@ -37,12 +47,17 @@ static sb_status call(sb_engine *self, sb_status (*function)(const sb_step *), c
                     .ignores_velocity = self->force->ignores_velocity,
                     .accelerate = accelerate,
                     .engine = self};
-    for (int axis = 0; axis < 3; axis++) {
+    for (size_t axis = 0; axis < self->axes; axis++) {
         step.particles.x[axis] = real_at(job->arrays[axis], precision, job->offset);
-        step.particles.v[axis] = real_at(job->arrays[3 + axis], precision, job->offset);
+        step.particles.v[axis] = real_at(job->arrays[self->axes + axis], precision, job->offset);
+    }
+    for (size_t axis = self->axes; axis < 3; axis++) {
+        const size_t bytes = job->count * real_size(precision);
+        step.particles.x[axis] = memset(real_at(self->padding, precision, 2 * axis * FOREIGN_TILE), 0, bytes);
+        step.particles.v[axis] = memset(real_at(self->padding, precision, (2 * axis + 1) * FOREIGN_TILE), 0, bytes);
     }
     for (size_t i = 0; i < self->base.carried; i++)
-        step.carried[i] = real_at(job->arrays[STATE_ARRAYS + i], precision, job->offset);
+        step.carried[i] = real_at(job->arrays[2 * self->axes + i], precision, job->offset);
     self->job = job;
     return function(&step);
 }
@@ -65,6 +80,7 @@ static void destroy(integrator *base)
     if (self->workspace && self->method->destroy)
         self->method->destroy(self->workspace);
     free(self->scratch[0]);
+    free(self->padding);
     free(self);
 }
 
@@ -75,7 +91,7 @@ sb_status sb_create_foreign(const integrator_setup *setup, integrator **made)
     if (method->carried < 0 || method->carried > SB_MAX_CARRIED || method->scratch < 0 ||
         method->scratch > SB_MAX_SCRATCH)
         return SB_INVALID;
-    if (force->shape.positions != 3 || force->shape.velocities != 3)
+    if (force->shape.positions > 3 || force->shape.velocities != force->shape.positions)
         return SB_UNSUPPORTED;
     sb_engine *self = alloc_lines(sizeof *self);
     if (!self)
@@ -87,6 +103,8 @@ sb_status sb_create_foreign(const integrator_setup *setup, integrator **made)
                               .carried = (size_t)method->carried};
     self->method = method;
     self->force = force;
+    self->axes = (size_t)force->shape.positions;
+    self->padding = self->axes < 3 ? alloc_lines((size_t)STATE_ARRAYS * FOREIGN_TILE * sizeof(double)) : NULL;
 
     const size_t stride =
         array_stride(force->coupled ? setup->capacity : smaller(FOREIGN_TILE, setup->capacity), force->precision);
@@ -96,7 +114,7 @@ sb_status sb_create_foreign(const integrator_setup *setup, integrator **made)
         self->scratch[i] = real_at(block, force->precision, i * stride);
     if (method->create)
         self->workspace = method->create(method, group_of(force, setup->capacity));
-    if ((method->scratch > 0 && !block) || (method->create && !self->workspace)) {
+    if ((method->scratch > 0 && !block) || (method->create && !self->workspace) || (self->axes < 3 && !self->padding)) {
         destroy(&self->base);
         return SB_NO_MEMORY;
     }

@@ -124,7 +124,7 @@ const reading *EXPORT(race_read)(const race *heat, int index)
     if (index < 0)
         memcpy(states, heat->truth, sizeof states);
     else
-        sb_simulation_read(&heat->lanes[index].running, states);
+        sb_simulation_read(&heat->lanes[index].running, (double *)states);
     for (size_t i = 0; i < heat->posed.count; i++)
         readings[i] =
             (reading){states[i], distance(states[i].x, heat->truth[i].x), sb_scene_energy(&heat->posed, i, states)};

@@ -50,9 +50,10 @@ Test(gsl_methods, a_step_is_one_step_apply_in_batches_and_in_the_rest, .timeout 
             double error[2];
             gsl_odeiv2_step_apply(direct, 2, 0.5, y, error, NULL, NULL,
                                   &(gsl_odeiv2_system){driven_spring, NULL, 2, &k[i]});
-            const sb_state state = sb_particles_get(&running.particles, i);
-            expect_near(state.x[0], y[0], 4e-15, method->name);
-            expect_near(state.v[0], y[1], 4e-15, method->name);
+            double state[STATE_ARRAYS] = {0};
+            get_state(&running.particles, i, state);
+            expect_near(state[0], y[0], 4e-15, method->name);
+            expect_near(state[3], y[1], 4e-15, method->name);
         }
         gsl_odeiv2_step_free(direct);
         sb_simulation_destroy(&running);

@@ -78,7 +78,7 @@ static inline void close_motion(posed_motion *motion)
 static inline sb_state motion_at(posed_motion *motion, double t)
 {
     cr_assert_eq(sb_reference_seek(&motion->truth, t), SB_OK);
-    return motion->truth.states[0];
+    return as_particle(motion->truth.states);
 }
 
 static inline sb_state end_of_motion(const char *description, reference_kind kind, double t_end)
@@ -116,10 +116,10 @@ static inline void expect_references_agree(const char *description, double t_end
         if (sb_reference_seek(&exact.truth, t) != SB_OK || sb_reference_seek(&gsl.truth, t) != SB_OK)
             cr_assert_fail("%s: no state at t = %g", description, t);
         for (size_t k = 0; k < exact.world.count; k++) {
-            apart = fmax(apart, distance(exact.truth.states[k].x, gsl.truth.states[k].x));
-            velocities_apart = fmax(velocities_apart, distance(exact.truth.states[k].v, gsl.truth.states[k].v));
-            speed = fmax(speed, length_of(exact.truth.states[k].v));
-            size = fmax(size, length_of(exact.truth.states[k].x));
+            apart = fmax(apart, distance(exact.truth.states + 6 * k, gsl.truth.states + 6 * k));
+            velocities_apart = fmax(velocities_apart, distance(exact.truth.states + 6 * k + 3, gsl.truth.states + 6 * k + 3));
+            speed = fmax(speed, length_of(exact.truth.states + 6 * k + 3));
+            size = fmax(size, length_of(exact.truth.states + 6 * k));
         }
     }
     cr_expect(isfinite(size) && isfinite(speed), "%s: an infinite size would excuse any gap", description);

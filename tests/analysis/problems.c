@@ -57,9 +57,9 @@ Test(problems, each_potential_belongs_to_its_force)
     for (size_t i = 0; i < COUNT_OF(conservative); i++) {
         posed_motion motion;
         open_motion(&motion, conservative[i], REFERENCE_GSL, 1.3);
-        const double at_end = sb_scene_energy(&motion.world, 0, motion.truth.states);
+        const double at_end = sb_scene_energy(&motion.world, 0, (sb_state *)motion.truth.states);
         (void)motion_at(&motion, 0);
-        const double at_start = sb_scene_energy(&motion.world, 0, motion.truth.states);
+        const double at_start = sb_scene_energy(&motion.world, 0, (sb_state *)motion.truth.states);
         expect_near(at_end, at_start, 1e-13 * fabs(at_start), conservative[i]);
         close_motion(&motion);
     }
