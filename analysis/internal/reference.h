@@ -22,8 +22,8 @@ typedef struct reference {
     const scene *world;
     reference_kind kind; /* never REFERENCE_AUTO */
     double t_end;
-    double uncertainty; /* of a position, beyond round-off */
-    double *states;     /* of every particle, at the time last asked */
+    double uncertainty;        /* of a position, beyond round-off */
+    double *states;            /* of every particle, at the time last asked */
     reference_failure failure; /* after SB_NO_REFERENCE; it outlasts the rest */
 
     double t;

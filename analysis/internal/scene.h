@@ -40,7 +40,7 @@ typedef struct scene {
     state_shape shape;
     const char *const *state_names; /* of each place in a state */
     /* Only for a model, whose start states do not fit in the slots. It then owns the formula. */
-    model *model;
+    sb_model *model;
     double *starts;
 } scene;
 

@@ -83,3 +83,13 @@ enum { CORE_METHODS = 5 };
 
 /* NULL past the last one. */
 const sb_method *sb_catalogue_method_at(size_t index);
+
+/* Whether a method can step a scene's system. */
+typedef enum method_fit {
+    METHOD_FITS,
+    METHOD_NEEDS_VELOCITIES, /* and some variable is of first order */
+    METHOD_NEEDS_THREE_AXES  /* as a plug-in does, and there are more variables */
+} method_fit;
+
+/* Returns SB_NO_MEMORY. */
+sb_status sb_method_fit(const sb_method *method, state_shape shape, method_fit *fit);

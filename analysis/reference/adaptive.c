@@ -32,7 +32,8 @@ bool sb_adaptive_alloc(adaptive_control *control, state_shape shape, size_t grou
 {
     *control = (adaptive_control){.before = calloc(state_size(shape) * group, sizeof(double)),
                                   .probe = calloc(3 * state_size(shape) * group, sizeof(double))};
-    return control->before && control->probe && sb_gsl_system_alloc(&control->system, gsl_odeiv2_step_rk8pd, shape, group) &&
+    return control->before && control->probe &&
+           sb_gsl_system_alloc(&control->system, gsl_odeiv2_step_rk8pd, shape, group) &&
            sb_friction_alloc(&control->friction, &control->system);
 }
 
@@ -103,7 +104,8 @@ static double sensitivity(const adaptive_control *control, double t)
 /* The speed that errors in the state are set against. */
 static double speed_scale(const adaptive_control *control, const double *state)
 {
-    return fmax(largest(state + control->system.positions, control->system.velocities), LEAST_SPEED_SHARE * control->memory.top_speed);
+    return fmax(largest(state + control->system.positions, control->system.velocities),
+                LEAST_SPEED_SHARE * control->memory.top_speed);
 }
 
 /* Returns the last step's estimated error, divided by the error that is allowed: at most 1 for a good step. The error
@@ -207,10 +209,10 @@ static void leave_control(integrator *self)
     (void)self;
 }
 
-static sb_status create(const integrator_setup *setup, integrator **made)
+static sb_status create(const integrator_setup *given, integrator **made)
 {
-    adaptive_control *control = (adaptive_control *)setup->method->user;
-    control->force = setup->force;
+    adaptive_control *control = (adaptive_control *)given->method->user;
+    control->force = given->force;
     control->running = (integrator){.step = step, .destroy = leave_control, .tile = WALL_TILE};
     *made = &control->running;
     return SB_OK;

@@ -24,7 +24,7 @@ static double sample_time(double t_end, int sample, int samples)
 
 static void evaluate(const checker *c, double t)
 {
-    const model *system = c->world->model;
+    const sb_model *system = c->world->model;
     sb_model_evaluate(system, &system->exact, t, NULL, c->parameters, c->exact);
 }
 
@@ -45,7 +45,7 @@ static bool starts_right(const checker *c, exact_fault *fault)
 /* A stiff force magnifies the state's round-off, so the effect of a small change in the state is allowed too. */
 static bool solves_at(const checker *c, double t, double t_end, exact_fault *fault)
 {
-    const model *system = c->world->model;
+    const sb_model *system = c->world->model;
     const size_t width = state_size(c->world->shape), positions = position_count(c->world->shape);
     evaluate(c, t);
     sb_model_evaluate(system, system->force->terms, t, c->exact, c->parameters, c->wanted);

@@ -88,7 +88,8 @@ void sb_numerical_rewind(numerical *solver)
 {
     for (size_t i = 0; i < solver->world->count; i++) {
         solver->tracks[i / solver->size] = (track){.memory.next_h = solver->longest / 1000};
-        memcpy(state_in(solver->world, solver->to, i), start_state(solver->world, i), state_size(solver->world->shape) * sizeof(double));
+        memcpy(state_in(solver->world, solver->to, i), start_state(solver->world, i),
+               state_size(solver->world->shape) * sizeof(double));
     }
 }
 
@@ -188,13 +189,13 @@ static sb_status fit_polynomials(numerical *solver, size_t group)
 {
     const track *path = &solver->tracks[group];
     const size_t first = group * solver->width;
-    for (size_t node = 0; node < NODES; node++) {
-        const sb_status status = revisit(solver, group, solver->nodes[node] * (path->to_t - path->from_t));
+    for (size_t i = 0; i < NODES; i++) {
+        const sb_status status = revisit(solver, group, solver->nodes[i] * (path->to_t - path->from_t));
         if (status != SB_OK)
             return status;
         read_group(solver, solver->node_states);
         for (size_t k = 0; k < solver->width; k++)
-            coefficients_of(solver, group, k)[node] = solver->node_states[k] - solver->from[first + k];
+            coefficients_of(solver, group, k)[i] = solver->node_states[k] - solver->from[first + k];
     }
     for (size_t k = 0; k < solver->width; k++) {
         double values[NODES];

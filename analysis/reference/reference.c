@@ -199,8 +199,8 @@ sb_status sb_reference_seek(reference *truth, double t)
     const size_t size = group_size(world);
     for (size_t i = 0; i < world->count; i += size) {
         double *state = state_in(world, truth->states, i);
-        const sb_status status = truth->solver ? sb_numerical_at(truth->solver, i / size, t, state)
-                                               : exact_state(truth, i, t, state);
+        const sb_status status =
+            truth->solver ? sb_numerical_at(truth->solver, i / size, t, state) : exact_state(truth, i, t, state);
         if (status != SB_OK)
             return status;
         double sum = 0;

@@ -36,7 +36,8 @@ sb_status sb_reference_sensitivity(reference *truth, double nudge, double *moved
 
     /* A model's [exact] holds for one start only. */
     reference other;
-    sb_status status = sb_reference_create(&changed, world->model ? REFERENCE_GSL : REFERENCE_AUTO, truth->t_end, &other);
+    sb_status status =
+        sb_reference_create(&changed, world->model ? REFERENCE_GSL : REFERENCE_AUTO, truth->t_end, &other);
     *moved = 0;
     for (int sample = 1; sample <= SAMPLES && status == SB_OK; sample++) {
         const double t = truth->t_end * ((double)sample / SAMPLES);
@@ -44,7 +45,8 @@ sb_status sb_reference_sensitivity(reference *truth, double nudge, double *moved
         if (status == SB_OK)
             status = sb_reference_seek(&other, t);
         for (size_t i = 0; i < changed.count && status == SB_OK; i++)
-            *moved = fmax(*moved, state_distance(world->shape, state_in(world, truth->states, i), state_in(world, other.states, i)));
+            *moved = fmax(*moved, state_distance(world->shape, state_in(world, truth->states, i),
+                                                 state_in(world, other.states, i)));
     }
     sb_reference_destroy(&other);
     free(changed.starts);

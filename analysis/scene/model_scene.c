@@ -38,7 +38,7 @@ static sb_status count_particles(const scene_def *def, const model_setting *sett
 
 static void name_slots(scene *made)
 {
-    const model *system = made->model;
+    const sb_model *system = made->model;
     made->names = (slot_names){0};
     for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++)
         made->names.of[slot] = system->parameter_names[slot];
@@ -111,7 +111,8 @@ sb_status sb_create_model_scene(const scene_def *def, scene *made, scene_error *
         const assignment *given = &def->assignments[i];
         settings[i] = (model_setting){.name = given->name, .value = given->values[0], .varies = given->varies};
     }
-    sb_status status = sb_model_create(def->model_text, settings, def->assignment_count, &made->model, &error->in_model);
+    sb_status status =
+        sb_model_create(def->model_text, settings, def->assignment_count, &made->model, &error->in_model);
     if (status == SB_INVALID) {
         error->cause = SCENE_BAD_MODEL;
         error->culprit = error->in_model.setting ? &def->assignments[error->in_model.setting - settings] : NULL;

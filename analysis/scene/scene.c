@@ -9,8 +9,7 @@
 #include "integrators/internal/names.h"
 #include "integrators/internal/rules.h"
 
-sb_status sb_refuse_setting(scene_error *error, const assignment *culprit,
-                                                              const char *format, ...)
+sb_status sb_refuse_setting(scene_error *error, const assignment *culprit, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -25,7 +24,8 @@ static sb_status name_formula_parameter(scene *made, const assignment *given, in
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
     const char *name = given->name;
     if (name[strspn(name, letters)] != '\0' || name[0] == '\0' || (name[0] >= '0' && name[0] <= '9'))
-        return sb_refuse_setting(error, given, "'%.60s' cannot be a name in a formula: use letters, digits and _", name);
+        return sb_refuse_setting(error, given, "'%.60s' cannot be a name in a formula: use letters, digits and _",
+                                 name);
     if (list_has_word(RESERVED_NAMES, name))
         return sb_refuse_setting(error, given, "'%s' already has a meaning in formulas; choose another name", name);
     for (*slot = 0; *slot < SB_MAX_PARAMETERS; ++*slot) {
@@ -46,7 +46,8 @@ static sb_status settle_rivals(choices *chosen, scene_error *error)
         const assignment *one = all.of[rivals[i][0]];
         const assignment *other = all.of[rivals[i][1]];
         if (one && other && one->rank == other->rank)
-            return sb_refuse_setting(error, other, "'%s' and '%s' set the same thing; give only one", one->name, other->name);
+            return sb_refuse_setting(error, other, "'%s' and '%s' set the same thing; give only one", one->name,
+                                     other->name);
         if (one && other)
             chosen->of[rivals[i][one->rank > other->rank]] = NULL;
     }
@@ -81,13 +82,15 @@ static sb_status count_particles(scene *made, const choices *chosen, scene_error
         if (!list || !list->varies)
             continue;
         if (first && list->count != first->count)
-            return sb_refuse_setting(error, list, "'%.60s' has %zu values and '%.60s' has %zu, but varied lists pair by position",
-                          first->name, first->count, list->name, list->count);
+            return sb_refuse_setting(error, list,
+                                     "'%.60s' has %zu values and '%.60s' has %zu, but varied lists pair by position",
+                                     first->name, first->count, list->name, list->count);
         if (list->count > MAX_SCENE_PARTICLES)
-            return sb_refuse_setting(error, list, "'%.60s' has more values than the limit of %d", list->name, MAX_SCENE_PARTICLES);
+            return sb_refuse_setting(error, list, "'%.60s' has more values than the limit of %d", list->name,
+                                     MAX_SCENE_PARTICLES);
         if (bodies && (list->count != bodies || slot >= SLOT_XMIN))
             return sb_refuse_setting(error, list, "%.60s has %zu bodies in one box, so '%.60s' cannot vary like this",
-                          made->problem->name, bodies, list->name);
+                                     made->problem->name, bodies, list->name);
         first = list;
     }
     made->count = bodies ? bodies : first ? first->count : 1;
@@ -104,11 +107,12 @@ sb_status sb_check_walls(const scene *made, size_t index, const choices *chosen,
         const int min = SLOT_XMIN + axis;
         const int max = SLOT_XMAX + axis;
         if (!(p[min] < p[max]))
-            return sb_refuse_setting(error, chosen->of[max], "%s=%g must be above %s=%g", name[max], p[max], name[min], p[min]);
+            return sb_refuse_setting(error, chosen->of[max], "%s=%g must be above %s=%g", name[max], p[max], name[min],
+                                     p[min]);
         const int crossed = x < p[min] ? min : max;
         if (x < p[min] || x > p[max])
-            return sb_refuse_setting(error, chosen->of[SLOT_X + axis], "the start %s=%g is beyond the wall %s=%g", made->state_names[axis], x,
-                          name[crossed], p[crossed]);
+            return sb_refuse_setting(error, chosen->of[SLOT_X + axis], "the start %s=%g is beyond the wall %s=%g",
+                                     made->state_names[axis], x, name[crossed], p[crossed]);
     }
     for (int slot = SLOT_RESTITUTION; slot <= SLOT_REST_SPEED; slot++)
         if (p[slot] < 0)
@@ -133,7 +137,7 @@ static sb_status set_up(scene *made, size_t index, const choices *chosen, scene_
         const double kept = particle->value[SLOT_FRICTION];
         if (!(kept > 0))
             return sb_refuse_setting(error, chosen->of[SLOT_FRICTION],
-                          "friction=%g must be above 0: it is the share of speed kept", kept);
+                                     "friction=%g must be above 0: it is the share of speed kept", kept);
         particle->value[SB_C] = 0.0 - log(kept);
     }
     const char *fault = made->problem->complete ? made->problem->complete(particle, index) : NULL;

@@ -39,17 +39,17 @@ static sb_status step(integrator *base, const sb_job *job)
     return SB_OK;
 }
 
-static sb_status create(const integrator_setup *setup, integrator **made)
+static sb_status create(const integrator_setup *given, integrator **made)
 {
-    const gsl_odeiv2_step_type *type = *((const gsl_scheme *)setup->method->user)->type;
-    const state_shape shape = setup->force->shape;
+    const gsl_odeiv2_step_type *type = *((const gsl_scheme *)given->method->user)->type;
+    const state_shape shape = given->force->shape;
     gsl_integrator *self = alloc_lines(sizeof *self);
     if (!self)
         return SB_NO_MEMORY;
     self->base = (integrator){.step = step, .destroy = destroy, .tile = WALL_TILE};
-    self->force = setup->force;
-    if (!sb_gsl_system_alloc(&self->group, type, shape, group_of(setup->force, setup->capacity)) ||
-        (setup->capacity >= BATCH && !sb_gsl_system_alloc(&self->batch, type, shape, BATCH))) {
+    self->force = given->force;
+    if (!sb_gsl_system_alloc(&self->group, type, shape, group_of(given->force, given->capacity)) ||
+        (given->capacity >= BATCH && !sb_gsl_system_alloc(&self->batch, type, shape, BATCH))) {
         destroy(&self->base);
         return SB_NO_MEMORY;
     }
@@ -57,9 +57,12 @@ static sb_status create(const integrator_setup *setup, integrator **made)
     return SB_OK;
 }
 
-#define GSL_STEPPER(type)                                                                           \
+#define GSL_STEPPER(type)                                                                          \
     .name = "gsl-" #type, .update = "one gsl_odeiv2_step_apply of h, with gsl_odeiv2_step_" #type, \
-    .step = sb_has_scheme, .user = &(const gsl_scheme){{.create = create}, &gsl_odeiv2_step_##type}
+    .step = sb_has_scheme, .user = &(const gsl_scheme)                                             \
+    {                                                                                              \
+        {.create = create}, &gsl_odeiv2_step_##type                                                \
+    }
 
 static const sb_method gsl_methods[] = {
     {

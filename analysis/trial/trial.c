@@ -45,7 +45,7 @@ static sb_status create_scene(const sb_trial_def *def, const problem *kind, sb_t
     for (size_t i = 0; i < def->setting_count; i++)
         assignments[i] = (assignment){.name = def->settings[i].name, .values = &def->settings[i].value, .count = 1};
     const scene_def described = {
-        kind, assignments, def->setting_count, {def->formulas[0], def->formulas[1], def->formulas[2]}};
+        kind, assignments, def->setting_count, {def->formulas[0], def->formulas[1], def->formulas[2]}, NULL};
     const sb_status status = sb_scene_create(&described, &trial->world, &(scene_error){0});
     free(assignments);
 

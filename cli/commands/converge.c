@@ -3,8 +3,10 @@
 
 static exit_status converge(const options *command_line)
 {
-    request *asked = open_sole_request(command_line, (request_def){0});
+    request *asked = open_sole_request(command_line, (request_def){.runs_without_reference = true});
     const bool plots = wants_plot(&asked->options);
+    if (plots && asked->trial.wanted_reference == REFERENCE_NONE && invariant_count(&asked->trial.world) == 0)
+        refuse_option(asked->options.plot.use, "without a reference or an invariant there is nothing to draw");
     open_reference(asked);
     const order_studies all = begin_order_studies(asked);
     measure_orders(asked, all, asked->options.dt.values);

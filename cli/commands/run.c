@@ -3,14 +3,16 @@
 
 static exit_status run(const options *command_line)
 {
-    request *asked =
-        open_sole_request(command_line, (request_def){.default_methods = METHODS_RK4, .takes_reference = true});
+    request *asked = open_sole_request(
+        command_line,
+        (request_def){.default_methods = METHODS_RK4, .takes_reference = true, .runs_without_reference = true});
     const options *all = &asked->options;
     const motion_view view = (motion_view)all->figure.value;
-    if (view == VIEW_ENERGY && !asked->trial.world.problem->potential)
-        refuse_option(all->figure.use, "%s has no energy to draw", asked->trial.world.problem->name);
+    check_motion_figure(asked, view);
     if (command_line->figure.use && !all->plot.use)
         refuse_option(all->figure.use, "it needs --plot FILE, or --plot - for the terminal");
+    if (command_line->axes.use && !all->plot.use)
+        refuse_option(all->axes.use, "it needs --plot FILE, or --plot - for the terminal");
     schedule_for(asked, asked->dts.items[0]);
     const bool plots = wants_plot(all);
 

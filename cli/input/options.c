@@ -19,7 +19,8 @@ static const choice ISAS[] = {{"auto", SB_ISA_AUTO},
                               {"avx512", SB_ISA_AVX512},
                               {"neon", SB_ISA_NEON},
                               {0}};
-static const choice REFERENCES[] = {{"analytic", REFERENCE_ANALYTIC}, {"gsl", REFERENCE_GSL}, {0}};
+static const choice REFERENCES[] = {
+    {"analytic", REFERENCE_ANALYTIC}, {"gsl", REFERENCE_GSL}, {"none", REFERENCE_NONE}, {0}};
 static const choice FORMATS[] = {
     {"table", FORMAT_TEXT}, {"csv", FORMAT_CSV}, {"json", FORMAT_JSON}, {"md", FORMAT_MARKDOWN}, {0}};
 static const choice FIGURES[] = {
@@ -119,7 +120,8 @@ const option option_table[] = {
     {"plot", "FILE", TABLED & ~(IN_LIST | IN_CHECK), LOCAL, "draw a figure: .png, .svg or .pdf, or - for the terminal",
      FIELD(plot)},
     {"figure", NULL, IN_RUN, 0, "which figure --plot draws (default trajectory)", FIELD(figure), .choices = FIGURES,
-     .fallback = "trajectory"},
+     .fallback = "trajectory", .rival = "axes"},
+    {"axes", "A,B", IN_RUN, 0, "instead: draw column B against column A", FIELD(axes), .rival = "figure"},
     {0},
 };
 

@@ -30,6 +30,8 @@ typedef struct options {
     words typed;                    /* the whole command line */
     words arguments;                /* the words that are not options */
     const struct options *scenario; /* the file that lies under these, for its problem, `set` and `vary`; or NULL */
+    const char *path;               /* in a file's own options: the file */
+    const char *model_text; /* and its model, if any, with the other lines blank so that each keeps its number */
 
     /* The problem. */
     text_option problem;
@@ -65,6 +67,7 @@ typedef struct options {
     /* Output. */
     choice_option format, figure;
     plot_option plot;
+    text_option axes;
     number_option every;
     text_option out;
 } options;

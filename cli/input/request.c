@@ -8,6 +8,7 @@
 #include "analysis/internal/simulation.h"
 #include "cli/base/files.h"
 #include "cli/input/method_list.h"
+#include "cli/input/model_input.h"
 #include "cli/input/scenario.h"
 #include "cli/input/scene_input.h"
 #include "integrators/internal/arrays.h"
@@ -30,6 +31,8 @@ static const problem *open_scenario(request *asked, const options *command_line)
 
     asked->options = read_scenario(path, content, command_line);
     asked->label = stem_of(path);
+    if (asked->options.scenario->model_text)
+        return &sb_model_problem;
     const given *use = asked->options.scenario->problem.use;
     const problem *kind = find_problem(use->text);
     if (!kind)
@@ -92,19 +95,35 @@ static bool has_any(unsigned precisions, choice_list wanted)
     return false;
 }
 
-/* A method that the user did not name is passed over if it lacks the precision. */
+/* A method that the user did not name is passed over if it lacks the precision, or cannot step the model. */
 static void choose(request *asked, methods offered, const given *named_by)
 {
     const choice_list precisions = asked->options.precision;
     const char *precision = choice_name(PRECISIONS, precisions.items[0]);
     words lacking = {0};
+    words unfit = {0};
+    const char *reason = NULL;
     for (size_t i = 0; i < offered.count; i++) {
         const sb_method *method = offered.items[i];
-        if (!has_any(method->precisions, precisions))
+        const char *misfit = misfit_text(&asked->trial.world, method);
+        if (misfit && named_by)
+            refuse_option(named_by, "%s %s", method->name, misfit);
+        reason = reason ? reason : misfit;
+        if (misfit)
+            APPEND(unfit.items, unfit.count, method->name);
+        else if (!has_any(method->precisions, precisions))
             APPEND(lacking.items, lacking.count, method->name);
         else
             include_method(&asked->methods, method, named_by);
     }
+    if (unfit.count > 0 && unfit.count == offered.count)
+        fail(EXIT_BAD_INPUT, "%s %s", unfit.items[0], reason);
+    if (unfit.count > 0)
+        note("left out, since they %s: %s",
+             asked->trial.world.shape.positions < asked->trial.world.shape.velocities
+                 ? "need a velocity for each variable"
+                 : "step at most three variables",
+             join(unfit, ", "));
     if (lacking.count > 0 && named_by)
         refuse_option(named_by, "%s cannot run in the precision %s", lacking.items[0], precision);
     if (lacking.count > 0 && asked->methods.count == 0)
@@ -136,6 +155,8 @@ static void read_methods(request *asked)
             const bool is_reference = strcasecmp(names.items[i], reference_method.name) == 0;
             if (is_reference && !asked->def.takes_reference && !use->file)
                 refuse_option(use, "'reference' is no method to measure; only run prints it");
+            if (is_reference && asked->def.takes_reference && asked->trial.wanted_reference == REFERENCE_NONE)
+                refuse_option(use, "there is no reference to print under --reference none");
             if (strcasecmp(names.items[i], "all") == 0) {
                 choose(asked, all_methods_beside(all->method.use), NULL);
             } else if (!is_reference || asked->def.takes_reference) {
@@ -146,6 +167,17 @@ static void read_methods(request *asked)
         if (asked->methods.count == 0)
             refuse_option(use, "it names no method to measure");
     }
+}
+
+/* One file serves every command, so its `reference = none` is passed over by those that need one. */
+static reference_kind wanted_reference(const request *asked)
+{
+    const choice_option *option = &asked->options.reference;
+    if (!option->use || option->value != REFERENCE_NONE || asked->def.runs_without_reference)
+        return option->use ? (reference_kind)option->value : REFERENCE_AUTO;
+    if (!option->use->file)
+        refuse_option(option->use, "none is for run and converge only");
+    return REFERENCE_AUTO;
 }
 
 request *open_request(const options *command_line, const char *word, request_def def)
@@ -162,7 +194,7 @@ request *open_request(const options *command_line, const char *word, request_def
              "the bodies of %s act on each other, so they share their walls; give the walls with --set, not --vary",
              kind->name);
     asked->how = read_stepping(all);
-    asked->trial.wanted_reference = all->reference.use ? (reference_kind)all->reference.value : REFERENCE_AUTO;
+    asked->trial.wanted_reference = wanted_reference(asked);
     asked->format = (table_format)all->format.value;
     read_times(asked);
     read_methods(asked);
@@ -191,15 +223,18 @@ void open_reference(request *asked)
 {
     sb_trial *trial = &asked->trial;
     const problem *kind = trial->world.problem;
+    if (trial->wanted_reference == REFERENCE_AUTO || trial->wanted_reference == REFERENCE_ANALYTIC)
+        check_exact(&trial->world, asked->options.scenario, trial->t_end);
     const sb_status status = sb_trial_open_reference(trial);
     if (status == SB_UNSUPPORTED && trial->wanted_reference == REFERENCE_ANALYTIC)
         refuse_option(asked->options.reference.use, "%s has no closed form%s; use gsl", kind->name,
-                      kind->closed_form ? " with these settings" : "");
+                      has_closed_form(&trial->world) ? " with these settings" : "");
     if (status == SB_ENDLESS_IMPACTS)
         fail(EXIT_CANNOT_RUN, "no reference for %s: its true motion has impacts without end before t = %g",
              asked->label, trial->t_end);
     require_run(asked, NULL, status);
-    if (trial->wanted_reference == REFERENCE_AUTO && kind->closed_form && trial->truth.kind == REFERENCE_GSL)
+    if (trial->wanted_reference == REFERENCE_AUTO && has_closed_form(&trial->world) &&
+        trial->truth.kind == REFERENCE_GSL)
         note("these settings take %s outside its closed form, so GSL gives the reference", kind->name);
 }
 
@@ -212,15 +247,32 @@ schedule schedule_for(const request *asked, double dt)
     return plan;
 }
 
+static _Noreturn void refuse_reference(const request *asked)
+{
+    static const char *const causes[] = {
+        [SINGULAR] = "the true motion blows up, or meets a singularity",
+        [NOT_FINITE] = "the true motion overflows, or is not a number",
+        [TOO_MANY_STEPS] = "the true motion takes too many steps to follow, so it is stiff or very long",
+        [CHAOTIC] = "runs that differ only by tiny errors part ways, so the motion is chaotic, or very sensitive"};
+    const sb_trial *trial = &asked->trial;
+    const reference_failure failure = trial->truth.failure;
+    const double horizon = sb_reference_horizon(&trial->world, trial->wanted_reference, failure);
+    fail(EXIT_CANNOT_RUN, "no trustworthy reference for %s up to t = %g: %s%s. %s %s", asked->label, trial->t_end,
+         causes[failure.cause],
+         failure.cause == SINGULAR || (failure.cause == NOT_FINITE && !has_closed_form(&trial->world))
+             ? text_of(", near t = %.4g", failure.t)
+             : "",
+         horizon > 0 ? text_of("There is one up to t = %g: use --t-end %g.", horizon, horizon)
+                     : "Try a shorter --t-end.",
+         asked->def.runs_without_reference ? "Or go on without one, with --reference none."
+                                           : "run and converge can do without one, with --reference none.");
+}
+
 void require_run(const request *asked, const sb_method *method, sb_status status)
 {
     const char *name = method ? method->name : asked->label;
     if (status == SB_NO_REFERENCE)
-        fail(EXIT_CANNOT_RUN,
-             "no trustworthy reference for %s up to t = %g: the true motion blows up, is not a number, meets a "
-             "singularity, or is too "
-             "chaotic or stiff to follow. Try a shorter --t-end.",
-             asked->label, asked->trial.t_end);
+        refuse_reference(asked);
     if (status == SB_UNSUPPORTED && asked->trial.world.problem->force.coupled)
         fail(EXIT_BAD_INPUT, "%s steps one particle at a time, but those of %s act on each other; write it for arrays",
              name, asked->label);
@@ -247,7 +299,8 @@ bool report_unfinished(const char *method_name, const measurement *run)
 
 const char *reference_name(const request *asked)
 {
-    return asked->trial.truth.kind == REFERENCE_GSL ? "gsl" : "analytic";
+    const reference_kind kind = asked->trial.truth.kind;
+    return kind == REFERENCE_GSL ? "gsl" : kind == REFERENCE_NONE ? "none" : "analytic";
 }
 
 const char *describe_request(const request *asked)
@@ -255,7 +308,8 @@ const char *describe_request(const request *asked)
     const reference *truth = &asked->trial.truth;
     const char *against = truth->kind == REFERENCE_GSL
                               ? text_of("GSL (good to about %.0e)", fmax(truth->uncertainty, 1e-16))
-                              : "its closed form";
+                          : truth->kind == REFERENCE_NONE ? "no reference"
+                                                          : "its closed form";
     const char *precision = asked->how.precision == SB_F32 && !asked->def.mixes_precisions ? " in f32" : "";
     return text_of("%s to t = %g%s, against %s", asked->label, asked->trial.t_end, precision, against);
 }

@@ -13,8 +13,9 @@ typedef struct request_def {
     method_set default_methods;
     bool keeps_default_methods; /* though there are plug-ins, whose methods otherwise take their place */
     bool takes_reference;       /* as one of --method */
-    bool mixes_precisions;      /* so that no one precision describes its rows */
-    bool ignores_t_end;         /* so that no dt is too short */
+    bool runs_without_reference;
+    bool mixes_precisions; /* so that no one precision describes its rows */
+    bool ignores_t_end;    /* so that no dt is too short */
 } request_def;
 
 typedef struct request {
@@ -62,7 +63,7 @@ bool report_unfinished(const char *method_name, const measurement *run);
 /* "drag to t = 4 in f64, against its closed form" */
 const char *describe_request(const request *asked);
 
-/* "analytic" or "gsl" */
+/* "analytic", "gsl" or "none" */
 const char *reference_name(const request *asked);
 
 /* The problem and its reference, above a table. */

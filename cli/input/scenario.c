@@ -2,6 +2,7 @@
 #include "cli/input/scenario.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -10,22 +11,31 @@
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/names.h"
 
-enum { MAX_KEYS = 256 };
+typedef enum section {
+    SECTION_SCENARIO,
+    SECTION_SET,
+    SECTION_VARY,
+    SECTION_MODEL, /* these last three go to the reader of models */
+    SECTION_INVARIANTS,
+    SECTION_EXACT,
+    NO_SECTION
+} section;
+static const char *SECTION_NAMES[] = {"scenario", "set", "vary", "model", "invariants", "exact"};
 
-typedef enum section { SECTION_SCENARIO, SECTION_SET, SECTION_VARY, NO_SECTION } section;
-static const char *SECTION_NAMES[] = {"scenario", "set", "vary"};
+typedef struct claimed_key {
+    const char *name;
+    bool is_option;
+    size_t line;
+} claimed_key;
 
 typedef struct reader {
     const char *path;
     size_t line;
     section in;
     options *found;
-    struct {
-        const char *name;
-        bool is_option;
-        size_t line;
-    } keys[MAX_KEYS];
+    claimed_key *keys;
     size_t key_count;
+    size_t opened_at[NO_SECTION]; /* the line of each section's heading, or 0 */
 } reader;
 
 static _Noreturn void refuse_line(const reader *from, const char *message)
@@ -60,22 +70,74 @@ static void enter_section(reader *from, char *line)
         if (strcasecmp(name, SECTION_NAMES[from->in]) == 0)
             return;
     const char *hint = suggestion(name, (words){SECTION_NAMES, COUNT_OF(SECTION_NAMES)});
-    refuse_line(from, text_of("unknown section [%s]%s", shortened(name, 60),
-                              *hint ? hint : "; there are [scenario], [set] and [vary]"));
+    refuse_line(from,
+                text_of("unknown section [%s]%s", shortened(name, 60),
+                        *hint ? hint : "; there are [scenario], [set], [vary], [model], [invariants] and [exact]"));
 }
 
 static void claim_key(reader *from, const char *name)
 {
-    const bool is_option = from->in == SECTION_SCENARIO;
+    if (from->key_count == MAX_ASSIGNMENTS)
+        refuse_line(from, text_of("there are more keys than the limit of %d", MAX_ASSIGNMENTS));
+    APPEND(from->keys, from->key_count, ((claimed_key){name, from->in == SECTION_SCENARIO, from->line}));
+}
+
+static int compare_keys(const void *one, const void *other)
+{
+    const claimed_key *a = one, *b = other;
+    const int by_name = a->is_option != b->is_option ? a->is_option - b->is_option : strcmp(a->name, b->name);
+    return by_name ? by_name : (a->line > b->line) - (a->line < b->line);
+}
+
+/* Letter case tells names apart only in a model, and only the end of the file shows whether it is one. */
+static void refuse_repeats(reader *from)
+{
     for (size_t i = 0; i < from->key_count; i++)
-        if (from->keys[i].is_option == is_option && strcasecmp(from->keys[i].name, name) == 0)
-            refuse_line(from, text_of("'%s' is repeated; remove it here, or on line %zu", shortened(name, 60),
-                                      from->keys[i].line));
-    if (from->key_count == MAX_KEYS)
-        refuse_line(from, text_of("there are more keys than the limit of %d", MAX_KEYS));
-    from->keys[from->key_count].name = name;
-    from->keys[from->key_count].is_option = is_option;
-    from->keys[from->key_count++].line = from->line;
+        if (from->keys[i].is_option || !from->opened_at[SECTION_MODEL])
+            from->keys[i].name = lowered(from->keys[i].name);
+    if (from->key_count > 1)
+        qsort(from->keys, from->key_count, sizeof *from->keys, compare_keys);
+    for (size_t i = 1; i < from->key_count; i++) {
+        const claimed_key *key = &from->keys[i];
+        from->line = key->line;
+        if (key->is_option == key[-1].is_option && strcmp(key->name, key[-1].name) == 0)
+            refuse_line(from, text_of("'%s' is repeated; remove it here, or on line %zu", shortened(key->name, 60),
+                                      key[-1].line));
+    }
+}
+
+/* Word processors and web pages have signs of their own for primes and for minus. */
+static void replace_typography(char *line)
+{
+    static const char *const signs[][2] = {{"\u2019", "'"}, {"\u2032", "'"}, {"\u2033", "''"}, {"\u2212", "-"}};
+    char *to = line;
+    while (*line) {
+        size_t i = 0;
+        while (i < COUNT_OF(signs) && strncmp(line, signs[i][0], strlen(signs[i][0])) != 0)
+            i++;
+        if (i == COUNT_OF(signs)) {
+            *to++ = *line++;
+            continue;
+        }
+        to = mempcpy(to, signs[i][1], strlen(signs[i][1]));
+        line += strlen(signs[i][0]);
+    }
+    *to = '\0';
+}
+
+static void require_one_system(reader *from)
+{
+    const given *named = from->found->problem.use;
+    const bool is_model = from->opened_at[SECTION_MODEL] > 0;
+    if (named && is_model)
+        refuse_option(named, "a file with a [model] names no problem; remove this line, or the model");
+    for (section part = SECTION_INVARIANTS; part <= SECTION_EXACT && !is_model; part++)
+        if ((from->line = from->opened_at[part]))
+            refuse_line(from, text_of("[%s] belongs to a [model], and there is none", SECTION_NAMES[part]));
+    if (!named && !is_model)
+        fail(EXIT_BAD_INPUT,
+             "%s: it names no problem; add a line such as 'problem = drag' under [scenario], or write a [model]",
+             from->path);
 }
 
 static const option *find_key(const reader *from, const char *key)
@@ -151,6 +213,8 @@ static options overlay(options *file, const options *command_line)
 options read_scenario(const char *path, buffer content, const options *command_line)
 {
     reader from = {.path = path, .in = NO_SECTION, .found = keep(1, sizeof(options))};
+    buffer *model_text = keep(1, sizeof *model_text);
+    FILE *model_lines = open_buffer(model_text);
     for (char *next = decoded_text(path, content, "scenario"); *next;) {
         char *line = next;
         const size_t length = strcspn(line, "\r\n");
@@ -162,12 +226,22 @@ options read_scenario(const char *path, buffer content, const options *command_l
                 *mark = '\0';
         line = trimmed(line);
         from.line++;
-        if (*line == '[')
+        replace_typography(line);
+        if (*line == '[') {
             enter_section(&from, line);
-        else if (*line)
+            from.opened_at[from.in] = from.line;
+            fprintf(model_lines, "[%s]", SECTION_NAMES[from.in]);
+        } else if (from.in >= SECTION_MODEL && from.in < NO_SECTION) {
+            fputs(line, model_lines);
+        } else if (*line) {
             read_pair(&from, line);
+        }
+        fputc('\n', model_lines);
     }
-    if (!from.found->problem.use)
-        fail(EXIT_BAD_INPUT, "%s: it names no problem; add a line such as 'problem = drag' under [scenario]", path);
+    close_buffer(model_lines);
+    refuse_repeats(&from);
+    require_one_system(&from);
+    from.found->path = path;
+    from.found->model_text = from.opened_at[SECTION_MODEL] ? model_text->data : NULL;
     return overlay(from.found, command_line);
 }

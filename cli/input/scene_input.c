@@ -5,12 +5,10 @@
 
 #include "cli/base/memory.h"
 #include "cli/input/catalogue.h"
+#include "cli/input/model_input.h"
 #include "cli/input/set_formulas.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/names.h"
-
-#define FUNCTION_NAMES \
-    "sin cos tan atan2 exp log sqrt abs sign min max tanh asin acos atan sinh cosh pow hypot floor if"
 
 static words names_in(const slot_names *names, int first, int last)
 {
@@ -94,6 +92,7 @@ static _Noreturn void refuse_scene(const scene *world, const scene_error *error,
     case SCENE_BAD_SETTING: break;
     case SCENE_UNKNOWN_NAME: refuse_name(world, error, settings->sources[error->culprit - settings->items]);
     case SCENE_BAD_FORMULA: refuse_formula(world, &error->formula, all->formulas[error->formula.axis].use);
+    case SCENE_BAD_MODEL: refuse_model(all->scenario, error, settings);
     case SCENE_FORMULA_MISSING: message = "custom needs a formula in --ax, --ay or --az, such as --ax '-x'"; break;
     case SCENE_FORMULA_UNWANTED:
         message = text_of("--ax, --ay and --az belong to the problem custom, not to %.60s", world->problem->name);
@@ -101,7 +100,7 @@ static _Noreturn void refuse_scene(const scene *world, const scene_error *error,
     }
     if (error->culprit)
         refuse_option(settings->sources[error->culprit - settings->items], "%s", message);
-    fail(EXIT_BAD_INPUT, "%s%s", all->scenario ? text_of("%s: ", all->scenario->problem.use->file) : "", message);
+    fail(EXIT_BAD_INPUT, "%s%s", all->scenario ? text_of("%s: ", all->scenario->path) : "", message);
 }
 
 static void add_assignments(const assignment_list *from, assignment_list *all)
@@ -133,15 +132,24 @@ void read_scene(const problem *kind, const options *all, scene *world)
 {
     assignment_list settings = assignments_of(all);
     scene_def def = {.problem = kind, .assignments = settings.items, .assignment_count = settings.count};
-    settle_letter_case(kind, all, &settings, &def);
-    const char *used_in_file = join(compute_settings(&settings, false), " ");
+    def.model_text = all->scenario ? all->scenario->model_text : NULL;
+    for (int axis = 0; axis < 3; axis++)
+        def.formulas[axis] = all->formulas[axis].text;
+    if (!def.model_text)
+        settle_letter_case(kind, all, &settings, &def);
+    const words used = compute_settings(&settings, def.model_text != NULL);
 
     scene_error error;
     const sb_status status = sb_scene_create(&def, world, &error);
     if (status == SB_INVALID)
         refuse_scene(world, &error, all, &settings);
     require(status);
+    if (world->model) {
+        check_model_names(world, all->scenario, &settings, used);
+        return;
+    }
 
+    const char *used_in_file = join(used, " ");
     /* --set friction replaces a file's c, for one, and a formula has by then read the old c. */
     for (int slot = 0; slot < SLOTS; slot++)
         if (world->names.of[slot] && list_has_word(used_in_file, world->names.of[slot]) &&

@@ -12,7 +12,7 @@ typedef struct formula_line {
     size_t index;
     bool keeps_case;
 
-    named_constant names[MAX_ASSIGNMENTS]; /* that it uses */
+    named_constant *names; /* that it uses */
     size_t name_count;
     const assignment *list; /* one of them that varies, or NULL */
 } formula_line;
@@ -51,7 +51,7 @@ static void use_name(formula_line *line, const char *name)
                       "'%.60s' has %zu values and '%.60s' has %zu, but varied lists pair by position", line->list->name,
                       line->list->count, source->name, source->count);
     line->list = source->varies ? source : line->list;
-    line->names[line->name_count++] = (named_constant){name, source->values, source->varies};
+    APPEND(line->names, line->name_count, ((named_constant){name, source->values, source->varies}));
 }
 
 /* Only the names that the formula uses can make it vary. A word before a bracket is a function. */
@@ -111,11 +111,14 @@ static void compute_line(formula_line *line, assignment *setting)
 words compute_settings(assignment_list *settings, bool keeps_case)
 {
     words used = {0};
+    size_t lists = 0;
     for (size_t i = 0; i < settings->count; i++) {
         if (!settings->formulas[i])
             continue;
         formula_line line = {.settings = settings, .index = i, .keeps_case = keeps_case};
         compute_line(&line, &settings->items[i]);
+        if ((lists += settings->items[i].varies) > MAX_VARIED)
+            refuse_option(settings->sources[i], "more formulas vary than the limit of %d", MAX_VARIED);
         for (size_t k = 0; k < line.name_count; k++)
             APPEND(used.items, used.count, line.names[k].name);
     }

@@ -168,6 +168,7 @@ static const char *begin_assignment(const given *use, const char *item, bool var
 
 void read_assignments(const given *use, bool varies, assignment_list *all)
 {
+    const size_t most = varies ? MAX_VARIED : MAX_ASSIGNMENTS;
     const words items = split_list(use->text);
     numbers values = {0};
     for (size_t i = 0; i < items.count; i++) {
@@ -178,8 +179,8 @@ void read_assignments(const given *use, bool varies, assignment_list *all)
         else if (find_equals(item) || i == 0 || !varies)
             refuse_option(use, "'%s' is not NAME=VALUE%s", shown(item),
                           i > 0 && !find_equals(item) ? "; a decimal has a point, and --vary takes a list" : "");
-        if (all->count > MAX_ASSIGNMENTS) /* at once, since each may be a long range */
-            refuse_option(use, "there are more settings than the limit of %d", MAX_ASSIGNMENTS);
+        if (all->count > most) /* at once, since each may be a long range */
+            refuse_option(use, "there are more settings than the limit of %zu", most);
         assignment *last = &all->items[all->count - 1];
         if (!all->formulas[all->count - 1])
             append_values(use, last->name, first_value ? first_value : item, varies, &values);

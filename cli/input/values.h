@@ -87,7 +87,8 @@ number_reader read_positive, read_time, read_share, read_steps, read_interval, r
 
 medium read_medium(const given *use);
 
-enum { MAX_ASSIGNMENTS = 256 };
+/* A large model needs many settings. Each list may be long, so there are fewer of those. */
+enum { MAX_ASSIGNMENTS = 12000, MAX_VARIED = 256 };
 
 /* The first "=" that is no part of "<=" or ">="; NULL if there is none. */
 const char *find_equals(const char *text);

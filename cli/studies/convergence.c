@@ -98,6 +98,7 @@ const char *inconclusive_text(const request *asked, const order_study *each)
     case CAUSE_FEW_STEPS: return "An order takes several values of dt. With --dt auto, converge chooses them.";
     case CAUSE_LONG_STEPS:
         return text_of("The slope has not settled at these steps%s. Try shorter ones, or --dt auto.", slope);
+    case CAUSE_NO_REFERENCE: return "Without a reference there is no error in position, and so no order.";
     case CAUSE_UNSETTLED: break;
     }
     return text_of("The slope has not settled by dt = %.3g%s. Try a shorter --t-end.", shortest, slope);
@@ -110,7 +111,7 @@ void explain_inconclusive(const table *rows, const request *asked, order_studies
         if (each->steps.fit.verdict != SB_INCONCLUSIVE)
             continue;
         const char *why = inconclusive_text(asked, each);
-        const bool for_all = each->steps.fit.cause == CAUSE_FEW_STEPS;
+        const bool for_all = each->steps.fit.cause == CAUSE_FEW_STEPS || each->steps.fit.cause == CAUSE_NO_REFERENCE;
         const char *sentence = for_all ? why : text_of("%s is inconclusive. %s", each->name, why);
         if (is_for_people(rows->format) && strcmp(sentence, previous) != 0)
             put_paragraph(rows, "%s", sentence);
@@ -120,7 +121,7 @@ void explain_inconclusive(const table *rows, const request *asked, order_studies
     }
 }
 
-static const column columns[] = {
+static const column usual_columns[] = {
     {"method", TEXT},
     {"dt", 4},
     {"steps", WHOLE},
@@ -134,6 +135,28 @@ static const column columns[] = {
     {"velocity_error", 3, COLUMN_DATA_ONLY},
     {"velocity_order", 3, COLUMN_DATA_ONLY},
 };
+
+/* The invariant that is called energy has its column among the usual ones. */
+static bool has_own_column(const scene *world, size_t invariant)
+{
+    return strcmp(invariant_name(world, invariant), "energy") != 0;
+}
+
+static table open_rungs(FILE *out, table_format format, const scene *world)
+{
+    column *columns = keep(COUNT_OF(usual_columns) + MAX_INVARIANTS, sizeof *columns);
+    size_t count = COUNT_OF(usual_columns);
+    memcpy(columns, usual_columns, sizeof usual_columns);
+    bool has_energy_column = !world->model;
+    for (size_t i = 0; i < invariant_count(world); i++) {
+        has_energy_column |= !has_own_column(world, i);
+        if (has_own_column(world, i))
+            columns[count++] = (column){text_of("%s_error", invariant_name(world, i)), 3};
+    }
+    for (size_t i = 0; i < COUNT_OF(usual_columns) && !has_energy_column; i++)
+        columns[i].flags |= strcmp(columns[i].name, "energy_error") == 0 ? COLUMN_DATA_ONLY : 0;
+    return open_table(out, format, columns, count);
+}
 
 /* On the automatic ladder nobody asked for that dt, so a step too long to solve is only left out. */
 static bool write_rungs(table *rows, const request *asked, const order_study *each)
@@ -156,13 +179,16 @@ static bool write_rungs(table *rows, const request *asked, const order_study *ea
         put_text(rows, reference_name(asked));
         put_number(rows, run->velocity_error);
         put_number(rows, each->steps.velocity_fit.order);
+        for (size_t i = 0; i < invariant_count(&asked->trial.world); i++)
+            if (has_own_column(&asked->trial.world, i))
+                put_number(rows, run->invariant_errors[i]);
     }
     return chosen ? finished == each->steps.count : finished > 0;
 }
 
 bool write_convergence(FILE *out, table_format format, const request *asked, order_studies all)
 {
-    table rows = open_table(out, format, columns, COUNT_OF(columns));
+    table rows = open_rungs(out, format, &asked->trial.world);
     put_request(&rows, asked);
     bool whole = true;
     for (size_t i = 0; i < all.count; i++)
@@ -182,8 +208,28 @@ bool write_convergence(FILE *out, table_format format, const request *asked, ord
     return whole;
 }
 
+static figure drift_figure(const request *asked, order_studies all)
+{
+    const scene *world = &asked->trial.world;
+    figure plot = {.title = text_of("%s: drift of the invariants against step", asked->label),
+                   .x = {"dt", true},
+                   .y = {"largest change from the start", true}};
+    for (const order_study *each = all.items; each < all.items + all.count; each++) {
+        for (size_t i = 0; i < invariant_count(world); i++) {
+            series *line = add_series(&plot, text_of("%s: %s", shortened(each->name, 40), invariant_name(world, i)),
+                                      each->style, STROKE_MARKED_LINE);
+            line->variant = (int)i;
+            for (const measurement *run = each->steps.rungs; run < each->steps.rungs + each->steps.count; run++)
+                add_point(line, run->dt, run->invariant_errors[i]);
+        }
+    }
+    return plot;
+}
+
 figure convergence_figure(const request *asked, order_studies all)
 {
+    if (asked->trial.truth.kind == REFERENCE_NONE)
+        return drift_figure(asked, all);
     figure plot = {
         .title = text_of("%s: error against step", asked->label), .x = {"dt", true}, .y = {"largest error", true}};
     double least = HUGE_VAL;

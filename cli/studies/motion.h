@@ -9,8 +9,18 @@ typedef struct moment {
     double dt;
     uint64_t step;
     double t;
-    const sb_state *states, *truth; /* of every particle */
+    const double *states, *truth; /* of every particle; without a reference, `truth` is NaN */
 } moment;
+
+/* NaN without a reference. */
+static inline double error_at(const request *asked, const moment *now, size_t particle)
+{
+    const scene *world = &asked->trial.world;
+    return asked->trial.truth.kind == REFERENCE_NONE
+               ? (double)NAN
+               : state_distance(world->shape, state_in(world, now->states, particle),
+                                state_in(world, now->truth, particle));
+}
 
 typedef struct observer {
     void (*see)(void *self, const moment *now);
@@ -24,7 +34,10 @@ sb_status trace(request *asked, const sb_method *method, double dt, observer wat
 /* A row for each method, dt, step and particle. Returns false, after saying why, if a method could not finish. */
 bool write_motion(FILE *out, table_format format, request *asked, numbers dts, uint64_t every);
 
+/* Fails with status 2 if the view, or --axes, asks for something that the run will not have. */
+void check_motion_figure(const request *asked, motion_view view);
+
 figure motion_figure(request *asked, numbers dts, motion_view view);
 
-/* As CSV, for a problem that has a potential. */
+/* As CSV, for a problem that has invariants. */
 void write_energies(FILE *out, request *asked, double dt, uint64_t every);

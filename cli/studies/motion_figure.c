@@ -1,5 +1,4 @@
-/* The four figures of a run. */
-#include "analysis/internal/vectors.h"
+/* The figures of a run. */
 #include "cli/base/memory.h"
 #include "cli/studies/motion.h"
 #include "integrators/internal/arrays.h"
@@ -9,66 +8,192 @@ enum {
     MOST_NAMED = 6,          /* particles that get their own line in the key */
     REFERENCE_POINTS = 4000, /* at least; more if the methods take more steps */
     MOST_SAMPLES = 400000,
-    TIME = -1
+    MOST_CURVES = 6 /* variables or invariants in one figure */
 };
 
+/* What an axis shows: one of the columns of run. */
+typedef struct quantity {
+    enum { OF_TIME, OF_STEP, OF_STATE, OF_INVARIANT, OF_ERROR, OF_SETTING } kind;
+    size_t index; /* the place in the state, the invariant, or the slot */
+} quantity;
+
 typedef struct painter {
+    const request *asked;
     const scene *world;
-    motion_view view;
-    int across, up; /* position components, or TIME */
-    size_t particles;
+    quantity across, up[MOST_CURVES];
+    size_t curves, particles; /* there is a line for each curve of each particle */
     series *lines[MOST_PARTICLES];
     bool blew_up;
-    double low[3], high[3]; /* of the reference */
+    double *low, *high; /* how far each variable gets from its start, on the reference */
+    double extent;
 } painter;
+
+static const char *label_of(const scene *world, quantity shown)
+{
+    switch (shown.kind) {
+    case OF_TIME: return "t";
+    case OF_STEP: return "step";
+    case OF_STATE: return world->state_names[shown.index];
+    case OF_INVARIANT: return invariant_name(world, shown.index);
+    case OF_SETTING: return world->names.of[shown.index];
+    case OF_ERROR: break;
+    }
+    return "error";
+}
+
+static double value_at(const painter *brush, quantity shown, const moment *now, size_t particle)
+{
+    const scene *world = brush->world;
+    double invariants[MAX_INVARIANTS];
+    switch (shown.kind) {
+    case OF_TIME: return now->t;
+    case OF_STEP: return (double)now->step;
+    case OF_STATE: return state_in(world, now->states, particle)[shown.index];
+    case OF_SETTING: return world->particles[particle].value[shown.index];
+    case OF_ERROR: return error_at(brush->asked, now, particle);
+    case OF_INVARIANT: break;
+    }
+    sb_scene_invariants(world, particle - particle % group_size(world), now->t, now->states, invariants);
+    return invariants[shown.index];
+}
+
+static quantity quantity_named(const request *asked, const char *name)
+{
+    const scene *world = &asked->trial.world;
+    const size_t counts[] = {[OF_TIME] = 1,
+                             [OF_STEP] = 1,
+                             [OF_STATE] = state_size(world->shape),
+                             [OF_INVARIANT] = invariant_count(world),
+                             [OF_ERROR] = asked->trial.wanted_reference != REFERENCE_NONE,
+                             [OF_SETTING] = SLOTS};
+    words names = {0};
+    for (quantity each = {OF_TIME, 0}; each.kind <= OF_SETTING; each.kind++) {
+        for (each.index = 0; each.index < counts[each.kind]; each.index++) {
+            if (each.kind == OF_SETTING && !(world->varied & world->particles->given & SLOT_BIT(each.index)))
+                continue;
+            if (strcmp(label_of(world, each), name) == 0)
+                return each;
+            APPEND(names.items, names.count, label_of(world, each));
+        }
+    }
+    const char *hint = suggestion(name, names);
+    refuse_option(asked->options.axes.use, "there is no column '%s'%s", shortened(name, 60),
+                  *hint ? hint : text_of("; there are %s", shortened(join(names, " "), 300)));
+}
+
+static void read_axes(const request *asked, quantity *across, quantity *up)
+{
+    const words names = split(asked->options.axes.text, ',');
+    if (names.count != 2)
+        refuse_option(asked->options.axes.use, "give two columns, as in t,x");
+    *across = quantity_named(asked, names.items[0]);
+    *up = quantity_named(asked, names.items[1]);
+}
+
+void check_motion_figure(const request *asked, motion_view view)
+{
+    const scene *world = &asked->trial.world;
+    const options *all = &asked->options;
+    if (all->axes.use && all->figure.use)
+        refuse_option(all->axes.use, "give either --axes or --figure, not both");
+    if (all->axes.use)
+        read_axes(asked, &(quantity){0}, &(quantity){0});
+    if (view == VIEW_ENERGY && invariant_count(world) == 0)
+        refuse_option(all->figure.use, "%s has no %s to draw", world->problem->name,
+                      world->model ? "invariants" : "energy");
+    if (view == VIEW_ERROR && asked->trial.wanted_reference == REFERENCE_NONE)
+        refuse_option(all->figure.use, "without a reference there is no error to draw");
+    if (view == VIEW_PHASE && world->shape.positions == 0 && world->shape.velocities < 2)
+        refuse_option(all->figure.use, "a phase portrait needs a velocity, or two variables");
+}
 
 static void widen(void *self, const moment *now)
 {
     painter *brush = self;
+    const scene *world = brush->world;
     for (size_t i = 0; i < brush->particles; i++) {
-        for (int axis = 0; axis < 3; axis++) {
-            const double moved = now->truth[i].x[axis] - brush->world->particles[i].value[SLOT_X + axis];
-            brush->low[axis] = fmin(brush->low[axis], moved);
-            brush->high[axis] = fmax(brush->high[axis], moved);
+        for (size_t k = 0; k < variable_count(world->shape); k++) {
+            const size_t place = variable_place(world->shape, k);
+            const double moved = state_in(world, now->states, i)[place] - start_state(world, i)[place];
+            brush->low[k] = fmin(brush->low[k], moved);
+            brush->high[k] = fmax(brush->high[k], moved);
         }
     }
 }
 
-/* The two components that move most; or the one that moves, against time. */
-static void choose_axes(request *asked, painter *brush)
+/* Without a reference, the first method stands in for it. */
+static void survey(request *asked, painter *brush, double dt)
 {
-    require_run(asked, NULL, trace(asked, &reference_method, asked->trial.t_end / 257, (observer){widen, brush, 1}));
+    const size_t variables = variable_count(brush->world->shape);
+    brush->low = keep(variables, sizeof(double));
+    brush->high = keep(variables, sizeof(double));
+    if (asked->trial.truth.kind != REFERENCE_NONE)
+        require_run(asked, NULL,
+                    trace(asked, &reference_method, asked->trial.t_end / 257, (observer){widen, brush, 1}));
+    else if (!brush->world->model)
+        (void)trace(asked, asked->methods.items[0], dt,
+                    (observer){widen, brush, schedule_for(asked, dt).steps / 257 + 1});
+    brush->extent = distance_over(variables, brush->low, brush->high);
+}
+
+/* The two components of a particle that move most; or the one that moves, against time. */
+static void choose_plane(painter *brush, motion_view view)
+{
     double range[3];
-    int most = 0;
-    int least = 2;
-    for (int axis = 0; axis < 3; axis++)
+    size_t most = 0;
+    size_t least = 2;
+    for (size_t axis = 0; axis < 3; axis++)
         range[axis] = brush->high[axis] - brush->low[axis];
-    for (int axis = 0; axis < 3; axis++)
+    for (size_t axis = 0; axis < 3; axis++)
         most = range[axis] > range[most] ? axis : most;
-    for (int axis = 2; axis >= 0; axis--)
+    for (size_t axis = 3; axis-- > 0;)
         least = least == most || (axis != most && range[axis] < range[least]) ? axis : least;
-    const int second = 3 - most - least;
-    const bool planar = range[second] > 0 && brush->view == VIEW_TRAJECTORY;
+    const size_t second = 3 - most - least;
+    const bool planar = range[second] > 0 && view == VIEW_TRAJECTORY;
     /* Height stays up. */
-    brush->up = !planar ? most : most == 1 || second == 1 ? 1 : 2;
-    brush->across = !planar ? TIME : most + second - brush->up;
+    brush->up[0] = (quantity){OF_STATE, !planar ? most : most == 1 || second == 1 ? 1 : 2};
+    if (planar)
+        brush->across = (quantity){OF_STATE, most + second - brush->up[0].index};
+}
+
+static void choose_axes(const request *asked, painter *brush, motion_view view)
+{
+    const scene *world = brush->world;
+    brush->curves = 1;
+    if (asked->options.axes.use) {
+        read_axes(asked, &brush->across, brush->up);
+        return;
+    }
+    if (view == VIEW_ERROR) {
+        brush->up[0] = (quantity){OF_ERROR, 0};
+    } else if (view == VIEW_ENERGY || (world->model && view == VIEW_TRAJECTORY)) {
+        brush->curves =
+            smaller(MOST_CURVES, view == VIEW_ENERGY ? invariant_count(world) : variable_count(world->shape));
+        for (size_t i = 0; i < brush->curves; i++)
+            brush->up[i] = view == VIEW_ENERGY ? (quantity){OF_INVARIANT, i}
+                                               : (quantity){OF_STATE, variable_place(world->shape, i)};
+    } else if (world->model) {
+        brush->up[0] = (quantity){OF_STATE, 0};
+    } else {
+        choose_plane(brush, view);
+    }
+    if (view == VIEW_PHASE) { /* the velocity, or where there is none the next variable */
+        brush->across = brush->up[0];
+        brush->up[0].index += world->shape.positions > 0 ? position_count(world->shape) : 1;
+    }
 }
 
 static void paint(void *self, const moment *now)
 {
     painter *brush = self;
+    const scene *world = brush->world;
     for (size_t i = 0; i < brush->particles; i++) {
-        const sb_state *state = &now->states[i];
-        brush->blew_up |= !(distance(state->x, now->truth[i].x) <=
-                            100 * (distance(brush->low, brush->high) + length_of(now->truth[i].x)));
-        if (brush->view == VIEW_TRAJECTORY)
-            add_point(brush->lines[i], brush->across == TIME ? now->t : state->x[brush->across], state->x[brush->up]);
-        else if (brush->view == VIEW_PHASE)
-            add_point(brush->lines[i], state->x[brush->up], state->v[brush->up]);
-        else if (brush->view == VIEW_ERROR)
-            add_point(brush->lines[i], now->t, distance(state->x, now->truth[i].x));
-        else
-            add_point(brush->lines[i], now->t, sb_scene_energy(brush->world, i, now->states));
+        const double size = state_distance(world->shape, state_in(world, now->truth, i), NULL);
+        brush->blew_up |= error_at(brush->asked, now, i) > 100 * (brush->extent + size) ||
+                          isinf(state_distance(world->shape, state_in(world, now->states, i), NULL));
+        for (size_t k = 0; k < brush->curves; k++)
+            add_point(brush->lines[i * brush->curves + k], value_at(brush, brush->across, now, i),
+                      value_at(brush, brush->up[k], now, i));
     }
 }
 
@@ -77,6 +202,9 @@ static const char *particle_name(const scene *world, size_t index)
     for (int slot = SLOTS; slot-- > 0;) /* what the user gave, before what was derived from it */
         if (world->varied & world->particles[index].given & SLOT_BIT(slot))
             return text_of("%s = %g", world->names.of[slot], world->particles[index].value[slot]);
+    for (size_t k = 0; world->model && k < state_size(world->shape); k++)
+        if (start_state(world, 0)[k] != start_state(world, world->count - 1)[k])
+            return text_of("%s = %g", world->state_names[k], start_state(world, index)[k]);
     return text_of("body %zu", index);
 }
 
@@ -86,17 +214,26 @@ static void paint_run(request *asked, figure *plot, painter *brush, const sb_met
     const bool named =
         !is_reference && brush->particles > 1 && brush->particles * asked->methods.count * dts.count <= MOST_NAMED;
     const char *title = dts.count > 1 ? text_of("%s, dt = %.4g", method->name, dts.items[which]) : method->name;
-    for (size_t i = 0; i < brush->particles; i++) {
+    const bool is_alone = asked->methods.count * dts.count == 1;
+    for (size_t line = 0; line < brush->particles * brush->curves; line++) {
+        const size_t i = line / brush->curves, curve = line % brush->curves;
         const char *own = named ? text_of("%s, %s", title, particle_name(brush->world, i)) : i == 0 ? title : NULL;
-        brush->lines[i] =
-            add_series(plot, own, is_reference ? STYLE_REFERENCE : (int)method_index(method), STROKE_LINE);
-        brush->lines[i]->variant = (int)(named ? which * brush->particles + i : which);
-        brush->lines[i]->keeps_peaks = brush->view == VIEW_ERROR;
+        if (brush->curves > 1 && own)
+            own = is_reference && curve > 0 ? NULL
+                  : is_reference            ? own
+                                            : text_of("%s: %s", own, label_of(brush->world, brush->up[curve]));
+        /* One run can spend the colours on its curves. Several keep their methods' colours, and differ in dashes. */
+        const int style = brush->curves > 1 && is_alone ? (int)curve : (int)method_index(method);
+        series *made = brush->lines[line] = add_series(plot, own, is_reference ? STYLE_REFERENCE : style, STROKE_LINE);
+        made->variant = (int)(named ? which * brush->particles + i : which);
+        if (!is_alone && !is_reference)
+            made->variant = made->variant * (int)brush->curves + (int)curve;
+        made->keeps_peaks = brush->up[0].kind == OF_ERROR;
     }
     brush->blew_up = false;
     const uint64_t every = schedule_for(asked, dts.items[which]).steps / MOST_SAMPLES + 1;
     const sb_status status = trace(asked, method, dts.items[which], (observer){paint, brush, every});
-    bool any_error = brush->view != VIEW_ERROR;
+    bool any_error = brush->up[0].kind != OF_ERROR;
     for (size_t i = 0; i < brush->lines[0]->count; i++)
         any_error |= brush->lines[0]->points[i].y > 0;
     const char *remark = status != SB_OK ? "stops" : brush->blew_up ? "blows up" : !any_error ? "no error" : NULL;
@@ -104,45 +241,63 @@ static void paint_run(request *asked, figure *plot, painter *brush, const sb_met
         brush->lines[0]->title = text_of("%s (%s)", brush->lines[0]->title, remark);
 }
 
+static bool shows_axis(quantity shown, size_t axis)
+{
+    return shown.kind == OF_STATE && shown.index == axis;
+}
+
 static void mark_walls(figure *plot, const painter *brush)
 {
     for (int slot = SLOT_XMIN; slot <= SLOT_ZMAX && !walls_vary(brush->world); slot++) {
-        const int axis = (slot - SLOT_XMIN) % 3;
+        const size_t axis = (size_t)(slot - SLOT_XMIN) % 3;
         const double at = brush->world->particles->value[slot];
-        if (isfinite(at) && (axis == brush->up || axis == brush->across))
-            add_landmark(plot, (landmark){"", axis == brush->up, at});
+        if (isfinite(at) && (shows_axis(brush->up[0], axis) || shows_axis(brush->across, axis)))
+            add_landmark(plot, (landmark){"", shows_axis(brush->up[0], axis), at});
     }
+}
+
+static const char *subject_of(const painter *brush, motion_view view, const char *curves)
+{
+    static const char *const titles[] = {"trajectory", "error against time", "energy against time", "phase portrait"};
+    const bool is_cut =
+        view == VIEW_TRAJECTORY && brush->curves == MOST_CURVES && variable_count(brush->world->shape) > MOST_CURVES;
+    if (!brush->asked->options.axes.use && !brush->world->model)
+        return titles[view];
+    return text_of("%s against %s", is_cut ? text_of("the first %d variables", MOST_CURVES) : curves,
+                   label_of(brush->world, brush->across));
 }
 
 figure motion_figure(request *asked, numbers dts, motion_view view)
 {
-    static const char *const titles[] = {"trajectory", "error against time", "energy against time", "phase portrait"};
     const scene *world = &asked->trial.world;
-    painter brush = {.world = world, .view = view, .particles = smaller(world->count, MOST_PARTICLES)};
+    painter brush = {.asked = asked, .world = world, .particles = smaller(world->count, MOST_PARTICLES)};
     if (view == VIEW_ENERGY && world->problem->force.coupled)
         brush.particles = 1;
-    choose_axes(asked, &brush);
+    survey(asked, &brush, dts.items[0]);
+    choose_axes(asked, &brush, view);
+    brush.particles = smaller(brush.particles, MOST_PARTICLES / brush.curves);
 
-    const char *up = world->names.of[SLOT_X + brush.up];
+    words labels = {0};
+    for (size_t i = 0; i < brush.curves; i++)
+        APPEND(labels.items, labels.count, label_of(world, brush.up[i]));
+    const char *curves = shortened(join(labels, ", "), 50);
+    const bool is_picture = view == VIEW_TRAJECTORY && !world->model && !asked->options.axes.use;
+    const bool is_cut = world->count > brush.particles && !(view == VIEW_ENERGY && world->problem->force.coupled);
     figure plot = {
-        .title = text_of("%s: %s%s%s", asked->label, titles[view],
+        .title = text_of("%s: %s%s%s", asked->label, subject_of(&brush, view, curves),
                          dts.count == 1 ? text_of(", dt = %.4g", dts.items[0]) : "",
-                         world->count > MOST_PARTICLES ? text_of(", first %d particles", MOST_PARTICLES) : ""),
-        .x = {view == VIEW_PHASE     ? up
-              : brush.across == TIME ? "t"
-                                     : world->names.of[SLOT_X + brush.across]},
-        .y = {view == VIEW_PHASE    ? text_of("v%s", up)
-              : view == VIEW_ERROR  ? "error"
-              : view == VIEW_ENERGY ? "energy per unit mass"
-                                    : up,
-              view == VIEW_ERROR},
-        .equal_scales = view == VIEW_TRAJECTORY && brush.across != TIME,
-        .y_points_down = view == VIEW_TRAJECTORY && brush.up == 1 && world->problem->is_projectile &&
+                         is_cut ? text_of(", first %zu particles", brush.particles) : ""),
+        .x = {label_of(world, brush.across)},
+        .y = {view == VIEW_ENERGY && world->problem->potential ? "energy per unit mass" : curves,
+              brush.up[0].kind == OF_ERROR},
+        .equal_scales = is_picture && brush.across.kind != OF_TIME,
+        .y_points_down = is_picture && shows_axis(brush.up[0], 1) && world->problem->is_projectile &&
                          world->particles->value[SB_GY] > 0,
     };
     if (view == VIEW_TRAJECTORY)
         mark_walls(&plot, &brush);
-    if (view != VIEW_ERROR) {
+    if (brush.up[0].kind != OF_ERROR && brush.across.kind != OF_ERROR && brush.up[0].kind != OF_STEP &&
+        brush.across.kind != OF_STEP && asked->trial.truth.kind != REFERENCE_NONE) {
         double fine =
             asked->trial.t_end / fmin(MOST_SAMPLES, fmax(REFERENCE_POINTS, asked->trial.t_end / dts.items[0]));
         paint_run(asked, &plot, &brush, &reference_method, (numbers){&fine, 1}, 0);

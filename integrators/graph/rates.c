@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-/* Place 0 of every graph is the constant 0. A term with that rate is left out, so that 0 times infinity cannot arise. */
+/* Place 0 of every graph is the constant 0. A term with that rate is left out, so that 0 times infinity cannot arise.
+ */
 static int times(graph *g, int rate, int factor)
 {
     return rate ? sb_binary(g, OP_MULTIPLY, rate, factor) : 0;

@@ -33,7 +33,7 @@ typedef struct model_setting {
     bool is_read; /* by some formula */
 } model_setting;
 
-typedef struct model {
+typedef struct sb_model {
     sb_formula *force;
     /* Both take the state and the force's parameters. `exact` has no results unless the text gives it, and otherwise
      * gives the state at a time, and then the true value of each of the force's results. */
@@ -46,13 +46,13 @@ typedef struct model {
     model_setting *settings;
     size_t setting_count;
 
-    const char *text;      /* the caller's */
-    size_t *state_lines;   /* where each name of the state is defined */
+    const char *text;    /* the caller's */
+    size_t *state_lines; /* where each name of the state is defined */
     size_t invariant_lines[MAX_INVARIANTS];
-    size_t exact_line;     /* the first of [exact] */
-    char *names;           /* holds the text of the names above */
-    double *node_values;   /* for sb_model_evaluate */
-} model;
+    size_t exact_line;   /* the first of [exact] */
+    char *names;         /* holds the text of the names above */
+    double *node_values; /* for sb_model_evaluate */
+} sb_model;
 
 typedef struct model_error {
     const char *message; /* static */
@@ -65,11 +65,11 @@ typedef struct model_error {
 /* Other sections are skipped. The text and the settings' names must outlive the model. Time and memory are linear in
  * their sizes. Returns SB_INVALID, with `error` filled in, or SB_NO_MEMORY. */
 SB_INTERNAL sb_status sb_model_create(const char *text, const model_setting *settings, size_t setting_count,
-                                      model **made, model_error *error);
+                                      sb_model **made, model_error *error);
 
 /* Accepts NULL. */
-SB_INTERNAL void sb_model_destroy(model *system);
+SB_INTERNAL void sb_model_destroy(sb_model *system);
 
 /* Runs one of the model's programs, or its force's, for one particle in f64. A model serves one thread at a time. */
-SB_INTERNAL void sb_model_evaluate(const model *system, const program *code, double t, const double *state,
+SB_INTERNAL void sb_model_evaluate(const sb_model *system, const program *code, double t, const double *state,
                                    const double *parameters, double *results);

@@ -7,12 +7,12 @@
 #include "integrators/language/model_lines.h"
 
 typedef struct reader {
-    model *made;
+    sb_model *made;
     model_lines lines;
     graph g;
-    scope names;    /* gives nodes, for the parser */
-    scope state;    /* gives places in the state */
-    scope settings; /* gives the setting that takes effect */
+    scope names;     /* gives nodes, for the parser */
+    scope state;     /* gives places in the state */
+    scope settings;  /* gives the setting that takes effect */
     char *free_text; /* the unused part of the model's `names` */
     int *results;    /* room for a state and a force */
     mistake found;
@@ -37,7 +37,7 @@ static void name_place(reader *r, const char *name, int place)
 
 static void name_state(reader *r)
 {
-    model *made = r->made;
+    sb_model *made = r->made;
     const int positions = r->lines.shape.positions;
     for (const model_line *line = r->lines.items; line < r->lines.items + r->lines.count; line++) {
         if (line->variable < 0)
@@ -110,7 +110,7 @@ static void find_role(reader *r, size_t index)
 
 static void bind_parameters(reader *r)
 {
-    model *made = r->made;
+    sb_model *made = r->made;
     for (const model_line *line = r->lines.items; line < r->lines.items + r->lines.count; line++)
         for (span rest = line->formula, name; sb_take_name(&rest, &name);)
             if (sb_look_up(&r->settings, name) >= 0)
@@ -137,7 +137,8 @@ static sb_status finish_force(reader *r)
         if (line->variable >= 0)
             r->results[line->variable] = line->value;
     const int no_damping = sb_constant(&r->g, 0);
-    return sb_finish_force(&r->g, r->lines.shape, (const int *[]){r->results, r->results, &no_damping}, &r->made->force);
+    return sb_finish_force(&r->g, r->lines.shape, (const int *[]){r->results, r->results, &no_damping},
+                           &r->made->force);
 }
 
 static sb_status finish_invariants(reader *r)
@@ -178,7 +179,8 @@ static const model_line *gather_exact(reader *r, int *values)
         const int defined = sb_look_up(&r->lines.defined, line->name);
         const int variable = defined < 0 ? -1 : r->lines.items[defined].variable;
         if (variable < 0 || values[variable] >= 0)
-            report(&r->found, "[exact] gives each variable once, and nothing else: no velocity, and no helper", line->name);
+            report(&r->found, "[exact] gives each variable once, and nothing else: no velocity, and no helper",
+                   line->name);
         else if (reads_state[line->value])
             report(&r->found, "[exact] may use t and the parameters, but no variable", line->name);
         else
@@ -209,7 +211,7 @@ static sb_status finish_exact(reader *r)
 
 static bool allocate(reader *r, const model_setting *settings)
 {
-    model *made = r->made;
+    sb_model *made = r->made;
     const size_t width = state_size(r->lines.shape);
     size_t text = 1;
     for (size_t i = 0; i < r->lines.count; i++)
@@ -265,10 +267,10 @@ static model_error describe_mistake(const reader *r, const model_setting *settin
     return error;
 }
 
-sb_status sb_model_create(const char *text, const model_setting *settings, size_t setting_count, model **made,
+sb_status sb_model_create(const char *text, const model_setting *settings, size_t setting_count, sb_model **made,
                           model_error *error)
 {
-    reader r = {.made = calloc(1, sizeof(model))};
+    reader r = {.made = calloc(1, sizeof(sb_model))};
     *made = NULL;
     if (!r.made)
         return SB_NO_MEMORY;
@@ -292,7 +294,7 @@ sb_status sb_model_create(const char *text, const model_setting *settings, size_
     return status;
 }
 
-void sb_model_destroy(model *system)
+void sb_model_destroy(sb_model *system)
 {
     if (!system)
         return;
@@ -307,7 +309,7 @@ void sb_model_destroy(model *system)
     free(system);
 }
 
-void sb_model_evaluate(const model *system, const program *code, double t, const double *state,
+void sb_model_evaluate(const sb_model *system, const program *code, double t, const double *state,
                        const double *parameters, double *results)
 {
     double *values = system->node_values;

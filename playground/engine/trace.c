@@ -67,7 +67,8 @@ const trace *EXPORT(race_trace)(const race *heat, size_t index, size_t particle)
     static trace record;
     const lane *runner = &heat->lanes[index];
     sb_worked_step_free(&record.worked);
-    record = (trace){.before = sb_particles_get(&runner->running.particles, particle)};
+    record = (trace){0};
+    get_state(&runner->running.particles, particle, (double *)&record.before);
     const sb_status status = is_explicit(sb_rule_of(runner->how.method))
                                  ? work_explicit(heat, runner, particle, &record)
                                  : solve_implicit(heat, runner, particle, &record);

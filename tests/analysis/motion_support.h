@@ -117,7 +117,8 @@ static inline void expect_references_agree(const char *description, double t_end
             cr_assert_fail("%s: no state at t = %g", description, t);
         for (size_t k = 0; k < exact.world.count; k++) {
             apart = fmax(apart, distance(exact.truth.states + 6 * k, gsl.truth.states + 6 * k));
-            velocities_apart = fmax(velocities_apart, distance(exact.truth.states + 6 * k + 3, gsl.truth.states + 6 * k + 3));
+            velocities_apart =
+                fmax(velocities_apart, distance(exact.truth.states + 6 * k + 3, gsl.truth.states + 6 * k + 3));
             speed = fmax(speed, length_of(exact.truth.states + 6 * k + 3));
             size = fmax(size, length_of(exact.truth.states + 6 * k));
         }
