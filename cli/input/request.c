@@ -172,11 +172,11 @@ static void read_methods(request *asked)
 /* One file serves every command, so its `reference = none` is passed over by those that need one. */
 static reference_kind wanted_reference(const request *asked)
 {
-    const choice_option *option = &asked->options.reference;
-    if (!option->use || option->value != REFERENCE_NONE || asked->def.runs_without_reference)
-        return option->use ? (reference_kind)option->value : REFERENCE_AUTO;
-    if (!option->use->file)
-        refuse_option(option->use, "none is for run and converge only");
+    const choice_option *chosen = &asked->options.reference;
+    if (!chosen->use || chosen->value != REFERENCE_NONE || asked->def.runs_without_reference)
+        return chosen->use ? (reference_kind)chosen->value : REFERENCE_AUTO;
+    if (!chosen->use->file)
+        refuse_option(chosen->use, "none is for run and converge only");
     return REFERENCE_AUTO;
 }
 
