@@ -23,7 +23,7 @@ typedef enum section {
 static const char *SECTION_NAMES[] = {"scenario", "set", "vary", "model", "invariants", "exact"};
 
 typedef struct claimed_key {
-    const char *name;
+    const char *name, *typed;
     bool is_option;
     size_t line;
 } claimed_key;
@@ -79,7 +79,7 @@ static void claim_key(reader *from, const char *name)
 {
     if (from->key_count == MAX_ASSIGNMENTS)
         refuse_line(from, text_of("there are more keys than the limit of %d", MAX_ASSIGNMENTS));
-    APPEND(from->keys, from->key_count, ((claimed_key){name, from->in == SECTION_SCENARIO, from->line}));
+    APPEND(from->keys, from->key_count, ((claimed_key){name, name, from->in == SECTION_SCENARIO, from->line}));
 }
 
 static int compare_keys(const void *one, const void *other)
@@ -101,7 +101,7 @@ static void refuse_repeats(reader *from)
         const claimed_key *key = &from->keys[i];
         from->line = key->line;
         if (key->is_option == key[-1].is_option && strcmp(key->name, key[-1].name) == 0)
-            refuse_line(from, text_of("'%s' is repeated; remove it here, or on line %zu", shortened(key->name, 60),
+            refuse_line(from, text_of("'%s' is repeated; remove it here, or on line %zu", shortened(key->typed, 60),
                                       key[-1].line));
     }
 }
