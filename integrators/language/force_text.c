@@ -74,10 +74,10 @@ sb_status sb_finish_force(const graph *g, state_shape shape, const int *const te
         status = sb_graph_finish(g, terms[term], term == TERM_DAMPING ? 1 : shape.velocities, &made->terms[term]);
     if (status == SB_OK) {
         made->shape = shape;
-        describe(made);
-    } else {
-        sb_formula_destroy(made);
+        status = describe(made);
     }
+    if (status != SB_OK)
+        sb_formula_destroy(made);
     *formula = status == SB_OK ? made : NULL;
     return status;
 }
