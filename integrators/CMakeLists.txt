@@ -1,6 +1,7 @@
 set(objects stepbench_integrators_objects)
 add_library(${objects} OBJECT base.c particles.c ${SB_COMPILER_SOURCES}
     events/event_watch.c events/gap_meter.c events/search.c
+    export/functions.c export/statements.c
     runtime/compile.c runtime/interpreter.c runtime/isa.c runtime/kernel_table.c
     stepping/advance.c stepping/checks.c stepping/explicit.c stepping/force_object.c stepping/foreign.c stepping/methods.c
     stepping/stepper.c

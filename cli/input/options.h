@@ -16,7 +16,8 @@ enum {
     IN_CHECK = 1 << 8,
     IN_DIAGNOSE = 1 << 9,
     IN_REPORT = 1 << 10,
-    IN_NEW = 1 << 11
+    IN_NEW = 1 << 11,
+    IN_EXPORT = 1 << 13
 };
 
 typedef enum motion_view { VIEW_TRAJECTORY, VIEW_ERROR, VIEW_ENERGY, VIEW_PHASE } motion_view;

@@ -94,7 +94,7 @@ static void expand_method(inliner *in, const program *code, int t, int *state)
     }
 }
 
-sb_status sb_inline_force(const kernel_recipe *recipe, kernel_task task, program *made)
+static sb_status inline_task(const kernel_recipe *recipe, kernel_task task, bool keeps_every_value, program *made)
 {
     const sb_formula *force = recipe->force;
     const method_rule *method = task < TASK_START ? NULL : recipe->method;
@@ -123,8 +123,29 @@ sb_status sb_inline_force(const kernel_recipe *recipe, kernel_task task, program
         expand_method(&in, code, sb_leaf(&in.g, OP_TIME, step), state);
 
     const sb_status status =
-        sb_graph_finish(&in.g, state, method ? (int)arrays : force->terms[task].result_count, made);
+        keeps_every_value && code
+            ? sb_graph_finish(&in.g, in.components, code->count * (int)in.width, made)
+            : sb_graph_finish(&in.g, state, method ? (int)arrays : force->terms[task].result_count, made);
     sb_graph_free(&in.g);
     free(state);
     return status;
+}
+
+sb_status sb_inline_force(const kernel_recipe *recipe, kernel_task task, program *made)
+{
+    return inline_task(recipe, task, false, made);
+}
+
+sb_status sb_inline_every_value(const kernel_recipe *recipe, kernel_task task, program *made)
+{
+    return inline_task(recipe, task, true, made);
+}
+
+double sb_estimate_inlined_size(const kernel_recipe *recipe, kernel_task task)
+{
+    const program *code = task == TASK_START ? &recipe->method->start : &recipe->method->step;
+    const program *terms = recipe->force->terms;
+    return (double)code->count * recipe->force->shape.velocities +
+           (double)count_nodes(code, OP_ACCELERATION) * terms[TERM_ACCELERATION].count +
+           (double)count_nodes(code, OP_UNDAMPED) * terms[TERM_UNDAMPED].count;
 }

@@ -7,6 +7,13 @@
  * evaluation a copy of the force. The inputs are the job's arrays. Returns SB_NO_MEMORY. */
 sb_status sb_inline_force(const kernel_recipe *recipe, kernel_task task, program *made);
 
+/* The same for a step or a start, but the results are the components of each of the method's nodes in turn, one for
+ * each velocity. That tells a printer which values are a stage's. */
+sb_status sb_inline_every_value(const kernel_recipe *recipe, kernel_task task, program *made);
+
+/* About how many operations a step or a start has once it is inlined, if none of them is shared. */
+double sb_estimate_inlined_size(const kernel_recipe *recipe, kernel_task task);
+
 /* Replaces the program with a cheaper one that rounds differently. Returns SB_NO_MEMORY, and then leaves it as it was.
  */
 sb_status sb_apply_fast_math(const kernel_recipe *recipe, program *code);
