@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 
 #include "cli/base/files.h"
+#include "cli/input/scene_input.h"
+#include "integrators/internal/arrays.h"
 
 enum { MAX_NAME_BYTES = 1000 };
 
@@ -54,10 +56,40 @@ static _Noreturn void refuse_unread(const given *use, const char *path, int erro
     fail(EXIT_BAD_INPUT, "%s", message);
 }
 
+/* The names that the file's lines start with, and those that every method has. */
+static words names_in(const char *text)
+{
+    words names = split("x v t h pi", ' ');
+    for (const char *line = text; *line; line += strcspn(line, "\r\n")) {
+        line += strspn(line, " \t\r\n");
+        const size_t length = strcspn(line, " \t\r\n=+-*/#;[");
+        if (length > 0)
+            APPEND(names.items, names.count, copy_text(line, length));
+    }
+    return names;
+}
+
+/* The words that could stand where the mistake is. */
+static words candidates_for(const char *text, const char *message)
+{
+    static const char *const lists[][2] = {{"unknown section", "method set start step tableau"},
+                                           {"unknown key", "name summary order order_with_velocity"},
+                                           {"unknown function", "f b dot " FUNCTION_NAMES},
+                                           {"a tableau has", "embedded"}};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (strstr(message, lists[i][0]))
+            return split(lists[i][1], ' ');
+    return strcmp(message, "unknown name") == 0 ? names_in(text) : (words){0};
+}
+
 static _Noreturn void refuse_text(const char *path, const char *text, sb_text_error error)
 {
     const char *word = shortened(copy_text(text + error.offset, error.length), 60);
-    fail(EXIT_BAD_INPUT, "%s:%zu: %s%s", path, error.line, error.length ? text_of("'%s': ", word) : "", error.message);
+    const char *hint = suggestion(word, candidates_for(text, error.message));
+    if (strcasecmp(word, "scenario") == 0)
+        hint = ". A scenario goes in the place of the problem, without --method";
+    fail(EXIT_BAD_INPUT, "%s:%zu: %s%s%s", path, error.line, error.length ? text_of("'%s': ", word) : "", error.message,
+         hint);
 }
 
 static void check_name(const char *path, const char *name)

@@ -31,8 +31,8 @@ void sb_write_c_constant(double value, sb_precision precision, char text[C_CONST
 static void write_helper(growing_text *out, opcode op, sb_precision precision)
 {
     static const char *const bodies[OPCODES] = {
-        [OP_SIGN] = "a > 0 ? 1 : a < 0 ? -1 : a", [OP_MIN] = "(a < b) | (a != a) ? a : b",
-        [OP_MAX] = "(a > b) | (a != a) ? a : b",  [OP_LESS] = "a < b ? 1 : 0",
+        [OP_SIGN] = "a > 0 ? 1 : a < 0 ? -1 : a", [OP_MIN] = "(a < b || isnan(a)) ? a : b",
+        [OP_MAX] = "(a > b || isnan(a)) ? a : b", [OP_LESS] = "a < b ? 1 : 0",
         [OP_AT_MOST] = "a <= b ? 1 : 0",          [OP_IF] = "a != 0 ? b : c"};
     const bool single = precision == SB_F32;
     const char *const type = single ? "float" : "double";

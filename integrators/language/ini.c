@@ -6,7 +6,7 @@ static span take_line(span *text)
     const char *end = text->start;
     const char *comment = NULL;
     for (; end < end_of(*text) && *end != '\n' && *end != '\r'; end++)
-        if (!comment && (*end == '#' || *end == ';') && (end == text->start || is_blank(end[-1])))
+        if (!comment && (*end == '#' || *end == ';') && (end == text->start || is_blank(end[-1]) || end[-1] == ']'))
             comment = end;
     const span line = trimmed(span_between(text->start, comment ? comment : end));
     end += end + 1 < end_of(*text) && end[0] == '\r' && end[1] == '\n';

@@ -16,6 +16,6 @@ typedef struct ini_reader {
 
 /* Moves to the next KEY = VALUE. False at the end, and after a mistake.
  *
- * A comment starts with # or ; at the start of a line or after a space. A value that ends in a comma goes on in the
- * next line, unless that is a key, a section or a comment. */
+ * A comment starts with # or ; at the start of a line or after a space or a ]. A value that ends in a comma goes on in
+ * the next line, unless that is a key, a section or a comment. */
 bool sb_next_line(ini_reader *reader, mistake *found);

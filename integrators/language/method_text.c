@@ -4,8 +4,12 @@
 
 #include "integrators/graph/graph.h"
 #include "integrators/language/ini.h"
+#include "integrators/language/slips.h"
 #include "integrators/language/steps.h"
 #include "integrators/language/tableau.h"
+
+/* Each becomes a copy of the force when a kernel is made. */
+enum { MAX_EVALUATIONS = 1000 };
 
 /* The sections that hold equations, in the order that they are shown. */
 typedef enum section { SET, START, STEP, TABLEAU, EQUATION_SECTIONS } section;
@@ -132,10 +136,18 @@ sb_status sb_read_method(const char *text, const char *name, method_file *made, 
     *made = (method_file){0};
     span sections[EQUATION_SECTIONS] = {0};
     survey(text, made, sections, found);
+    sb_find_slips(text, found);
     if (found->message)
         return SB_INVALID;
     sb_status status =
         sections[TABLEAU].start ? read_tableau(text, &made->rule, found) : sb_read_steps(text, &made->rule, found);
+    if (status == SB_INVALID && found->message)
+        sb_explain_mistake(text, found);
+    if (status == SB_OK &&
+        count_evaluations(&made->rule.start) + count_evaluations(&made->rule.step) > MAX_EVALUATIONS) {
+        report(found, "the method is past the limit of 1000 evaluations of the force", sections[STEP]);
+        status = SB_INVALID;
+    }
     if (made->prose[NAME].length == 0)
         sb_append(&made->prose[NAME], "%s", name);
     list_equations(text, sections, &made->prose[UPDATE]);

@@ -15,10 +15,10 @@ static void run_commands(const char *extract, int at_least)
 
 Test(documents, every_example_opens_with_a_question_and_runs)
 {
-    run_commands(
-        "for file in examples/*.ini; do head -n 2 $file | grep -q '?' && grep -q \"stepbench.* $file\" $file || exit;"
-        "sed -n 's/^# *\\(stepbench \\)/\\1/p' $file; done",
-        14);
+    run_commands("for file in examples/*.ini examples/methods/*.ini; do head -n 2 $file | grep -q '?' && grep -q "
+                 "\"stepbench.* $file\" $file || exit;"
+                 "sed -n 's/^# *\\(stepbench \\)/\\1/p' $file; done",
+                 14);
 }
 
 Test(documents, every_help_has_examples_that_run)

@@ -160,7 +160,7 @@ Test(method_text, a_mistake_has_a_line_a_word_and_a_cause)
         size_t line;
         const char *word, *cause;
     } cases[] = {
-        {"[step]\nx = x + h*u\nu = v", 2, "u", "unknown name"},
+        {"[step]\nx = x + h*u\nu = v", 2, "u", "no value yet"},
         {"[step]\r\n\r\nv = v*x", 3, "*", "dot(a, b)"},
         {"[step]\nx = x + h", 2, "+", "do not add"},
         {"[step]\nx = h/v", 2, "/", "divided by a vector"},
@@ -169,7 +169,7 @@ Test(method_text, a_mistake_has_a_line_a_word_and_a_cause)
         {"[step]\nv = f(t, x)", 2, ")", "three arguments"},
         {"[step]\nx' = x + h*v", 2, "x'", "prime"},
         {"[step]\nx = h", 2, "x", "is a vector"},
-        {"[step]\nX = x + h*v", 1, "step", "neither x nor v"},
+        {"[step]\ny = x + h*v", 1, "step", "neither x nor v"},
         {"[start]\nlost = 0\n[step]\nlost = v\nx = x", 4, "lost", "0*x"},
         {"[start]\nv = v/2\n[step]\nx = x", 2, "v", "cannot change"},
         {"[set]\nk = 1/0\n[step]\nx = x", 2, "1/0", "finite"},
