@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/input/request.h"
-#include "integrators/internal/export.h"
+#include "integrators/internal/plain_c.h"
 
 typedef struct c_file {
     const request *asked; /* with one method */

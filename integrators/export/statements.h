@@ -1,8 +1,8 @@
 /* The body of an exported function. */
 #pragma once
 
-#include "integrators/internal/export.h"
 #include "integrators/internal/kernels.h"
+#include "integrators/internal/plain_c.h"
 #include "integrators/language/growing_text.h"
 
 /* Appends the statements of the step or of the start, and marks the operations that they use. Returns SB_NO_MEMORY. */

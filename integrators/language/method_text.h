@@ -1,4 +1,4 @@
-/* Reads a method's file. docs/methods.md describes the language. */
+/* Reads a method's file. docs/method-files.md describes the language. */
 #pragma once
 
 #include "integrators/internal/rules.h"

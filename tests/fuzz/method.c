@@ -2,8 +2,8 @@
  * explicit it can be exported. */
 #include <math.h>
 
-#include "integrators/internal/export.h"
 #include "integrators/internal/kernels.h"
+#include "integrators/internal/plain_c.h"
 #include "tests/fuzz/refusals.h"
 
 /* An implicit step takes the cube of its stages. */
