@@ -3,6 +3,7 @@
 #include "cli/base/memory.h"
 #include "cli/commands/commands.h"
 #include "cli/export/c_file.h"
+#include "cli/input/model_input.h"
 #include "cli/studies/convergence.h"
 #include "integrators/internal/kernels.h"
 
@@ -38,6 +39,7 @@ static const char *obstacle_in_problem(const request *asked)
 static const char *measured_order(request *asked)
 {
     sb_trial *trial = &asked->trial;
+    check_exact(&trial->world, asked->options.scenario, trial->t_end);
     const sb_status status = sb_trial_open_reference(trial);
     if (status == SB_NO_REFERENCE)
         return text_of("Its order was not measured: there is no trustworthy reference up to t = %g.", trial->t_end);

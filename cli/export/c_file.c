@@ -1,9 +1,10 @@
 #include "cli/export/c_file.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "cli/base/memory.h"
-#include "cli/studies/description.h"
+#include "integrators/internal/names.h"
 
 /* One line, made safe. A space parts what would end or open a comment, or form a trigraph. Compilers also warn of a
  * backslash that joins lines, and of Unicode's marks for the direction of text. */
@@ -55,10 +56,17 @@ static bool uses_parameter(const export_def *def, int slot)
 
 static const char *force_equations(const request *asked)
 {
-    const problem *kind = asked->trial.world.problem;
-    if (!kind->takes_formulas)
-        return text_of("a = %s", kind->acceleration);
+    const scene *world = &asked->trial.world;
     words lines = {0};
+    if (world->model) {
+        const words all = split(world->model->text, '\n');
+        for (size_t i = 0; i < all.count; i++)
+            if (*all.items[i] && !list_has_word("[scenario] [set] [vary]", all.items[i])) /* those are blank */
+                APPEND(lines.items, lines.count, all.items[i]);
+        return join(lines, "\n");
+    }
+    if (!world->problem->takes_formulas)
+        return text_of("a = %s", world->problem->acceleration);
     for (int axis = 0; axis < 3; axis++) {
         const text_option *formula = &asked->options.formulas[axis];
         APPEND(lines.items, lines.count,
@@ -74,21 +82,30 @@ static const char *parameters_text(const c_file *file)
     for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++) {
         if (!uses_parameter(&file->def, slot))
             continue;
-        const char *own = world->names.of[slot];
+        const char *own = world->model ? world->model->parameter_names[slot] : world->names.of[slot];
         const char *identifier = file->def.parameters[slot];
         APPEND(list.items, list.count,
                text_of("%s%s=%.12g", identifier, strcmp(own, identifier) != 0 ? text_of(" is %s", own) : "",
                        world->particles->value[slot]));
     }
-    return list.count ? text_of(" The rest are the force's parameters; here %s.", join(list, ", ")) : "";
+    return list.count ? text_of(" The last arguments are the parameters; here %s.", join(list, ", ")) : "";
+}
+
+static const char *arrays_text(const c_file *file)
+{
+    const scene *world = &file->asked->trial.world;
+    words list = {0};
+    for (size_t i = 0; world->model && i < state_size(world->shape); i++)
+        APPEND(list.items, list.count, text_of("%s is %s", file->def.arrays[i], world->state_names[i]));
+    return list.count ? text_of(" Of those, %s.", join(list, ", ")) : "";
 }
 
 static void print_usage(FILE *out, const c_file *file)
 {
     const export_def *def = &file->def;
     print_paragraph(out, text_of("%s_step takes `count` particles from time t to t + h. Each array has an element for "
-                                 "each particle, and no two arrays may overlap.%s",
-                                 def->prefix, parameters_text(file)));
+                                 "each particle, and no two arrays may overlap.%s%s",
+                                 def->prefix, arrays_text(file), parameters_text(file)));
     if (def->method->carried > 0)
         print_paragraph(out, text_of("The arrays kept_* hold what [start] assigns, in its order. Call %s_start to fill "
                                      "them before the first step, and whenever you change the state or the "
@@ -112,7 +129,9 @@ static void print_opening_comment(FILE *out, const c_file *file)
                     text_of("The method%s%s. x is the position, v the velocity, h the step, and f the acceleration.",
                             method->summary ? ": " : "", method->summary ? method->summary : ""));
     print_equations(out, method->update);
-    print_paragraph(out, "The force:");
+    print_paragraph(out, asked->trial.world.model
+                             ? "The model, in which a first-order variable is a velocity with no position:"
+                             : "The force:");
     print_equations(out, force_equations(asked));
     print_paragraph(out, file->order);
     print_usage(out, file);
@@ -141,15 +160,26 @@ static void print_call(FILE *out, const c_file *file, const char *function)
     fprintf(out, "%s_%s(1, %s);\n", def->prefix, function, join(arguments, ", "));
 }
 
+/* To stand between quotes in C. */
+static const char *escaped(const char *text)
+{
+    buffer safe;
+    FILE *out = open_buffer(&safe);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        fprintf(out, isalnum(*c) || *c == '_' || *c == ',' ? "%c" : "\\%03o", *c);
+    close_buffer(out);
+    return safe.data;
+}
+
 /* Step n starts at n*dt, as stepbench's does: a sum of steps would round otherwise. */
 static void print_demo(FILE *out, const c_file *file)
 {
     const export_def *def = &file->def;
-    const words columns = {(const char **)def->arrays, state_size(def->force->shape)};
+    const scene *world = &file->asked->trial.world;
+    const words columns = {(const char **)world->state_names, state_size(def->force->shape)};
     words start = {0};
     for (size_t i = 0; i < columns.count; i++)
-        APPEND(start.items, start.count,
-               constant(file->asked->trial.world.particles->value[SLOT_X + i], def->precision));
+        APPEND(start.items, start.count, constant(start_state(world, 0)[i], def->precision));
     fprintf(out,
             "\n#ifdef STEPBENCH_DEMO\n#include <stdio.h>\n#include <stdlib.h>\n\n"
             "int main(int argc, char **argv)\n{\n"
@@ -167,8 +197,8 @@ static void print_demo(FILE *out, const c_file *file)
             "        for (int i = 0; i < %zu; i++)\n"
             "            printf(\",%%.17g\", (double)state[i]);\n"
             "        putchar('\\n');\n",
-            def->precision == SB_F32 ? "float" : "double", array_count(def), join(start, ", "), join(columns, ","),
-            columns.count);
+            def->precision == SB_F32 ? "float" : "double", array_count(def), join(start, ", "),
+            escaped(join(columns, ",")), columns.count);
     if (def->method->carried > 0) {
         fputs("        if (n == 0)\n            ", out);
         print_call(out, file, "start");

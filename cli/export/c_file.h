@@ -1,4 +1,5 @@
-/* The C file that `export` prints. Users' text goes only into its comments, and cannot end one. */
+/* The C file that `export` prints. Users' text goes only into its comment and the demo's heading, and cannot end
+ * either. */
 #pragma once
 
 #include "cli/input/request.h"

@@ -32,6 +32,19 @@ Test(exporting, it_has_the_bits_of_strict_math)
         expect_strict_bits(cases[i], "cc -std=c11");
 }
 
+/* One variable is of first order, and has the name of a keyword of C. */
+Test(exporting, a_model_keeps_its_bits_and_its_columns)
+{
+    write_text("m.ini",
+               "[scenario]\nt_end = 1\n[model]\nint' = -k*int + q'\nq'' = -sin(q) - int*t\n[set]\nk = 2\nq = 1\n");
+    const outcome run = SUCCEED("stepbench run m.ini --method heun --dt 0.125 --format csv");
+    const outcome demo = SUCCEED("stepbench export m.ini --method heun >k.c && cc " STRICTLY
+                                 " -DSTEPBENCH_DEMO k.c -o k -lm && ./k 0.125 8");
+    const char *const columns[] = {"t", "q", "vq", "int"};
+    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)
+        cr_expect_eq(number(demo, "last", columns[i]), number(run, "last", columns[i]), "%s", columns[i]);
+}
+
 Test(exporting, it_is_also_cpp_and_suits_clang)
 {
     write_text("m.ini", "[start]\nd = h*v\nn = 0\n[step]\nn += 1\nd += h^2*f(t, x, v)/max(n, 1)\nx += d\n");
