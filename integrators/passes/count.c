@@ -12,7 +12,8 @@ operation_counts sb_count_program(const program *code, const kernel_recipe *reci
 {
     const bool has_fma = fuses(recipe->isa, recipe->math);
     operation_counts total = {0};
-    for (const node *n = code->nodes; n < code->nodes + code->count; n++) {
+    for (int i = 0; i < code->count; i++) {
+        const node *n = &code->nodes[i];
         if (!n->varies || arity_of(n->op) == 0 || (has_fma && n->is_fused))
             continue;
         const bool takes_product = code->nodes[n->in[0]].is_fused || code->nodes[n->in[1]].is_fused;
