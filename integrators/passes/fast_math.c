@@ -114,8 +114,7 @@ static int estimate_roots(graph *g, node n, void *roots_so_far)
     return -1;
 }
 
-/* In multiplications, roughly. */
-static double cost_of(const program *code, const kernel_recipe *recipe)
+double sb_cost_of(const program *code, const kernel_recipe *recipe)
 {
     const operation_counts work = sb_count_program(code, recipe);
     return work.adds + work.multiplies + 16 * (work.roots + work.divisions);
@@ -137,7 +136,7 @@ sb_status sb_apply_fast_math(const kernel_recipe *recipe, program *code)
         const sb_status status = sb_rewrite(code, empty, *rule, &(int){0}, &other);
         if (status != SB_OK)
             return status;
-        const bool gains = cost_of(&other, recipe) <= cost_of(code, recipe);
+        const bool gains = sb_cost_of(&other, recipe) <= sb_cost_of(code, recipe);
         sb_program_free(gains ? code : &other);
         if (gains)
             *code = other;

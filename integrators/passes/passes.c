@@ -21,6 +21,26 @@ static bool has_task(const kernel_recipe *recipe, kernel_task task)
            (task <= TASK_STEP || !recipe->in_structs) && (task != TASK_HELD_STEP || recipe->isa == SB_ISA_SCALAR);
 }
 
+/* Replaces a tableau's step in fast math with its regrouped form, if that has less arithmetic under this force. */
+static sb_status try_regrouping(const kernel_recipe *recipe, program *code)
+{
+    method_rule regrouped = {0};
+    kernel_recipe changed = *recipe;
+    changed.method = &regrouped;
+    program other = {0};
+    sb_status status = sb_regroup_tableau(&recipe->method->butcher, &regrouped.step);
+    if (status == SB_OK)
+        status = sb_inline_force(&changed, TASK_STEP, &other);
+    if (status == SB_OK)
+        status = sb_apply_fast_math(&changed, &other);
+    const bool gains = status == SB_OK && sb_cost_of(&other, recipe) < sb_cost_of(code, recipe);
+    sb_program_free(gains ? code : &other);
+    if (gains)
+        *code = other;
+    sb_program_free(&regrouped.step);
+    return status == SB_NO_MEMORY ? status : SB_OK;
+}
+
 sb_status sb_kernel_program(const kernel_recipe *recipe, kernel_task task, program *made)
 {
     *made = (program){0};
@@ -35,6 +55,9 @@ sb_status sb_kernel_program(const kernel_recipe *recipe, kernel_task task, progr
         status = sb_inline_force(recipe, task, made);
     if (status == SB_OK && fuses(recipe->isa, recipe->math))
         status = sb_apply_fast_math(recipe, made);
+    if (status == SB_OK && fuses(recipe->isa, recipe->math) && task == TASK_STEP &&
+        recipe->method->butcher.stages > 1 && recipe->method->carried == 0)
+        status = try_regrouping(recipe, made);
     if (status != SB_OK)
         sb_program_free(made);
     return status;

@@ -18,6 +18,13 @@ double sb_estimate_inlined_size(const kernel_recipe *recipe, kernel_task task);
  */
 sb_status sb_apply_fast_math(const kernel_recipe *recipe, program *code);
 
+/* An explicit tableau's step, as a method's graph with fewer operations that rounds differently. Returns SB_NO_MEMORY,
+ * or SB_UNSUPPORTED if the weights are far from adding up to 1. */
+sb_status sb_regroup_tableau(const tableau *butcher, program *step);
+
+/* In multiplications, roughly. */
+double sb_cost_of(const program *code, const kernel_recipe *recipe);
+
 operation_counts sb_count_program(const program *code, const kernel_recipe *recipe);
 
 /* All the passes in turn. Returns SB_NO_MEMORY, or SB_UNSUPPORTED for a task that the recipe does not have. */

@@ -24,17 +24,26 @@ static void write_flags(growing_text *flags, const kernel_recipe *recipe)
               recipe->isa == SB_ISA_AVX512 ? " -mavx512f -mavx512dq -mprefer-vector-width=512" : "");
 }
 
+/* GCC overlaps the refinements of estimated roots well only when it schedules before it allocates registers. clang
+ * refuses these as flags, and the library does not know which compiler it has been lent. */
+static const char SCHEDULE_EARLY[] =
+    "#ifndef __clang__\n"
+    "#pragma GCC optimize(\"schedule-insns\", \"sched-pressure\", \"fp-contract=fast\")\n"
+    "#endif\n";
+
 static sb_status write_source(growing_text *source, const kernel_recipe *recipe, sb_kernel *const found[KERNEL_TASKS])
 {
     growing_text kernels = {0};
     growing_text list = {0};
     bool needs_intrinsics = false;
+    bool estimates_roots = false;
     sb_status status = SB_OK;
     for (kernel_task task = 0; task < KERNEL_TASKS && status != SB_NO_MEMORY; task++) {
         program code = {0};
         status = found[task] ? SB_UNSUPPORTED : sb_kernel_program(recipe, task, &code);
         if (status == SB_OK && code.count <= MOST_NODES) {
             needs_intrinsics |= sb_needs_intrinsics(&code);
+            estimates_roots |= count_nodes(&code, OP_OVER_ROOT_CUBED) > 1;
             sb_emit_kernel(&kernels, (int)task, recipe, task, &code);
             sb_append(&list, "[%d] = kernel_%d, ", task, task);
         }
@@ -42,6 +51,7 @@ static sb_status write_source(growing_text *source, const kernel_recipe *recipe,
     }
     const bool failed = status == SB_NO_MEMORY || kernels.out_of_memory || list.out_of_memory;
     if (!failed && list.data) {
+        sb_append(source, "%s", estimates_roots ? SCHEDULE_EARLY : "");
         sb_emit_macros(source, recipe);
         for (const char *const *header = sb_kernel_headers; *header && (header[1] || needs_intrinsics); header++)
             sb_append(source, "%s", *header);

@@ -135,3 +135,22 @@ Test(passes, a_pipeline_has_a_stage_for_each_root_in_a_chain)
         }
     }
 }
+
+Test(passes, in_fast_math_the_tableau_of_rk4_costs_no_more_than_its_lines)
+{
+    sb_method *from_tableau;
+    cr_assert_eq(sb_method_create("[tableau]\na2 = 1/2\na3 = 0, 1/2\na4 = 0, 0, 1\nb = 1/6, 1/3, 1/3, 1/6", "tableau",
+                                  &from_tableau, NULL),
+                 SB_OK);
+    for (sb_force_kind kind = SB_FORCE_LINEAR_DRAG; kind <= SB_FORCE_CENTRAL; kind++) {
+        kernel_recipe recipe = {
+            .force = sb_formula_of(&(sb_force){.kind = kind}), .isa = SB_ISA_AVX2, .math = SB_MATH_FAST};
+        operation_counts counts[2];
+        for (int i = 0; i < 2; i++) {
+            recipe.method = sb_rule_of(i == 0 ? from_tableau : sb_method_find("rk4"));
+            cr_assert_eq(sb_count_operations(&recipe, TASK_STEP, &counts[i]), SB_OK);
+        }
+        cr_expect_leq(counts[0].adds + counts[0].multiplies, counts[1].adds + counts[1].multiplies, "force %d", kind);
+    }
+    sb_method_destroy(from_tableau);
+}
