@@ -1,9 +1,10 @@
 #include "cli/input/catalogue.h"
 
 #include <strings.h>
+#include <unistd.h>
 
 #include "analysis/internal/simulation.h"
-#include "cli/base/memory.h"
+#include "cli/base/files.h"
 #include "cli/input/method_file.h"
 #include "integrators/internal/names.h"
 
@@ -110,7 +111,10 @@ const sb_method *named_method(const given *use, const char *name)
         return method;
     if (is_method_path(name))
         return load_method_file(use, name);
-    const char *hint = suggestion(name, method_names());
+    const char *file = text_of("%s.ini", name);
+    const char *hint = access(use->file ? path_beside(use->file, file) : file, F_OK) == 0
+                           ? text_of("; did you mean the file '%s'?", shortened(file, 60))
+                           : suggestion(name, method_names());
     refuse_option(use, "unknown method '%s'%s", shortened(name, 60), *hint ? hint : "; see 'stepbench list methods'");
 }
 

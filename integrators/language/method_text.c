@@ -44,7 +44,7 @@ static void read_description(ini_line line, method_file *made, mistake *found)
     while (which < UPDATE && !spells_key(line.key, keys[which]))
         which++;
     if (which == NAME && (made->prose[NAME].length > 0 || line.value.length == 0))
-        report(found, "a method has one name", line.key);
+        report(found, line.value.length ? "a method has one name" : "give one name here, or remove the line", line.key);
     else if (which < UPDATE)
         sb_append(&made->prose[which], "%s%.*s", made->prose[which].length ? " " : "", (int)line.value.length,
                   line.value.start);

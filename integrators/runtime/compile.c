@@ -24,6 +24,13 @@ static void write_flags(growing_text *flags, const kernel_recipe *recipe)
               recipe->isa == SB_ISA_AVX512 ? " -mavx512f -mavx512dq -mprefer-vector-width=512" : "");
 }
 
+/* Even inlining such a step would take long, and much memory. The margin allows for what inlining finds to share. */
+static bool is_far_too_large(const kernel_recipe *recipe, kernel_task task)
+{
+    return task >= TASK_START && is_explicit(recipe->method) &&
+           sb_estimate_inlined_size(recipe, task) > 50 * MOST_NODES;
+}
+
 /* GCC overlaps the refinements of estimated roots well only when it schedules before it allocates registers. clang
  * refuses these as flags, and the library does not know which compiler it has been lent. */
 static const char SCHEDULE_EARLY[] =
@@ -40,7 +47,8 @@ static sb_status write_source(growing_text *source, const kernel_recipe *recipe,
     sb_status status = SB_OK;
     for (kernel_task task = 0; task < KERNEL_TASKS && status != SB_NO_MEMORY; task++) {
         program code = {0};
-        status = found[task] ? SB_UNSUPPORTED : sb_kernel_program(recipe, task, &code);
+        status =
+            found[task] || is_far_too_large(recipe, task) ? SB_UNSUPPORTED : sb_kernel_program(recipe, task, &code);
         if (status == SB_OK && code.count <= MOST_NODES) {
             needs_intrinsics |= sb_needs_intrinsics(&code);
             estimates_roots |= count_nodes(&code, OP_OVER_ROOT_CUBED) > 1;

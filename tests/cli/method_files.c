@@ -126,6 +126,7 @@ Test(method_files, a_mistake_gets_its_file_line_word_and_cause)
         write_text("m.ini", faults[i][0]);
         expect_refusal(shell("stepbench run --method m.ini"), 2, faults[i][1]);
     }
+    expect_refusal(shell("stepbench run --method m"), 2, "did you mean the file 'm.ini'?");
     expect_refusal(shell("stepbench run --method absent.ini"), 2, "cannot read the method file 'absent.ini'");
     expect_refusal(shell("yes '#' | head -c 1000001 >m.ini; stepbench run --method m.ini"), 2, "limit");
     expect_refusal(
