@@ -14,7 +14,7 @@ enum {
 typedef struct assessment {
     const observations *data;
     size_t rows;      /* the rows over which methods are compared */
-    sb_state *path;   /* what a run is compared with at each of those rows; at first, the true motion */
+    row_state *path;  /* what a run is compared with at each of those rows; at first, the true motion */
     double log_error; /* over those rows */
     double size;      /* of the positions on `path` */
 } assessment;
@@ -27,33 +27,34 @@ static double round_off(const assessment *a, size_t rows)
 
 static double rounding_of_row(const observations *data, size_t row)
 {
-    double rounding[3];
-    for (int axis = 0; axis < 3; axis++)
-        rounding[axis] = logged(data, axis) ? sb_observed_rounding(data, axis, row) : 0;
-    return length_of(rounding);
+    double rounding[MOST_COMPONENTS];
+    for (int k = 0; k < components(data); k++)
+        rounding[k] = logged(data, k) && !is_rate(data, k) ? sb_observed_rounding(data, k, row) : 0;
+    return length_in(data, rounding, false);
 }
 
 static sb_status measure_log(assessment *a, const timeline *times, reference *truth, log_accuracy *result)
 {
     const observations *data = a->data;
-    const sb_state start = start_of(data->world->particles);
+    const double *start = start_state(data->world, 0);
     double extent = 0;
     double beyond_digits = 0;
     for (size_t row = 0; row < data->finite_rows; row++) {
         const sb_status status = sb_reference_seek(truth, elapsed_at_row(times, row));
         if (status != SB_OK)
             return status;
-        const double error = sb_distance_to_row(data, (sb_state *)truth->states, row);
+        const row_state on_path = as_row_state(data->world, truth->states);
+        const double error = sb_distance_to_row(data, &on_path, row);
         result->error = fmax(result->error, error);
-        extent = fmax(extent, distance(truth->states, start.x));
+        extent = fmax(extent, state_distance(data->world->shape, truth->states, start));
         if (error > beyond_digits)
             beyond_digits = fmax(beyond_digits, error - rounding_of_row(data, row) - rounding_of_row(data, 0));
         if (row < a->rows) {
-            a->path[row] = as_particle(truth->states);
+            a->path[row] = on_path;
             a->log_error = result->error;
         }
     }
-    a->size = extent + length_of(start.x);
+    a->size = extent + length_in(data, start, false);
     if (data->finite_rows < data->log->rows)
         result->error = HUGE_VAL;
     result->blows_up = result->error > BLOW_UP_FACTOR * a->size && a->size > 0;
@@ -85,8 +86,11 @@ static sb_status find_better(assessment *a, hypothesis tried, double error, doub
     tried.how = (sb_stepping){0};
     for (size_t i = 0; i < COUNT_OF(names) && result->gain < WORTHWHILE_GAIN && error > LEAST_GAIN * exact; i++) {
         tried.how.method = sb_method_find(names[i]);
-        double own;
-        const sb_status status = compare_run(a, &tried, false, &own);
+        double own = HUGE_VAL;
+        method_fit fit;
+        sb_status status = sb_method_fit(tried.how.method, a->data->world->shape, &fit);
+        if (status == SB_OK && fit == METHOD_FITS)
+            status = compare_run(a, &tried, false, &own);
         if (status != SB_OK)
             return status;
         const double gain = own <= exact ? HUGE_VAL : error / own;
@@ -108,7 +112,7 @@ static sb_status compare_matches(assessment *a, const search_space *space, const
     double apart;
     sb_status status = compare_run(a, &tried, true, &apart);
     for (size_t row = 0; row < a->rows; row++)
-        a->size = fmax(a->size, length_of(a->path[row].x));
+        a->size = fmax(a->size, length_in(a->data, a->path[row].of, false));
     for (size_t i = 0; i < space->count && status == SB_OK && !result->matches_differ; i++) {
         tried.how.method = space->methods[i];
         if (!found->matches[i] || !has_precision(tried.how.method->precisions, tried.how.precision))

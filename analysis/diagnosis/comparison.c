@@ -28,32 +28,33 @@ typedef struct comparer {
     shared_sensitivity *shared;
     const double *allowed; /* the allowance from one of those two, computed up to `allowed_row` */
     size_t allowed_row;
-    sb_state before;        /* the run's state at the row before */
-    double size[2];         /* the largest position and velocity so far */
-    double acceleration[3]; /* over the step before */
-    double time_drift;      /* for sb_time_uncertainty */
-    interval dt_range;      /* the steps that are still possible, where -1 is the shortest and 1 the longest */
+    row_state before;              /* the run's state at the row before */
+    double size[2];                /* the largest position and velocity so far */
+    double rates[MOST_COMPONENTS]; /* of change, over the step before */
+    double time_drift;             /* for sb_time_uncertainty */
+    interval dt_range;             /* the steps that are still possible, where -1 is the shortest and 1 the longest */
 } comparer;
 
 /* How a row depends on an unknown u, which is its time or dt: component k moves by rate[k]*u, give or take error[k]. */
 typedef struct linear_model {
     interval range; /* of u */
-    double rate[COMPONENTS];
-    double error[COMPONENTS];
+    double rate[MOST_COMPONENTS];
+    double error[MOST_COMPONENTS];
 } linear_model;
 
 /* The rates are the differences between the two runs. Near a wall the motion may turn, so the error is larger. */
 static linear_model model_of_dt(const comparer *c)
 {
+    const observations *data = c->data;
     linear_model model = {.range = c->dt_range};
-    for (int k = 0; k < COMPONENTS; k++)
-        model.rate[k] = value_of(&c->longer.state, k) - value_of(&c->run.state, k);
-    const double lengths[] = {length_of(model.rate), length_of(model.rate + 3)};
-    for (int k = 0; k < COMPONENTS; k++)
-        model.error[k] = CURVATURE * lengths[k / 3];
-    for (int axis = 0; axis < 3 && c->data->walled; axis++) {
-        const double travel = length_of(c->before.v) * (c->longer.t - c->run.t);
-        if (gap_to_wall(c->data, axis, c->run.state.x[axis]) <= 2 * travel)
+    for (int k = 0; k < components(data); k++)
+        model.rate[k] = c->longer.state.of[k] - c->run.state.of[k];
+    const double lengths[] = {length_in(data, model.rate, false), length_in(data, model.rate, true)};
+    for (int k = 0; k < components(data); k++)
+        model.error[k] = CURVATURE * lengths[is_rate(data, k)];
+    for (int axis = 0; axis < walled(data); axis++) {
+        const double travel = length_in(data, c->before.of, true) * (c->longer.t - c->run.t);
+        if (gap_to_wall(c->data, axis, c->run.state.of[axis]) <= 2 * travel)
             model.error[axis] += 2 * travel;
     }
     return model;
@@ -66,19 +67,22 @@ static linear_model model_of_time(comparer *c)
     const double uncertainty = sb_time_uncertainty(times, c->run.row, &c->time_drift);
     const double h = step_to_row(times, c->run.row);
     linear_model model = {.range = {-uncertainty, uncertainty}};
-    double change[3];
-    for (int axis = 0; axis < 3; axis++) {
-        model.rate[axis] = c->run.state.v[axis];
-        model.rate[3 + axis] = (c->run.state.v[axis] - c->before.v[axis]) / h;
-        change[axis] = model.rate[3 + axis] - c->acceleration[axis];
-        c->acceleration[axis] = model.rate[3 + axis];
+    const observations *data = c->data;
+    double change[MOST_COMPONENTS] = {0};
+    for (int k = axes(data); k < components(data); k++) {
+        model.rate[k] = (c->run.state.of[k] - c->before.of[k]) / h;
+        change[k] = model.rate[k] - c->rates[k];
+        c->rates[k] = model.rate[k];
     }
-    for (int axis = 0; axis < 3; axis++) {
-        const bool near_wall =
-            gap_to_wall(c->data, axis, c->run.state.x[axis]) <= 2 * uncertainty * fabs(model.rate[axis]);
-        model.error[axis] =
-            uncertainty * (2 * h * length_of(model.rate + 3) + (near_wall ? 2 * fabs(model.rate[axis]) : 0));
-        model.error[3 + axis] = uncertainty * 2 * length_of(change);
+    const double acceleration = length_in(data, model.rate, true);
+    const double changes[] = {length_in(data, change, false), length_in(data, change, true)};
+    for (int k = axes(data); k < components(data); k++)
+        model.error[k] = uncertainty * 2 * changes[is_rate(data, k)];
+    for (int axis = 0; axis < axes(data); axis++) {
+        model.rate[axis] = c->run.state.of[axes(data) + axis];
+        const bool near_wall = axis < walled(data) && gap_to_wall(data, axis, c->run.state.of[axis]) <=
+                                                          2 * uncertainty * fabs(model.rate[axis]);
+        model.error[axis] = uncertainty * (2 * h * acceleration + (near_wall ? 2 * fabs(model.rate[axis]) : 0));
     }
     return model;
 }
@@ -89,21 +93,22 @@ static bool meets_row(const comparer *c, const linear_model *model, interval *ra
     const observations *data = c->data;
     const double step_error = STEP_ROUNDINGS * real_epsilon(c->run.tried.how.precision);
     const double largest_shift = fmax(fabs(model->range.low), fabs(model->range.high));
-    double position_tolerance[3];
+    double position_tolerance[3] = {0};
     *range = model->range;
-    for (int k = 0; k < COMPONENTS; k++) {
-        double tolerance = c->allowed[k] + step_error * c->size[k / 3] + model->error[k];
-        if (k < 3)
+    for (int k = 0; k < components(data); k++) {
+        double tolerance = c->allowed[k] + step_error * c->size[is_rate(data, k)] + model->error[k];
+        if (k < walled(data))
             position_tolerance[k] = tolerance + largest_shift * fabs(model->rate[k]);
         if (!logged(data, k))
             continue;
-        const double miss = logged(data, k)[c->run.row] - value_of(&c->run.state, k);
+        const double miss = logged(data, k)[c->run.row] - c->run.state.of[k];
         if (largest_shift == 0 && fabs(miss) <= tolerance)
             continue;
         tolerance += sb_observed_rounding(data, k, c->run.row);
         /* This close to a wall, the program may have bounced where our run has not, so the velocity is not compared. */
-        if (k >= 3 && data->walled &&
-            gap_to_wall(data, k - 3, c->run.state.x[k - 3]) <= 2 * position_tolerance[k - 3] &&
+        if (is_rate(data, k) && k - axes(data) < walled(data) &&
+            gap_to_wall(data, k - axes(data), c->run.state.of[k - axes(data)]) <=
+                2 * position_tolerance[k - axes(data)] &&
             (fabs(miss) > tolerance || largest_shift > 0) && isfinite(miss))
             continue;
         if (!isfinite(miss) || (model->rate[k] == 0 && fabs(miss) > tolerance))
@@ -119,9 +124,10 @@ static bool meets_row(const comparer *c, const linear_model *model, interval *ra
 
 static void note_size(comparer *c)
 {
-    for (int k = 0; k < COMPONENTS; k++)
-        if (fabs(value_of(&c->run.state, k)) > c->size[k / 3])
-            c->size[k / 3] = fabs(value_of(&c->run.state, k));
+    const observations *data = c->data;
+    for (int k = 0; k < components(data); k++)
+        if (fabs(c->run.state.of[k]) > c->size[is_rate(data, k)])
+            c->size[is_rate(data, k)] = fabs(c->run.state.of[k]);
 }
 
 /* The perturbed runs go only twice as far each time, because a small part of the allowance is often enough. */
@@ -143,30 +149,32 @@ static bool compare_row(comparer *c)
 {
     const timeline *times = &c->run.tried.times;
     const bool fits_dt = times->kind == TIMING_FITTED;
-    c->before = c->run.state;
+    memcpy(c->before.of, c->run.state.of, (size_t)components(c->data) * sizeof(double));
     sb_replay_step(&c->run, 0);
     if (fits_dt)
         sb_replay_step(&c->longer, 0);
     note_size(c);
-    const linear_model model = !is_on_grid(times, c->run.row) ? model_of_time(c)
-                               : fits_dt                      ? model_of_dt(c)
-                                                              : (linear_model){0};
+    static const linear_model certain = {0};
+    linear_model uncertain;
+    const linear_model *model = is_on_grid(times, c->run.row) && !fits_dt ? &certain : &uncertain;
+    if (model == &uncertain)
+        uncertain = is_on_grid(times, c->run.row) ? model_of_dt(c) : model_of_time(c);
 
     /* The allowance costs a dozen runs and never shrinks, so it is updated only when a row fails with the old one. A
      * fit of dt always needs the latest, or it would narrow its range too far. */
     interval range;
     const bool needs_latest = fits_dt && c->allowed_row < c->run.row;
-    bool meets = !needs_latest && meets_row(c, &model, &range);
+    bool meets = !needs_latest && meets_row(c, model, &range);
     while (!meets && c->allowed_row < c->run.row) {
         update_allowance(c);
-        meets = meets_row(c, &model, &range);
+        meets = meets_row(c, model, &range);
     }
     if (fits_dt && meets)
         c->dt_range = range;
     return meets;
 }
 
-static void add_checkpoint(comparison *result, size_t row, sb_state state)
+static void add_checkpoint(comparison *result, size_t row, row_state state)
 {
     if (result->checkpoint_count < MOST_CHECKPOINTS)
         result->checkpoints[result->checkpoint_count++] = (checkpoint){row, state};
@@ -176,12 +184,13 @@ static void add_checkpoint(comparison *result, size_t row, sb_state state)
  */
 static bool passed_event(const comparer *c, size_t events)
 {
+    const observations *data = c->data;
     const double t_open = c->data->world->particles->value[SLOT_T_OPEN];
     if (c->data->world->problem->opens && c->run.t >= t_open &&
         time_of_row(&c->run.tried.times, c->run.row - 1) < t_open)
         return true;
-    for (int axis = 0; axis < 3 && c->data->walled && events < EVEN_CHECKPOINTS - 4; axis++)
-        if (c->before.v[axis] * c->run.state.v[axis] < 0)
+    for (int axis = 0; axis < walled(data) && events < EVEN_CHECKPOINTS - 4; axis++)
+        if (c->before.of[axes(data) + axis] * c->run.state.of[axes(data) + axis] < 0)
             return true;
     return false;
 }

@@ -7,7 +7,7 @@ enum { EVEN_CHECKPOINTS = 64, MOST_CHECKPOINTS = 2 * EVEN_CHECKPOINTS };
 
 typedef struct checkpoint {
     size_t row;
-    sb_state state;
+    row_state state;
 } checkpoint;
 
 typedef struct comparison {

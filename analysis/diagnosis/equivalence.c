@@ -12,9 +12,9 @@ static double negligible_difference(const observations *data, const timeline *ti
     const size_t rows = data->log->rows;
     const double duration = time_of_row(times, rows - 1) - time_of_row(times, 0);
     double finest = HUGE_VAL;
-    for (int k = 0; k < (in_velocity ? COMPONENTS : 3); k++)
-        if (logged(data, k))
-            finest = fmin(finest, sb_observed_rounding(data, k, row) / (in_velocity && k < 3 ? duration : 1));
+    for (int k = 0; k < components(data); k++)
+        if (logged(data, k) && (in_velocity || !is_rate(data, k)))
+            finest = fmin(finest, sb_observed_rounding(data, k, row) / (in_velocity && k < axes(data) ? duration : 1));
     return 0.05 * finest * TRIAL_STEPS / (double)rows;
 }
 
@@ -28,10 +28,11 @@ static bool steps_alike(const observations *data, const checkpoint *from, replay
     }
     const double round_off = TRIAL_STEPS * sb_drift_per_step(&one->tried.how);
     const timeline *times = &one->tried.times;
-    return distance(one->state.x, other->state.x) <=
-               round_off * length_of(one->state.x) + negligible_difference(data, times, from->row, false) &&
-           distance(one->state.v, other->state.v) <=
-               round_off * length_of(one->state.v) + negligible_difference(data, times, from->row, true);
+    return state_distance(data->world->shape, one->state.of, other->state.of) <=
+               round_off * length_in(data, one->state.of, false) +
+                   negligible_difference(data, times, from->row, false) &&
+           velocity_distance(data->world->shape, one->state.of, other->state.of) <=
+               round_off * length_in(data, one->state.of, true) + negligible_difference(data, times, from->row, true);
 }
 
 sb_status sb_is_equivalent(const observations *data, const comparison *known, const sb_method *method,

@@ -103,11 +103,11 @@ static bool time_rounding_shows(const observations *data, const hypothesis *matc
 {
     const size_t row = data->finite_rows / 2;
     const double share_of_step = sb_log_rounding(data->log, LOG_T, row) / step_to_row(&matched->times, row);
-    for (int axis = 0; axis < 3; axis++) {
-        const double *x = logged(data, axis);
+    for (int k = 0; k < components(data); k++) {
+        const double *x = is_rate(data, k) ? NULL : logged(data, k);
         if (x && share_of_step * fabs(x[row] - x[row - 1]) >
                      CLEAR_FACTOR *
-                         (sb_observed_rounding(data, axis, row) + real_epsilon(matched->how.precision) * fabs(x[row])))
+                         (sb_observed_rounding(data, k, row) + real_epsilon(matched->how.precision) * fabs(x[row])))
             return true;
     }
     return false;
@@ -232,8 +232,8 @@ static sb_status reproduces_digits(const observations *data, const hypothesis *t
     const sb_status status = sb_replay_create(data, tried, &run);
     for (*exact = status == SB_OK; *exact && run.row + 1 < data->finite_rows;) {
         sb_replay_step(&run, 0);
-        for (int k = 0; k < COMPONENTS; k++)
-            *exact &= !logged(data, k) || fabs(logged(data, k)[run.row] - value_of(&run.state, k)) <=
+        for (int k = 0; k < components(data); k++)
+            *exact &= !logged(data, k) || fabs(logged(data, k)[run.row] - run.state.of[k]) <=
                                               1.001 * sb_observed_rounding(data, k, run.row);
     }
     sb_replay_destroy(&run);

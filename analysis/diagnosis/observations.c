@@ -6,17 +6,17 @@
 
 int sb_start_at_first_row(const sb_log *log, scene *world)
 {
-    double *p = world->particles->value;
-    for (int k = 0; k < COMPONENTS; k++)
+    const double *p = world->particles->value;
+    double *start = start_state(world, 0);
+    for (size_t k = 0; k < state_size(world->shape); k++)
         if (log->value[LOG_X + k])
-            p[SLOT_X + k] = log->value[LOG_X + k][0];
-    for (int axis = 0; axis < 3; axis++) {
-        const double x = p[SLOT_X + axis];
+            start[k] = log->value[LOG_X + k][0];
+    for (int axis = 0; axis < (int)walled_axes(world); axis++) {
+        const double x = start[axis];
         const double inside = fmin(fmax(x, p[SLOT_XMIN + axis]), p[SLOT_XMAX + axis]);
-        if (inside != x &&
-            fabs(inside - x) > sb_log_rounding(log, (log_column)(LOG_X + axis), 0) + (double)FLT_EPSILON * fabs(x))
+        if (inside != x && fabs(inside - x) > sb_log_rounding(log, (LOG_X + axis), 0) + (double)FLT_EPSILON * fabs(x))
             return (x < inside ? SLOT_XMIN : SLOT_XMAX) + axis;
-        p[SLOT_X + axis] = inside;
+        start[axis] = inside;
     }
     return -1;
 }
@@ -56,10 +56,10 @@ bool sb_digits_show_f32(const observations *data)
 {
     const double negligible = 1e-4;
     double chance = 1;
-    for (int k = 0; k < COMPONENTS && data->may_be_f32; k++) {
+    for (int k = 0; k < components(data) && data->may_be_f32; k++) {
         const double *value = data->log->format[LOG_X + k].unit == 1 ? logged(data, k) : NULL;
         for (size_t row = 1; value && row < data->finite_rows && chance > negligible; row++) {
-            const double digit = 2 * sb_log_rounding(data->log, (log_column)(LOG_X + k), row);
+            const double digit = 2 * sb_log_rounding(data->log, (LOG_X + k), row);
             const double spacing = ldexp((double)FLT_EPSILON, ilogb(fmax(fabs(value[row]), (double)FLT_MIN)));
             const bool is_short =
                 digit > 100 * DBL_EPSILON * fabs(value[row]) && is_multiple(value[row], 10 * digit, 8 * DBL_EPSILON);
@@ -73,35 +73,36 @@ bool sb_digits_show_f32(const observations *data)
 observations sb_observe(const sb_log *log, const scene *world, double snap)
 {
     observations data = {log, world, snap, log->rows, true, has_walls(world->particles)};
-    for (int k = 0; k < COMPONENTS; k++)
+    for (int k = 0; k < components(&data); k++)
         for (size_t row = 0; logged(&data, k) && row < data.finite_rows; row++)
             if (!isfinite(logged(&data, k)[row]))
                 data.finite_rows = row;
-    for (int k = 0; k < COMPONENTS && data.may_be_f32; k++)
-        data.may_be_f32 = !logged(&data, k) || sb_column_may_be_f32(log, (log_column)(LOG_X + k), data.finite_rows);
+    for (int k = 0; k < components(&data) && data.may_be_f32; k++)
+        data.may_be_f32 = !logged(&data, k) || sb_column_may_be_f32(log, (LOG_X + k), data.finite_rows);
     return data;
 }
 
 double sb_observed_rounding(const observations *data, int k, size_t row)
 {
-    const double rounding = sb_log_rounding(data->log, (log_column)(LOG_X + k), row);
+    const double rounding = sb_log_rounding(data->log, (LOG_X + k), row);
     /* A position that the program snaps to whole pixels loses nothing by being printed without decimals. */
-    const bool on_pixel = k < 3 && data->snap >= 2 * rounding && is_multiple(logged(data, k)[row], data->snap, 1e-15);
+    const bool on_pixel =
+        k < axes(data) && data->snap >= 2 * rounding && is_multiple(logged(data, k)[row], data->snap, 1e-15);
     return on_pixel ? 0 : rounding;
 }
 
-double sb_logged_distance(const observations *data, const sb_state *one, const sb_state *other)
+double sb_logged_distance(const observations *data, const row_state *one, const row_state *other)
 {
-    double apart[3];
-    for (int axis = 0; axis < 3; axis++)
-        apart[axis] = logged(data, axis) ? one->x[axis] - other->x[axis] : 0;
-    return length_of(apart);
+    double apart[MOST_COMPONENTS];
+    for (int k = 0; k < components(data); k++)
+        apart[k] = logged(data, k) ? one->of[k] - other->of[k] : 0;
+    return length_in(data, apart, false);
 }
 
-double sb_distance_to_row(const observations *data, const sb_state *state, size_t row)
+double sb_distance_to_row(const observations *data, const row_state *state, size_t row)
 {
-    double apart[3];
-    for (int axis = 0; axis < 3; axis++)
-        apart[axis] = logged(data, axis) ? state->x[axis] - logged(data, axis)[row] : 0;
-    return length_of(apart);
+    double apart[MOST_COMPONENTS];
+    for (int k = 0; k < components(data); k++)
+        apart[k] = logged(data, k) ? state->of[k] - logged(data, k)[row] : 0;
+    return length_in(data, apart, false);
 }

@@ -32,21 +32,17 @@ bool sb_force_jumps_in_time(const scene *world);
  * count a time within round-off of a jump as on it. The caller destroys `*formula` last, even after a failure. */
 sb_status sb_simulate_literal_jumps(const scene *world, const sb_stepping *how, simulation *made, sb_formula **formula);
 
-/* These distances are taken over the position components that the log has. They are infinite if one is not finite. */
-double sb_distance_to_row(const observations *data, const sb_state *state, size_t row);
-double sb_logged_distance(const observations *data, const sb_state *one, const sb_state *other);
+/* These distances are taken over the variables that the log has. They are infinite if one is not finite. */
+double sb_distance_to_row(const observations *data, const row_state *state, size_t row);
+double sb_logged_distance(const observations *data, const row_state *one, const row_state *other);
 
 /* Makes a replay go on from the given row and state. */
-void sb_replay_place(replay *run, size_t row, sb_state state);
+void sb_replay_place(replay *run, size_t row, row_state state);
 
-static inline double *component_of(sb_state *state, int k)
+/* How many of the first components have walls to heed. */
+static inline int walled(const observations *data)
 {
-    return k < 3 ? &state->x[k] : &state->v[k - 3];
-}
-
-static inline double value_of(const sb_state *state, int k)
-{
-    return k < 3 ? state->x[k] : state->v[k - 3];
+    return data->walled ? (int)walled_axes(data->world) : 0;
 }
 
 /* The distance to the nearer wall. It is negative beyond a wall, and infinite on an axis that has none. */

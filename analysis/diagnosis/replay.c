@@ -10,7 +10,7 @@ sb_status sb_replay_create(const observations *data, const hypothesis *tried, re
     const sb_status status = literal ? sb_simulate_literal_jumps(data->world, &how, &made->running, &made->formula)
                                      : sb_simulation_create(data->world, &how, &made->running);
     if (status == SB_OK)
-        sb_replay_place(made, 0, start_of(data->world->particles));
+        sb_replay_place(made, 0, as_row_state(data->world, start_state(data->world, 0)));
     else
         sb_replay_destroy(made);
     return status;
@@ -23,11 +23,11 @@ void sb_replay_destroy(replay *run)
     run->formula = NULL;
 }
 
-void sb_replay_place(replay *run, size_t row, sb_state state)
+void sb_replay_place(replay *run, size_t row, row_state state)
 {
-    set_state(&run->running.particles, 0, (double *)&state);
+    set_state(&run->running.particles, 0, state.of);
     sb_stepper_restart(run->running.steppers[0]);
-    sb_simulation_read(&run->running, (double *)&run->state);
+    sb_simulation_read(&run->running, run->state.of);
     run->row = row;
     run->t = time_of_row(&run->tried.times, row);
     run->stopped = false;
@@ -48,19 +48,19 @@ void sb_replay_step(replay *run, double extra)
     for (int i = 0; i < run->tried.substeps && h > 0 && !run->stopped; i++)
         run->stopped = sb_simulation_step(&run->running, run->t + i * part, part) != SB_OK;
     run->t = time_after_step(run, h);
-    sb_simulation_read(&run->running, (double *)&run->state);
-    for (int k = 0; k < COMPONENTS && run->stopped; k++)
-        *component_of(&run->state, k) = (double)NAN;
+    sb_simulation_read(&run->running, run->state.of);
+    for (int k = 0; k < MOST_COMPONENTS && run->stopped; k++)
+        run->state.of[k] = (double)NAN;
 }
 
-sb_status sb_miss_at_row(const observations *data, const hypothesis *tried, size_t row, sb_state *miss)
+sb_status sb_miss_at_row(const observations *data, const hypothesis *tried, size_t row, row_state *miss)
 {
     replay run;
     const sb_status status = sb_replay_create(data, tried, &run);
     while (status == SB_OK && run.row < row)
         sb_replay_step(&run, 0);
-    for (int k = 0; k < COMPONENTS; k++)
-        *component_of(miss, k) = logged(data, k) ? logged(data, k)[row] - value_of(&run.state, k) : 0;
+    for (int k = 0; k < components(data); k++)
+        miss->of[k] = logged(data, k) ? logged(data, k)[row] - run.state.of[k] : 0;
     sb_replay_destroy(&run);
     return status;
 }

@@ -33,7 +33,7 @@ static double clock_uncertainty(const observations *data, const hypothesis *trie
 static double kept_inside(const observations *data, int k, double value)
 {
     const double *p = data->world->particles->value;
-    return k < 3 ? fmin(fmax(value, p[SLOT_XMIN + k]), p[SLOT_XMAX + k]) : value;
+    return k < walled(data) ? fmin(fmax(value, p[SLOT_XMIN + k]), p[SLOT_XMAX + k]) : value;
 }
 
 static sb_status add_perturbation(sensitivity *spread, perturbation_kind kind, int component, double size)
@@ -51,8 +51,8 @@ static sb_status add_perturbation(sensitivity *spread, perturbation_kind kind, i
         if (status != SB_OK)
             return status;
         if (kind == PERTURB_START) {
-            sb_state start = spread->unperturbed.state;
-            *component_of(&start, component) = kept_inside(data, component, value_of(&start, component) + push);
+            row_state start = spread->unperturbed.state;
+            start.of[component] = kept_inside(data, component, start.of[component] + push);
             sb_replay_place(&source->runs[side], 0, start);
         }
     }
@@ -64,12 +64,12 @@ sb_status sb_sensitivity_create(const observations *data, const hypothesis *trie
     *made = (sensitivity){.data = data};
     const double epsilon = real_epsilon(tried->how.precision);
     sb_status status = sb_replay_create(data, tried, &made->unperturbed);
-    for (int k = 0; k < COMPONENTS && status == SB_OK; k++)
+    for (int k = 0; k < components(data) && status == SB_OK; k++)
         if (logged(data, k))
             status = add_perturbation(made, PERTURB_START, k,
                                       sb_observed_rounding(data, k, 0) + epsilon * fabs(logged(data, k)[0]));
-    for (int k = 0; k < COMPONENTS && drifts && status == SB_OK; k += 3)
-        status = add_perturbation(made, PERTURB_ROUND_OFF, k, sb_drift_per_step(&tried->how));
+    for (int velocities = 0; velocities <= (axes(data) > 0) && drifts && status == SB_OK; velocities++)
+        status = add_perturbation(made, PERTURB_ROUND_OFF, velocities, sb_drift_per_step(&tried->how));
     if (status == SB_OK && sb_force_reads_clock(data->world))
         status = add_perturbation(made, PERTURB_CLOCK, 0, clock_uncertainty(data, tried));
     if (status == SB_OK && tried->times.kind == TIMING_ROUNDED)
@@ -88,15 +88,15 @@ void sb_sensitivity_destroy(sensitivity *spread)
     *spread = (sensitivity){0};
 }
 
-/* Scales the position (`first` is 0) or the velocity (3). The method is not restarted, because that would change the
+/* Scales the variables, or the velocities. The method is not restarted, because that would change the
  * values that it carries between steps by far more than round-off. */
-static void scale_vector(const observations *data, replay *run, int first, double factor)
+static void scale_vector(const observations *data, replay *run, bool velocities, double factor)
 {
-    sb_state state = run->state;
-    for (int k = first; k < first + 3; k++)
-        if (k >= 3 || gap_to_wall(data, k, state.x[k]) > 0)
-            *component_of(&state, k) = kept_inside(data, k, value_of(&state, k) * factor);
-    set_state(&run->running.particles, 0, (double *)&state);
+    row_state state = run->state;
+    for (int k = 0; k < components(data); k++)
+        if (is_rate(data, k) == velocities && (k >= walled(data) || gap_to_wall(data, k, state.of[k]) > 0))
+            state.of[k] = kept_inside(data, k, state.of[k] * factor);
+    set_state(&run->running.particles, 0, state.of);
 }
 
 /* This is Knuth's linear congruential generator, so that a diagnosis is repeatable. */
@@ -113,35 +113,36 @@ static bool may_be_turning(const observations *data, int axis, double x, double 
     return data->walled && fmin(gap_to_wall(data, axis, x), gap_to_wall(data, axis, other_x)) <= 2 * fabs(x - other_x);
 }
 
-static void note_effect(const sensitivity *spread, perturbation *source, const sb_state *before,
-                        const sb_state *perturbed, double time_shift)
+static void note_effect(const sensitivity *spread, perturbation *source, const row_state *before,
+                        const row_state *perturbed, double time_shift)
 {
-    const sb_state *unperturbed = &spread->unperturbed.state;
+    const observations *data = spread->data;
+    const row_state *unperturbed = &spread->unperturbed.state;
     const double h = step_to_row(&spread->unperturbed.tried.times, spread->unperturbed.row);
-    double effect[COMPONENTS];
-    for (int k = 0; k < COMPONENTS; k++) {
+    double effect[MOST_COMPONENTS] = {0};
+    for (int k = 0; k < components(data); k++) {
         /* A row with a later time is further along its path. comparison.c allows for that, so it is taken out here. */
-        const double along = time_shift == 0 ? 0 : time_shift * (value_of(unperturbed, k) - value_of(before, k)) / h;
-        effect[k] = fabs(value_of(perturbed, k) - value_of(unperturbed, k) - along);
+        const double along = time_shift == 0 ? 0 : time_shift * (unperturbed->of[k] - before->of[k]) / h;
+        effect[k] = fabs(perturbed->of[k] - unperturbed->of[k] - along);
     }
-    for (int axis = 0; axis < 3; axis++) {
-        const bool turned = spread->data->walled && time_shift != 0 && unperturbed->v[axis] * before->v[axis] <= 0;
-        if (turned || may_be_turning(spread->data, axis, unperturbed->x[axis], perturbed->x[axis]))
-            effect[3 + axis] = 0;
+    for (int axis = 0; axis < walled(data); axis++) {
+        const bool turned = time_shift != 0 && unperturbed->of[axes(data) + axis] * before->of[axes(data) + axis] <= 0;
+        if (turned || may_be_turning(spread->data, axis, unperturbed->of[axis], perturbed->of[axis]))
+            effect[axes(data) + axis] = 0;
         if (turned)
             effect[axis] = 0;
     }
     /* Round-off and jitter could point any way, so each component is allowed the length of the whole effect. */
     const bool has_direction = source->kind == PERTURB_START || source->kind == PERTURB_CLOCK;
-    const double lengths[] = {length_of(effect), length_of(effect + 3)};
-    for (int k = 0; k < COMPONENTS; k++) {
-        const double size = has_direction ? effect[k] : lengths[k / 3];
+    const double lengths[] = {length_in(data, effect, false), length_in(data, effect, true)};
+    for (int k = 0; k < components(data); k++) {
+        const double size = has_direction ? effect[k] : lengths[is_rate(data, k)];
         if (size > source->largest[k])
             source->largest[k] = size;
     }
 }
 
-static void step_perturbation(sensitivity *spread, perturbation *source, const sb_state *before)
+static void step_perturbation(sensitivity *spread, perturbation *source, const row_state *before)
 {
     const double time_shift =
         source->kind == PERTURB_JITTER
@@ -161,13 +162,14 @@ static void step_perturbation(sensitivity *spread, perturbation *source, const s
 
 void sb_sensitivity_advance(sensitivity *spread, size_t row)
 {
+    const observations *data = spread->data;
     while (spread->unperturbed.row < row) {
-        const sb_state before = spread->unperturbed.state;
+        const row_state before = spread->unperturbed.state;
         sb_replay_step(&spread->unperturbed, 0);
         for (int i = 0; i < spread->count; i++)
             step_perturbation(spread, &spread->perturbations[i], &before);
     }
-    for (int k = 0; k < COMPONENTS; k++) {
+    for (int k = 0; k < components(data); k++) {
         spread->allowed[k] = 0;
         for (const perturbation *source = spread->perturbations; source < spread->perturbations + spread->count;
              source++)

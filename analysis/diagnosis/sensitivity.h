@@ -16,16 +16,16 @@ typedef enum perturbation_kind {
 } perturbation_kind;
 
 /* There is one for each component of the start, two for round-off, and one each for the clock and the jitter. */
-enum { MOST_PERTURBATIONS = COMPONENTS + 4 };
+enum { MOST_PERTURBATIONS = MOST_COMPONENTS + 4 };
 
 typedef struct perturbation {
     perturbation_kind kind;
-    int component;
+    int component; /* for round-off, 1 for the velocities and 0 for the variables */
     double size;
     replay runs[2]; /* The second goes the opposite way. It is needed only where the motion is not smooth. */
     int run_count;
-    double time_shift;          /* how far a jittered run's clock is ahead */
-    double largest[COMPONENTS]; /* the largest effect so far */
+    double time_shift;               /* how far a jittered run's clock is ahead */
+    double largest[MOST_COMPONENTS]; /* the largest effect so far */
 } perturbation;
 
 typedef struct sensitivity {
@@ -34,7 +34,7 @@ typedef struct sensitivity {
     perturbation perturbations[MOST_PERTURBATIONS];
     int count;
     uint64_t random;
-    double allowed[COMPONENTS]; /* the allowance up to the row reached; it never shrinks */
+    double allowed[MOST_COMPONENTS]; /* the allowance up to the row reached; it never shrinks */
 } sensitivity;
 
 enum { LOG_SEGMENTS = 512 };
@@ -44,7 +44,7 @@ enum { LOG_SEGMENTS = 512 };
 typedef struct shared_sensitivity {
     sensitivity spread;
     size_t segments; /* computed so far */
-    double allowed[LOG_SEGMENTS][COMPONENTS];
+    double allowed[LOG_SEGMENTS][MOST_COMPONENTS];
 } shared_sensitivity;
 
 /* How far another order of operations may move the state in one step, as a share of the state's size. */

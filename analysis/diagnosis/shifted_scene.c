@@ -23,6 +23,11 @@ sb_status sb_shifted_scene_create(const scene *original, double start, shifted_s
     if (start == 0 || made->kind.opens || !sb_force_reads_clock(original))
         return SB_OK;
 
+    if (original->model) {
+        const sb_status status = sb_copy_with_later_time(original->formula, start, &made->formula);
+        made->world.formula = made->formula;
+        return status;
+    }
     made->kind.force = (sb_force){.kind = SB_FORCE_CALLBACK, .accelerate = shifted_force, .user = made};
     made->kind.closed_form = NULL;
     made->world.problem = &made->kind;
@@ -35,5 +40,7 @@ sb_status sb_shifted_scene_create(const scene *original, double start, shifted_s
 void sb_shifted_scene_destroy(shifted_scene *shifted)
 {
     sb_evaluator_destroy(shifted->original);
+    sb_formula_destroy(shifted->formula);
     shifted->original = NULL;
+    shifted->formula = NULL;
 }

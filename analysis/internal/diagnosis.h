@@ -70,8 +70,13 @@ static inline double step_to_row(const timeline *times, size_t row)
 
 /* The log and its problem (observations.c) */
 
-/* A component, k, is one of x, y, z, vx, vy and vz, in that order. */
-enum { COMPONENTS = 6 };
+/* A component, k, is a place in the state: for a particle x, y, z, vx, vy or vz. Each takes a perturbed run of its own
+ * for every method, so the work grows as the square of their number, which is therefore limited. */
+enum { MOST_COMPONENTS = 32 };
+
+typedef struct row_state {
+    double of[MOST_COMPONENTS];
+} row_state;
 
 typedef struct observations {
     const sb_log *log;
@@ -86,6 +91,35 @@ typedef struct observations {
 int sb_start_at_first_row(const sb_log *log, scene *world);
 
 observations sb_observe(const sb_log *log, const scene *world, double snap);
+
+static inline int components(const observations *data)
+{
+    return (int)state_size(data->world->shape);
+}
+
+/* The positions, whose velocities follow them. */
+static inline int axes(const observations *data)
+{
+    return data->world->shape.positions;
+}
+
+static inline bool is_rate(const observations *data, int k)
+{
+    return is_velocity(data->world->shape, (size_t)k);
+}
+
+/* Of the variables, or of the velocities. */
+static inline double length_in(const observations *data, const double *state, bool velocities)
+{
+    return (velocities ? velocity_distance : state_distance)(data->world->shape, state, NULL);
+}
+
+static inline row_state as_row_state(const scene *world, const double *state)
+{
+    row_state copy = {0};
+    memcpy(copy.of, state, state_size(world->shape) * sizeof *state);
+    return copy;
+}
 
 /* Returns the column of component k, or NULL if the log lacks it. */
 static inline const double *logged(const observations *data, int k)
@@ -109,7 +143,7 @@ typedef struct replay {
     sb_formula *formula; /* its own version of the scene's formula, or NULL */
     size_t row;
     double t; /* the time that the force sees */
-    sb_state state;
+    row_state state;
     bool stopped; /* the method could not take a step; the state is then NaN */
 } replay;
 
@@ -122,7 +156,7 @@ void sb_replay_destroy(replay *run);
 void sb_replay_step(replay *run, double extra);
 
 /* Gives the log's state minus that of the hypothesis at one row, with 0 for a component that the log lacks. */
-sb_status sb_miss_at_row(const observations *data, const hypothesis *tried, size_t row, sb_state *miss);
+sb_status sb_miss_at_row(const observations *data, const hypothesis *tried, size_t row, row_state *miss);
 
 /* The search (identify.c) */
 
@@ -167,6 +201,7 @@ typedef struct shifted_scene {
 
     sb_force force; /* the original's */
     struct evaluator *original;
+    sb_formula *formula; /* a model's, with its time shifted */
 } shifted_scene;
 
 /* `original` has one particle, and must outlive the result. Holds nothing after a failure. */

@@ -10,9 +10,11 @@
 
 #include <stdio.h>
 
-#include <stepbench/base.h>
+#include "integrators/internal/program.h"
 
-typedef enum log_column { LOG_T, LOG_X, LOG_Y, LOG_Z, LOG_VX, LOG_VY, LOG_VZ, LOG_COLUMNS } log_column;
+/* The time, and then each place of a state. These are a particle's; a model may have more, or fewer. */
+typedef int log_column;
+enum { LOG_T, LOG_X, LOG_Y, LOG_Z, LOG_VX, LOG_VY, LOG_VZ, LOG_COLUMNS };
 
 enum {
     LOG_MAX_ROWS = 20000000,
@@ -32,9 +34,11 @@ typedef struct log_format {
 
 typedef struct sb_log {
     size_t rows;
-    double *value[LOG_COLUMNS]; /* NULL for a column that the table lacks; the time and one position are always there */
-    bool left_out[LOG_COLUMNS]; /* a velocity that is blank in the first or last rows, as video trackers leave it */
-    log_format format[LOG_COLUMNS];
+    int columns, positions; /* that the system has, whether the table does or not */
+    double
+        *value[LOG_MAX_CELLS]; /* NULL for a column that the table lacks; the time and one position are always there */
+    bool left_out[LOG_MAX_CELLS]; /* a velocity that is blank in the first or last rows, as video trackers leave it */
+    log_format format[LOG_MAX_CELLS];
     bool assumed_radians; /* x is an angle, and the table does not state its unit */
     size_t first_line;    /* the line of the first row */
     size_t repeat_line;   /* the line of the first row whose time equals the one before, or 0 */
@@ -46,6 +50,9 @@ typedef struct sb_log_options {
     bool allow_non_finite;     /* a program that blows up prints inf or nan, and that is its result */
     bool allow_overflow;       /* the same, but only once the numbers are huge: until then, nan is a missing value */
     bool allow_repeated_times; /* few printed digits may not tell one short step from the next */
+    /* For a model, whose columns go by these names exactly. The state has fewer than LOG_MAX_CELLS places. */
+    const char *const *state_names;
+    state_shape shape;
 } sb_log_options;
 
 /* All but the first cause concern `columns`. Only the caller knows how its user gives those, so it words that part. */
@@ -74,6 +81,11 @@ typedef struct sb_log_error {
 /* Returns SB_INVALID for a table that is damaged, ambiguous or past a limit, SB_FAILED if the stream cannot be read,
  * SB_UNSUPPORTED if iconv cannot convert it, or SB_NO_MEMORY. Each fills in `error`, and leaves `log` empty. */
 sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, sb_log_error *error);
+
+static inline bool is_velocity_column(const sb_log *log, log_column which)
+{
+    return which >= LOG_X + log->positions && which < LOG_X + 2 * log->positions;
+}
 
 void sb_log_free(sb_log *log);
 

@@ -1,7 +1,7 @@
 /* A method on the spring x'' = -k x - c v, where a step is a matrix, and its eigenvalues tell the whole future. */
 #pragma once
 
-#include <stepbench/stepper.h>
+#include "analysis/internal/scene.h"
 
 typedef struct stability_probe stability_probe;
 
@@ -16,6 +16,9 @@ typedef struct spectrum {
 
 /* The matrix is taken from the method's own code, in f64. */
 sb_status sb_probe_create(const sb_method *method, double k, double c, stability_probe **probe);
+/* Likewise, where an engine's rule is told of the damping `stated_c` only, and takes the rest as any other force. */
+sb_status sb_probe_create_stating(const sb_method *method, double k, double c, double stated_c,
+                                  stability_probe **probe);
 void sb_probe_destroy(stability_probe *probe);
 
 bool sb_probe_remembers(const stability_probe *probe);
@@ -33,3 +36,27 @@ double sb_max_stable_dt(stability_probe *probe, double k, double c);
 
 /* Whether the motion stays bounded at this dt, given the limit that sb_max_stable_dt found. */
 bool sb_is_stable(stability_probe *probe, double k, double c, double limit, double dt);
+
+/* Near its start, a smooth system moves as a sum of modes, each of which is such a spring. A pair of eigenvalues of the
+ * Jacobian has k = |lambda|^2 and c = -2 Re lambda, and a single real one has k = 0 and c = -lambda. */
+typedef struct spring_mode {
+    double k, c;
+    /* The half of a saddle that decays. Only a Runge-Kutta method keeps it apart from the half that grows. */
+    bool is_half;
+} spring_mode;
+
+enum { MAX_LINEARISED = 400 }; /* numbers in the state */
+
+typedef struct linear_modes {
+    spring_mode items[MAX_LINEARISED]; /* those that do not grow, without repeats */
+    size_t count;
+    size_t growing; /* the modes that were left out */
+    /* Whether one change of coordinates separates the equations x'' = -K x - C v, so that the modes hold for a method
+     * that treats x and v differently too. */
+    bool separate;
+    double stated_c;
+} linear_modes;
+
+/* Of the first group of particles, whose state must be within the limit. Returns SB_UNSUPPORTED if the force has no
+ * derivative at the start, SB_FAILED if GSL finds no eigenvalues, or SB_NO_MEMORY. */
+sb_status sb_find_modes(const scene *world, linear_modes *found);

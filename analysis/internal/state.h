@@ -7,6 +7,7 @@
 
 #include "analysis/internal/vectors.h"
 #include "integrators/internal/integrator.h"
+#include "integrators/internal/kernels.h"
 
 #define PARTICLE_SHAPE ((state_shape){3, 3})
 
@@ -131,4 +132,18 @@ static inline sb_status create_stepper(const sb_stepper_def *def, const state_ar
         arrays ? sb_stepper_create_over(def, arrays, all->count, all->precision, stepper) : SB_NO_MEMORY;
     free(arrays);
     return status;
+}
+
+static inline state_shape shape_of_force(const sb_force *force)
+{
+    const sb_formula *formula = sb_formula_of(force);
+    return formula ? formula->shape : PARTICLE_SHAPE;
+}
+
+/* The arrays of a state, and those that the method carries beside them. A method's own count is for a particle. */
+static inline size_t arrays_stepped(const sb_method *method, state_shape shape)
+{
+    const method_rule *rule = sb_rule_of(method);
+    return is_explicit(rule) ? (size_t)first_array_of(rule, shape, 2 + rule->carried)
+                             : state_size(shape) + (size_t)method->carried;
 }

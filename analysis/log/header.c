@@ -21,7 +21,7 @@ void sb_log_split_names(span line, char separator, cells *names)
 static bool is_table_of_angles(const table *t, const span *names, int count)
 {
     bool has_angle = false;
-    for (int i = 0; i < count && t->angles_count; i++) {
+    for (int i = 0; i < count && t->angles_count && !t->state_names; i++) {
         if (sb_log_name(span_of(""), names[i]).quantity == QUANTITY_POSITION)
             return false;
         has_angle |= sb_log_angular_name(names[i]).quantity == QUANTITY_POSITION;
@@ -41,8 +41,19 @@ static void drop_linear_velocities(header *h)
             name->quantity = QUANTITY_OTHER;
 }
 
+static int count_own_roles(const table *t, const span *names, int count)
+{
+    int roles[QUANTITY_RUN + 1] = {0};
+    for (int i = 0; i < count; i++)
+        roles[sb_log_own_name(t, names[i]).quantity]++;
+    return roles[QUANTITY_TIME] && roles[QUANTITY_POSITION] ? 2 + roles[QUANTITY_POSITION] + roles[QUANTITY_VELOCITY]
+                                                            : 0;
+}
+
 int sb_log_count_roles(const table *t, const span *names, int count)
 {
+    if (t->state_names)
+        return count_own_roles(t, names, count);
     const bool angles = is_table_of_angles(t, names, count);
     unsigned roles[QUANTITY_RUN + 1] = {0}; /* Bit 0 marks a name without an axis, and bits 1 to 3 mark x, y and z. */
     for (int i = 0; i < count; i++) {
@@ -71,7 +82,9 @@ void sb_log_set_header(table *t, span line, char separator, size_t line_number)
         const span name = trimmed(h->text[i]);
         if (span_length(name) != 1 || !is_one_of(*name.begin, "xyzXYZ"))
             context = span_of("");
-        h->name[i] = angles ? sb_log_angular_name(name) : sb_log_name(context, name);
+        h->name[i] = t->state_names ? sb_log_own_name(t, name)
+                     : angles       ? sb_log_angular_name(name)
+                                    : sb_log_name(context, name);
         if (separator == BY_KEYS && span_is_empty(t->row.cell[i]))
             context = name;
     }
@@ -94,12 +107,13 @@ bool sb_log_set_callers_header(table *t, const char *columns)
         const column_name name = h->name[i];
         const bool known = is_state(&name) && !name.qualifier;
         if (!known && !span_is_empty(h->text[i]) && !sb_log_is_among(h->text[i], "_ - "))
-            return sb_log_refuse_for(&t->in, LOG_COLUMNS_UNKNOWN_NAME, 0,
-                                     "%s is none of t, x, y, z, vx, vy, vz, or _ to skip a column",
-                                     sb_log_excerpt(h->text[i]).text);
+            return sb_log_refuse_for(&t->in, LOG_COLUMNS_UNKNOWN_NAME, 0, "%s is none of t, %s, or _ to skip a column",
+                                     sb_log_excerpt(h->text[i]).text,
+                                     t->state_names ? "the model's variables and velocities" : "x, y, z, vx, vy, vz");
     }
     return sb_log_count_roles(t, h->text, h->width) ||
-           sb_log_refuse_for(&t->in, LOG_COLUMNS_UNUSABLE, 0, "must name t, and one of x, y and z");
+           sb_log_refuse_for(&t->in, LOG_COLUMNS_UNUSABLE, 0, "must name t, and one of %s",
+                             t->state_names ? "the model's variables" : "x, y and z");
 }
 
 bool sb_log_try_unit_row(table *t, bool may_be_prose)

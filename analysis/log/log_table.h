@@ -29,9 +29,11 @@ typedef struct table {
     cells row;
     header header;
     char separator;
-    bool indexed;      /* each row starts with a row number that the header does not name */
-    bool angles_count; /* an angle is the position, in a header that has no other */
-    source source[LOG_COLUMNS];
+    bool indexed;                   /* each row starts with a row number that the header does not name */
+    bool angles_count;              /* an angle is the position, in a header that has no other */
+    const char *const *state_names; /* as in sb_log_options */
+    state_shape shape;
+    source source[LOG_MAX_CELLS];
 } table;
 
 /* Each function that returns a bool returns false after a refusal, unless it asks a question. */
@@ -68,6 +70,11 @@ bool sb_log_refuse_width(table *t, size_t line, span text);
 /* Whether the cells of `row` past the last name stand under the header's empty cells. */
 bool sb_log_fits_unnamed_columns(const table *t);
 
+/* own_names.c, for a table with `state_names` */
+
+/* The `axis` of one of those names is its place in the state. Other names can only be the time, or tell runs apart. */
+column_name sb_log_own_name(const table *t, span name);
+
 /* roles.c */
 
 /* Fills in `source` from the header, and from the tuples and units in `row`. */
@@ -97,4 +104,4 @@ void sb_log_note_style(print_style *style, const number *n);
 bool sb_log_looks_cut_off(const print_style *style, const number *n);
 
 /* Sets all of `format` but the units, from values that are still as printed. Returns false if memory runs out. */
-bool sb_log_infer_formats(sb_log *log, const print_style style[LOG_COLUMNS]);
+bool sb_log_infer_formats(sb_log *log, const print_style *style);

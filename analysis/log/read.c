@@ -21,8 +21,9 @@ typedef struct reader {
     sb_log *log;
     sb_log_options options;
     size_t capacity, rows_with_padding;
-    print_style style[LOG_COLUMNS];
-    blanks blanks[LOG_COLUMNS];
+    print_style style[LOG_MAX_CELLS];
+    blanks blanks[LOG_MAX_CELLS];
+    number numbers[LOG_MAX_CELLS]; /* of the row in hand */
 
     int first_count;                       /* the number of cells in the first row */
     uint32_t first_run[LOG_MAX_CELLS + 1]; /* a hash of each of those cells */
@@ -148,7 +149,7 @@ static bool check_blanks(reader *r, int column, bool blank, bool has_velocity)
 {
     blanks *b = &r->blanks[column];
     const bool had_values = b->has_values;
-    b->has_hole |= blank && (column < LOG_VX || has_velocity);
+    b->has_hole |= blank && (!is_velocity_column(r->log, column) || has_velocity);
     if (blank && !b->line) {
         b->line = r->table.in.number;
         b->text = sb_log_excerpt(r->table.in.line);
@@ -172,7 +173,7 @@ static bool make_room(reader *r)
         return true;
     r->capacity = r->capacity ? 2 * r->capacity : 256;
     r->capacity = r->capacity < LOG_MAX_ROWS ? r->capacity : LOG_MAX_ROWS;
-    for (int c = 0; c < LOG_COLUMNS; c++) {
+    for (int c = 0; c < r->log->columns; c++) {
         if (!r->table.source[c].present)
             continue;
         double *grown = realloc(log->value[c], r->capacity * sizeof *grown);
@@ -183,7 +184,7 @@ static bool make_room(reader *r)
     return true;
 }
 
-static bool add_row(reader *r, const number n[LOG_COLUMNS], bool has_velocity)
+static bool add_row(reader *r, const number *n, bool has_velocity)
 {
     table *t = &r->table;
     sb_log *log = r->log;
@@ -191,7 +192,7 @@ static bool add_row(reader *r, const number n[LOG_COLUMNS], bool has_velocity)
         return sb_log_refuse(&t->in, r->padding_line, "a hole in the data: %s has no position", r->padding_text.text);
     if (!make_room(r))
         return false;
-    for (int c = 0; c < LOG_COLUMNS; c++) {
+    for (int c = 0; c < r->log->columns; c++) {
         if (!t->source[c].present)
             continue;
         if (!check_blanks(r, c, n[c].kind == NUMBER_ABSENT, has_velocity))
@@ -225,16 +226,16 @@ static bool read_row(reader *r)
     t->in.skipped_lines = t->in.skipped_bytes = 0;
     if (!check_shape(r))
         return false;
-    number n[LOG_COLUMNS] = {0};
+    number *n = r->numbers;
     bool has_velocity = false, has_position = false;
-    for (int c = 0; c < LOG_COLUMNS; c++) {
+    for (int c = 0; c < r->log->columns; c++) {
         if (!t->source[c].present)
             continue;
         if (!read_cell(r, &t->source[c], &n[c]))
             return false;
         const bool padding = n[c].kind == NUMBER_ABSENT || (n[c].kind == NUMBER_NAN && n[LOG_T].kind == NUMBER_ABSENT);
-        has_velocity |= c >= LOG_VX && !padding;
-        has_position |= c != LOG_T && c < LOG_VX && !padding;
+        has_velocity |= is_velocity_column(r->log, c) && !padding;
+        has_position |= c != LOG_T && !is_velocity_column(r->log, c) && !padding;
     }
     if (has_position)
         return add_row(r, n, has_velocity);
@@ -269,7 +270,7 @@ static void finish(reader *r)
     if (r->mark && !r->mark_is_decimal)
         sb_log_refuse(&r->table.in, r->first_mark_line, "%s could have a decimal comma or a thousands separator",
                       r->first_mark_text.text);
-    for (int c = 0; c < LOG_COLUMNS; c++) {
+    for (int c = 0; c < r->log->columns; c++) {
         log->left_out[c] |= r->blanks[c].has_values && r->blanks[c].line;
         if (!r->blanks[c].has_values || log->left_out[c]) {
             free(log->value[c]);
@@ -309,6 +310,10 @@ sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, 
     locale_t callers_locale = uselocale(c_locale);
     r->log = log;
     r->options = options ? *options : (sb_log_options){0};
+    r->table.state_names = r->options.state_names;
+    r->table.shape = r->options.state_names ? r->options.shape : (state_shape){3, 3};
+    log->columns = LOG_X + (int)state_size(r->table.shape);
+    log->positions = r->table.shape.positions;
     if (sb_log_open_lines(&r->table.in, stream, error))
         read_table(r);
     sb_log_close_lines(&r->table.in);
@@ -324,7 +329,7 @@ sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, 
 
 void sb_log_free(sb_log *log)
 {
-    for (int c = 0; c < LOG_COLUMNS; c++)
+    for (int c = 0; c < log->columns; c++)
         free(log->value[c]);
     free(log->power_of_ten);
     *log = (sb_log){0};

@@ -1,7 +1,11 @@
 /* Decides which column is the time, and which are the components of position and velocity. */
 #include "analysis/log/log_table.h"
 
-static const char *const role_names[LOG_COLUMNS] = {"the time", "x", "y", "z", "vx", "vy", "vz"};
+static const char *role_name(const table *t, int role)
+{
+    static const char *const usual[LOG_COLUMNS] = {"the time", "x", "y", "z", "vx", "vy", "vz"};
+    return t->state_names && role != LOG_T ? t->state_names[role - LOG_X] : usual[role];
+}
 
 static bool refuse_ambiguous(table *t, span first, span second, const char *role)
 {
@@ -22,7 +26,7 @@ static bool assign_role(table *t, int role, int column, int part, int parts)
     source *s = &t->source[role];
     const span name = t->header.text[column];
     if (s->present)
-        return refuse_ambiguous(t, s->name, name, role_names[role]);
+        return refuse_ambiguous(t, s->name, name, role_name(t, role));
     const column_name *meaning = &t->header.name[column];
     *s = (source){.present = true,
                   .cell = column + t->indexed,
@@ -40,7 +44,7 @@ static bool assign_role(table *t, int role, int column, int part, int parts)
     }
     return units_suit(&s->units, meaning->quantity) ||
            sb_log_refuse_for(&t->in, LOG_UNKNOWN_UNIT, t->header.line, "%s has a unit that is not known for %s",
-                             sb_log_excerpt(name).text, role_names[role]);
+                             sb_log_excerpt(name).text, role_name(t, role));
 }
 
 /* The number of components in the column's first cell, or 0 if that is no tuple. */
@@ -115,8 +119,23 @@ static bool has_plain_name(const table *t, quantity q)
     return found;
 }
 
+static bool assign_own_roles(table *t)
+{
+    const bool plain_time = has_plain_name(t, QUANTITY_TIME);
+    for (int i = 0; i < t->header.width; i++) {
+        const column_name *name = &t->header.name[i];
+        const bool is_time = name->quantity == QUANTITY_TIME;
+        if (is_state(name) && !(is_time && plain_time && name->qualifier) &&
+            !assign_role(t, is_time ? LOG_T : LOG_X + name->axis, i, 0, 0))
+            return false;
+    }
+    return true;
+}
+
 bool sb_log_assign_roles(table *t)
 {
+    if (t->state_names)
+        return assign_own_roles(t);
     header *h = &t->header;
     const bool plain_time = has_plain_name(t, QUANTITY_TIME), plain_position = has_plain_name(t, QUANTITY_POSITION);
     int first = -1; /* the first column of the position; the others must have its qualifier */

@@ -68,7 +68,7 @@ static int clamp(int value, int low, int high)
     return value < low ? low : value > high ? high : value;
 }
 
-bool sb_log_infer_formats(sb_log *log, const print_style style[LOG_COLUMNS])
+bool sb_log_infer_formats(sb_log *log, const print_style *style)
 {
     log->power_of_ten = malloc((2 * MAX_POWER + 1) * sizeof *log->power_of_ten);
     if (!log->power_of_ten)
@@ -78,14 +78,14 @@ bool sb_log_infer_formats(sb_log *log, const print_style style[LOG_COLUMNS])
 
     /* A column that shows too little of its format takes `pooled`, the finest among the positions and velocities. The
      * time often has a format of its own, so it joins the pool only if no other column shows one. */
-    bool jumps[LOG_COLUMNS] = {false};
+    bool jumps[LOG_MAX_CELLS] = {false};
     bool time_counts = style[LOG_T].decimals_vary && !style[LOG_T].padded;
-    for (int c = LOG_X; c < LOG_COLUMNS; c++) {
+    for (int c = LOG_X; c < log->columns; c++) {
         jumps[c] = log->value[c] && !style[c].padded && only_jumps(log->value[c], log->rows, pow(10, style[c].place));
         time_counts &= jumps[c] || !log->value[c];
     }
     print_style pooled = {.place = MAX_POWER};
-    for (int c = time_counts ? LOG_T : LOG_X; c < LOG_COLUMNS; c++) {
+    for (int c = time_counts ? LOG_T : LOG_X; c < log->columns; c++) {
         if (!log->value[c])
             continue;
         pooled.decimals_vary |= style[c].decimals_vary;
@@ -93,7 +93,7 @@ bool sb_log_infer_formats(sb_log *log, const print_style style[LOG_COLUMNS])
         pooled.place = style[c].place < pooled.place ? style[c].place : pooled.place;
         pooled.padded |= style[c].padded;
     }
-    for (int c = 0; c < LOG_COLUMNS; c++) {
+    for (int c = 0; c < log->columns; c++) {
         print_style own = style[c];
         const bool shows_format = own.padded || (own.point_zero && pooled.padded) ||
                                   (c == LOG_T && starts_at_odd_time(log->value[c], log->rows, &own));

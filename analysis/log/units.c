@@ -50,8 +50,9 @@ static void infer_angle_unit(table *t, const sb_log *log)
 void sb_log_convert_units(table *t, sb_log *log)
 {
     convert_column(t, log, LOG_T);
-    infer_angle_unit(t, log);
+    if (!t->state_names)
+        infer_angle_unit(t, log);
     log->assumed_radians = t->source[LOG_X].angular && !t->source[LOG_X].units.length;
-    for (int c = LOG_X; c < LOG_COLUMNS; c++)
+    for (int c = LOG_X; c < log->columns; c++)
         convert_column(t, log, c);
 }

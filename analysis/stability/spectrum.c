@@ -11,7 +11,7 @@
 enum { MAX_SIZE = 2 + 3 * MAX_CARRIED_NAMES };
 
 struct stability_probe {
-    double k, c;
+    double k, c, stated_c;
     size_t size;
     bool remembers;
     sb_particles particle;
@@ -19,17 +19,40 @@ struct stability_probe {
     gsl_eigen_nonsymm_workspace *eigen;
 };
 
+static void spring_force(const sb_force_batch *batch)
+{
+    const stability_probe *probe = batch->force->user;
+    for (int axis = 0; axis < 3; axis++)
+        for (size_t i = 0; i < batch->at.count; i++)
+            ((double *)batch->a[axis])[i] =
+                -probe->k * ((double *)batch->at.x[axis])[i] - probe->c * ((double *)batch->at.v[axis])[i];
+}
+
+static double stated_damping(const sb_force *force, sb_precision precision, size_t particle, double t)
+{
+    (void)precision, (void)particle, (void)t;
+    return ((const stability_probe *)force->user)->stated_c;
+}
+
 sb_status sb_probe_create(const sb_method *method, double k, double c, stability_probe **probe)
+{
+    return sb_probe_create_stating(method, k, c, c, probe);
+}
+
+sb_status sb_probe_create_stating(const sb_method *method, double k, double c, double stated_c, stability_probe **probe)
 {
     stability_probe *made = calloc(1, sizeof *made);
     *probe = NULL;
     if (!made)
         return SB_NO_MEMORY;
-    *made = (stability_probe){.k = k, .c = c, .size = 2 + (size_t)method->carried};
+    *made = (stability_probe){.k = k, .c = c, .stated_c = stated_c, .size = 2 + (size_t)method->carried};
     made->remembers = method_remembers(method);
     sb_stepper_def def = sb_default_stepper_def();
     def.method = method;
     def.force = (sb_force){.kind = SB_FORCE_SPRING, .value = {[SB_K] = k, [SB_C] = c}};
+    if (stated_c != c)
+        def.force =
+            (sb_force){.kind = SB_FORCE_CALLBACK, .accelerate = spring_force, .damping = stated_damping, .user = made};
     sb_status status = sb_particles_alloc(&made->particle, 1, SB_F64);
     if (status == SB_OK)
         status = sb_stepper_create(&def, &made->particle, &made->stepper);

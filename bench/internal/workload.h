@@ -5,6 +5,7 @@
 
 #include <stepbench/timing.h>
 
+#include "analysis/internal/state.h"
 #include "bench/internal/sampler.h"
 #include "integrators/internal/arrays.h"
 
@@ -16,7 +17,7 @@ typedef enum layout { LAYOUT_SOA, LAYOUT_AOS } layout;
 typedef struct workload {
     sb_force force;
     sb_walls walls;
-    const sb_state *starts;
+    const void *starts; /* states of the force's shape, such as sb_state */
     size_t start_count;
     /* Where not NULL, a parameter's value for each start, `varied_stride` doubles apart. */
     const double *varied[SB_MAX_PARAMETERS];
@@ -59,6 +60,7 @@ typedef struct candidate {
     int threads_used;             /* the fewest that any sample ran on */
     double evaluations, contacts; /* per particle-step */
     bool saw_subnormal, saw_non_finite;
+    size_t arrays; /* that a step of a model streams, for the roofline; 0 for a particle */
     roofline roof;
 } candidate;
 
@@ -79,8 +81,8 @@ struct sb_benchmark {
     bench_def def;
     candidate *items;
     size_t count;
-    size_t timed;      /* how many of the items the last run included */
-    sb_state starts[]; /* of the workload */
+    size_t timed;    /* how many of the items the last run included */
+    double starts[]; /* of the workload */
 };
 
 /* SB_OK, or what sb_stepper_create would say. `report` gets what such a stepper would run. */

@@ -26,7 +26,7 @@ sb_status aos_create(const sb_stepper_def *def, sb_precision precision, const sb
         .start = kernels[TASK_START],
         .bodies = bodies,
         .count = count,
-        .width = STATE_ARRAYS + (size_t)def->method->carried,
+        .width = arrays_stepped(def->method, shape_of_force(&def->force)),
     };
     return SB_OK;
 }
@@ -42,16 +42,13 @@ static sb_job job_for(const aos_stepper *stepper, size_t first, size_t count, do
         .arrays = &stepper->bodies, .offset = first, .count = count, .value = stepper->force.value, .h = dt};
 }
 
-void aos_load(const aos_stepper *stepper, const sb_particles *pattern, double dt)
+void aos_load(const aos_stepper *stepper, const state_arrays *pattern, double dt)
 {
     const size_t once = smaller(pattern->count, stepper->count);
-    for (size_t i = 0; i < once; i++) {
-        const sb_state state = sb_particles_get(pattern, i);
-        for (size_t axis = 0; axis < 3; axis++) {
-            real_set(body_at(stepper, i), stepper->precision, axis, state.x[axis]);
-            real_set(body_at(stepper, i), stepper->precision, 3 + axis, state.v[axis]);
-        }
-    }
+    for (size_t i = 0; i < once; i++)
+        for (size_t k = 0; k < state_size(pattern->shape); k++)
+            real_set(body_at(stepper, i), stepper->precision, k,
+                     real_get(state_array(pattern, k), pattern->precision, i));
     const sb_job job = job_for(stepper, 0, once, dt);
     if (stepper->start)
         stepper->start(&job);
@@ -64,7 +61,9 @@ static void advance_share(const aos_stepper *stepper, int thread, double dt, uin
 {
     const size_t share = round_up(stepper->count, (size_t)stepper->threads) / (size_t)stepper->threads;
     const size_t end = smaller(stepper->count, share * (size_t)(thread + 1));
-    const size_t tile = to - from > 1 ? BATCH_BYTES / (stepper->width * real_size(stepper->precision)) : share;
+    const size_t tile =
+        to - from > 1 ? (size_t)fmax(1, (double)BATCH_BYTES / (double)(stepper->width * real_size(stepper->precision)))
+                      : share;
     for (size_t first = share * (size_t)thread; first < end; first += tile) {
         sb_job job = job_for(stepper, first, smaller(tile, end - first), dt);
         for (uint64_t i = from; i < to; i++) {

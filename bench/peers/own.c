@@ -25,8 +25,8 @@ static bool race_pair(const char *what, runner slow, runner fast, double bound)
 {
     runner *const pair[] = {&slow, &fast};
     void *block = alloc_lines((size_t)sb_block_bytes(&slow.load, &slow.entry));
-    sb_particles pattern;
-    bool raced = sb_particles_alloc(&pattern, sb_pattern_length(&slow.load), SB_F64) == SB_OK && block;
+    state_arrays pattern;
+    bool raced = alloc_states(&pattern, PARTICLE_SHAPE, sb_pattern_length(&slow.load), SB_F64) == SB_OK && block;
     stepping_job steppers[2];
     probe probes[PROBE_KINDS];
     timed_job jobs[2 + PROBE_KINDS];
@@ -44,7 +44,7 @@ static bool race_pair(const char *what, runner slow, runner fast, double bound)
         sb_spread_starts(&slow.load, &pattern);
         raced = sb_sample_jobs(jobs, 2 + limits.count, &(sampler_def){.seconds = 3}) == SB_OK;
     }
-    sb_particles_free(&pattern);
+    free(pattern.block);
     free(block);
     if (!raced)
         return false;

@@ -23,7 +23,8 @@ typedef struct peer_job {
 
 typedef struct race {
     workload load;
-    sb_particles pattern, start, expected, found;
+    state_arrays pattern;
+    sb_particles start, expected, found;
     void *block;
     stepping_job ours[OURS];
     peer_job theirs[COUNT_OF(peers)];
@@ -57,7 +58,8 @@ static bool step_ours(const race *all, const candidate *entry, const sb_particle
 {
     const sb_stepper_def def = sb_candidate_def(&all->load, entry);
     sb_stepper *stepper = NULL;
-    sb_repeat_pattern(&all->pattern, particles);
+    const state_arrays view = states_of_particles(particles);
+    sb_repeat_pattern(&all->pattern, &view);
     const bool stepped = sb_stepper_create(&def, particles, &stepper) == SB_OK &&
                          sb_stepper_advance(stepper, RACE_DT, 0, CHECKED_STEPS) == SB_OK;
     sb_stepper_destroy(stepper);
@@ -99,7 +101,8 @@ static bool enter(race *all, size_t particles, unsigned kinds, race_result *resu
                                          .dt = RACE_DT,
                                          .steps = RACE_STEPS};
     all->block = alloc_lines((size_t)sb_block_bytes(&all->load, result->ours));
-    bool entered = all->block && sb_particles_alloc(&all->pattern, sb_pattern_length(&all->load), SB_F64) == SB_OK &&
+    bool entered = all->block &&
+                   alloc_states(&all->pattern, PARTICLE_SHAPE, sb_pattern_length(&all->load), SB_F64) == SB_OK &&
                    sb_particles_alloc(&all->start, particles, SB_F64) == SB_OK &&
                    sb_particles_alloc(&all->expected, particles, SB_F64) == SB_OK &&
                    sb_particles_alloc(&all->found, particles, SB_F64) == SB_OK;
@@ -116,7 +119,8 @@ static bool enter(race *all, size_t particles, unsigned kinds, race_result *resu
         return false;
     }
     sb_spread_starts(&all->load, &all->pattern);
-    sb_repeat_pattern(&all->pattern, &all->start);
+    const state_arrays start = states_of_particles(&all->start);
+    sb_repeat_pattern(&all->pattern, &start);
     return true;
 }
 
@@ -164,9 +168,10 @@ bool race_peers(const race_problem *problem, size_t particles, unsigned kinds, r
     const bool raced = enter(&all, particles, kinds, result) && end_states_agree(&all, result) && run(&all, result);
     for (size_t i = 0; i < all.peer_count; i++)
         all.theirs[i].code->destroy(all.theirs[i].self);
-    sb_particles *const held[] = {&all.pattern, &all.start, &all.expected, &all.found};
+    sb_particles *const held[] = {&all.start, &all.expected, &all.found};
     for (size_t i = 0; i < COUNT_OF(held); i++)
         sb_particles_free(held[i]);
+    free(all.pattern.block);
     free(all.block);
     return raced;
 }

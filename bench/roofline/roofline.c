@@ -26,9 +26,11 @@ static probe probe_for(const candidate *entry, probe_kind kind)
         return wanted;
     wanted.arrays = STATE_ARRAYS + (entry->how.method->carried >= 3 ? 3 : 0);
     wanted.particles = entry->particles;
+    if (entry->arrays) /* a model is probed by as many bytes, in a particle's arrays */
+        wanted.particles = entry->particles * entry->arrays / wanted.arrays + 1;
     if (entry->how.mode == SB_MODE_BATCH) { /* all but a tile's first step find it in L1 */
         const size_t tile = BATCH_BYTES / (wanted.arrays * real_size(entry->how.precision));
-        wanted.particles = smaller(entry->particles, tile * (size_t)wanted.threads);
+        wanted.particles = smaller(wanted.particles, tile * (size_t)wanted.threads);
     }
     return wanted;
 }
@@ -125,6 +127,8 @@ roofline find_roofline(const probe_set *set, const workload *load, const candida
     const bool pairs = entry->fused && entry->how.mode == SB_MODE_BATCH &&
                        sb_count_operations(&recipe, TASK_STEP_PAIR, &work) == SB_OK;
     roof.ns[LIMIT_MEMORY] = ns_of(set, entry, PROBE_STREAM) / (pairs ? 2 : 1);
+    if (entry->arrays)
+        roof.ns[LIMIT_MEMORY] *= (double)entry->arrays / (double)probe_for(entry, PROBE_STREAM).arrays;
     for (limit other = LIMIT_DIVIDER; other < LIMITS; other++)
         if (roof.ns[other] > roof.ns[roof.binding])
             roof.binding = other;

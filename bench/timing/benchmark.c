@@ -12,7 +12,7 @@ sb_status sb_benchmark_create(const sb_trial *trial, sb_benchmark **benchmark)
     const scene *world = &trial->world;
     /* One stepper has one set of walls, so where they vary, all timed particles are like the first. */
     const size_t start_count = walls_vary(world) ? 1 : world->count;
-    sb_benchmark *made = calloc(1, sizeof *made + start_count * sizeof(sb_state));
+    sb_benchmark *made = calloc(1, sizeof *made + start_count * state_size(world->shape) * sizeof(double));
     if (!made)
         return SB_NO_MEMORY;
     made->t_end = trial->t_end;
@@ -22,7 +22,7 @@ sb_status sb_benchmark_create(const sb_trial *trial, sb_benchmark **benchmark)
                             .start_count = start_count,
                             .varied_stride = sizeof(setup) / sizeof(double)};
     for (size_t i = 0; i < start_count; i++)
-        made->starts[i] = start_of(&world->particles[i]);
+        memcpy(state_in(world, made->starts, i), start_state(world, i), state_size(world->shape) * sizeof(double));
     for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++)
         made->load.varied[slot] = world->varied & SLOT_BIT(slot) ? &world->particles->value[slot] : NULL;
     *benchmark = made;

@@ -66,18 +66,17 @@ static uint64_t segment_length(const candidate *entry, uint64_t steps)
 }
 
 /* NULL past the last of the method's arrays. */
-static void *array_of(const sb_particles *particles, sb_stepper *stepper, int index)
+static void *array_of(const state_arrays *particles, sb_stepper *stepper, int index)
 {
-    if (index >= STATE_ARRAYS)
-        return sb_stepper_carried(stepper, index - STATE_ARRAYS);
-    return index < 3 ? particles->x[index] : particles->v[index - 3];
+    const int own = (int)state_size(particles->shape);
+    return index < own ? state_array(particles, (size_t)index) : sb_stepper_carried(stepper, index - own);
 }
 
 static bool save_state(pilot_run *run)
 {
-    const sb_particles *pilot = &run->sample->pilot;
+    const state_arrays *pilot = &run->sample->pilot;
     const size_t bytes = pilot->count * real_size(pilot->precision);
-    const int arrays = STATE_ARRAYS + run->method->carried;
+    const int arrays = (int)arrays_stepped(run->method, pilot->shape);
     if (!run->before)
         run->before = malloc((size_t)arrays * bytes);
     for (int i = 0; run->before && i < arrays; i++)
@@ -85,7 +84,7 @@ static bool save_state(pilot_run *run)
     return run->before != NULL;
 }
 
-void sb_load_segment(const run_sample *sample, const segment *part, const sb_particles *particles, sb_stepper *stepper)
+void sb_load_segment(const run_sample *sample, const segment *part, const state_arrays *particles, sb_stepper *stepper)
 {
     const sb_precision precision = particles->precision;
     for (int i = 0; array_of(particles, stepper, i); i++) {
@@ -175,7 +174,7 @@ static sb_status draw_segments(pilot_run *run, const candidate *entry, uint64_t 
     return status;
 }
 
-sb_status sb_sample_run(const workload *load, const candidate *entry, sb_stepper_def def, const sb_particles *pattern,
+sb_status sb_sample_run(const workload *load, const candidate *entry, sb_stepper_def def, const state_arrays *pattern,
                         run_sample *made)
 {
     *made = (run_sample){0};
@@ -188,10 +187,10 @@ sb_status sb_sample_run(const workload *load, const candidate *entry, sb_stepper
     size_pilot(load, entry, steps, made);
     const size_t count = made->particles;
     void *parameters = malloc(SB_MAX_PARAMETERS * count * real_size(precision));
-    sb_status status = parameters ? sb_particles_alloc(&made->pilot, count, precision) : SB_NO_MEMORY;
+    sb_status status = parameters ? alloc_states(&made->pilot, pattern->shape, count, precision) : SB_NO_MEMORY;
     for (size_t i = 0; i < count && status == SB_OK; i++) {
         const size_t source = sb_pilot_source(made, i);
-        sb_particles_set(&made->pilot, i, sb_particles_get(pattern, source));
+        copy_state(&made->pilot, i, pattern, source);
         for (size_t slot = 0; slot < SB_MAX_PARAMETERS; slot++) {
             if (!load->varied[slot])
                 continue;
@@ -215,6 +214,6 @@ void sb_free_run_sample(run_sample *sample)
 {
     for (size_t i = 0; i < sample->count; i++)
         free(sample->segments[i].state);
-    sb_particles_free(&sample->pilot);
+    free(sample->pilot.block);
     *sample = (run_sample){0};
 }

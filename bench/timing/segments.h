@@ -29,12 +29,12 @@ typedef struct run_sample {
     size_t drawn_from;  /* the pilot's particles are spread evenly over this many of the pattern */
     double dt;          /* of the pilot */
     double contacts;    /* per particle-step, over the whole run */
-    sb_particles pilot; /* at the end of the run */
+    state_arrays pilot; /* at the end of the run */
 } run_sample;
 
 /* `def` steps the workload as the candidate does. Fails as the pilot's stepper does. Call sb_free_run_sample either
  * way. */
-sb_status sb_sample_run(const workload *load, const candidate *entry, sb_stepper_def def, const sb_particles *pattern,
+sb_status sb_sample_run(const workload *load, const candidate *entry, sb_stepper_def def, const state_arrays *pattern,
                         run_sample *made);
 
 void sb_free_run_sample(run_sample *sample);
@@ -44,14 +44,14 @@ size_t sb_pilot_source(const run_sample *sample, size_t index);
 
 /* Fills the particles with repeats of the pilot's. The stepper must have taken a step since it was last restarted, or
  * it would compute the carried values anew. */
-void sb_load_segment(const run_sample *sample, const segment *part, const sb_particles *particles, sb_stepper *stepper);
+void sb_load_segment(const run_sample *sample, const segment *part, const state_arrays *particles, sb_stepper *stepper);
 
 /* Like sb_stepper_create, with compiled kernels. If `compiler` is NULL or fails, the stepper's report is not `fused`.
  */
-static inline sb_status sb_create_for_timing(const sb_stepper_def *def, const sb_particles *particles,
+static inline sb_status sb_create_for_timing(const sb_stepper_def *def, const state_arrays *particles,
                                              const sb_compiler *compiler, sb_stepper **stepper)
 {
-    const sb_status status = sb_stepper_create(def, particles, stepper);
+    const sb_status status = create_stepper(def, particles, stepper);
     if (status == SB_OK && compiler)
         (void)sb_stepper_compile(*stepper, compiler);
     return status;

@@ -11,7 +11,7 @@ size_t sb_pattern_length(const workload *load);
 
 /* Moves each start by up to 2% of its position and of its speed, and keeps it within the walls. The bodies of a coupled
  * force stay as they are. */
-void sb_spread_starts(const workload *load, const sb_particles *pattern);
+void sb_spread_starts(const workload *load, const state_arrays *pattern);
 
 /* Fills `particles` with repeats of `pattern`, in the same precision. */
-void sb_repeat_pattern(const sb_particles *pattern, const sb_particles *particles);
+void sb_repeat_pattern(const state_arrays *pattern, const state_arrays *particles);

@@ -11,10 +11,10 @@ static const double BATCH_WORK = 64e6;
 
 double sb_block_bytes(const workload *load, const candidate *entry)
 {
-    int arrays = STATE_ARRAYS + entry->how.method->carried;
+    size_t arrays = arrays_stepped(entry->how.method, shape_of_force(&load->force));
     for (int i = 0; i < SB_MAX_PARAMETERS; i++)
         arrays += load->varied[i] != NULL;
-    return arrays * (double)array_stride(entry->particles, entry->how.precision) *
+    return (double)arrays * (double)array_stride(entry->particles, entry->how.precision) *
            (double)real_size(entry->how.precision);
 }
 
@@ -27,7 +27,8 @@ sb_status sb_check_candidate(const workload *load, const candidate *entry, sb_st
 {
     const sb_stepper_def def = sb_candidate_def(load, entry);
     sb_stepper *stepper = NULL;
-    const sb_status status = sb_stepper_create(&def, &(sb_particles){.precision = entry->how.precision}, &stepper);
+    const sb_status status = create_stepper(
+        &def, &(state_arrays){shape_of_force(&load->force), .precision = entry->how.precision}, &stepper);
     if (status == SB_OK)
         *report = sb_stepper_get_report(stepper);
     sb_stepper_destroy(stepper);
@@ -42,7 +43,8 @@ static sb_status open_soa(void *self)
     const sb_precision precision = job->entry->how.precision;
     const size_t stride = array_stride(count, precision);
     sb_stepper_def def = sb_candidate_def(load, job->entry);
-    size_t arrays = STATE_ARRAYS;
+    const state_shape shape = shape_of_force(&load->force);
+    size_t arrays = state_size(shape);
     for (size_t slot = 0; slot < SB_MAX_PARAMETERS; slot++) {
         if (!load->varied[slot])
             continue;
@@ -52,7 +54,7 @@ static sb_status open_soa(void *self)
                      varied_value(load, slot, job->sample.count ? sb_pilot_source(&job->sample, i) : i));
         def.force.each[slot] = each;
     }
-    job->particles = particles_in_block(job->block, stride, count, precision);
+    job->particles = (state_arrays){shape, count, precision, job->block, stride};
     job->steps_taken = 0;
     return sb_create_for_timing(&def, &job->particles, job->entry->how.compiler, &job->stepper);
 }
@@ -85,18 +87,16 @@ void sb_inspect_values(candidate *entry, const void *values, size_t count)
     }
 }
 
-static void inspect_particles(candidate *entry, const sb_particles *particles, size_t count)
+static void inspect_particles(candidate *entry, const state_arrays *particles, size_t count)
 {
-    for (int axis = 0; axis < 3; axis++) {
-        sb_inspect_values(entry, particles->x[axis], count);
-        sb_inspect_values(entry, particles->v[axis], count);
-    }
+    for (size_t k = 0; k < state_size(particles->shape); k++)
+        sb_inspect_values(entry, state_array(particles, k), count);
 }
 
 static void inspect_pilot(candidate *entry, const run_sample *sample)
 {
     for (size_t i = 0; i < sample->count; i++)
-        sb_inspect_values(entry, sample->segments[i].state, STATE_ARRAYS * sample->particles);
+        sb_inspect_values(entry, sample->segments[i].state, state_size(sample->pilot.shape) * sample->particles);
     inspect_particles(entry, &sample->pilot, sample->pilot.count);
 }
 
@@ -145,9 +145,9 @@ static sb_status open_segments(void *self)
     if (status != SB_OK)
         return status;
     for (size_t i = 0; i < job->sample.particles; i++)
-        sb_particles_set(&job->particles, i, sb_particles_get(job->pattern, sb_pilot_source(&job->sample, i)));
-    const sb_particles starts = particles_slice(&job->particles, 0, job->sample.particles);
-    const sb_particles rest = particles_slice(&job->particles, starts.count, job->particles.count - starts.count);
+        copy_state(&job->particles, i, job->pattern, sb_pilot_source(&job->sample, i));
+    const state_arrays starts = slice_states(&job->particles, 0, job->sample.particles);
+    const state_arrays rest = slice_states(&job->particles, starts.count, job->particles.count - starts.count);
     sb_repeat_pattern(&starts, &rest);
     return sb_stepper_advance(job->stepper, job->sample.dt, 0, 1);
 }

@@ -6,11 +6,11 @@
 typedef struct stepping_job {
     const workload *load;
     candidate *entry;
-    const sb_particles *pattern; /* in the candidate's precision */
+    const state_arrays *pattern; /* in the candidate's precision */
     void *block;                 /* shared with the other jobs; at least sb_block_bytes long */
     bool subnormal_run;          /* from sb_meets_subnormals; may be left false */
 
-    sb_particles particles;
+    state_arrays particles;
     sb_stepper *stepper;
     struct aos_stepper *aos; /* in its place, for LAYOUT_AOS */
     uint64_t first_step, steps_taken;

@@ -14,16 +14,20 @@ static double largest_block(const workload *load, const candidate *entries, size
 
 double sb_benchmark_bytes(const sb_benchmark *benchmark)
 {
+    const state_shape shape = shape_of_force(&benchmark->load.force);
     double carried = 0; /* a stepper keeps these itself */
     for (const candidate *entry = benchmark->items; entry < benchmark->items + benchmark->count; entry++)
-        carried = fmax(carried,
-                       entry->how.method->carried * (double)entry->particles * (double)real_size(entry->how.precision));
+        carried = fmax(carried, (double)(arrays_stepped(entry->how.method, shape) - state_size(shape)) *
+                                    (double)entry->particles * (double)real_size(entry->how.precision));
     return largest_block(&benchmark->load, benchmark->items, benchmark->count) + carried;
 }
 
+/* The roofline's probe may cut the same bytes into more arrays, up to nine, and each is padded. */
+enum { SPARE_BYTES = 9 * 8192 };
+
 typedef struct timing_memory {
     void *block;
-    sb_particles patterns[2]; /* by precision */
+    state_arrays patterns[2]; /* by precision */
     stepping_job *steppers;
     timed_job *jobs;
 } timing_memory;
@@ -32,11 +36,15 @@ static sb_status sample_all(timing_memory *all, const workload *load, candidate 
                             const bench_def *def)
 {
     for (sb_precision precision = SB_F64; precision <= SB_F32; precision++) {
-        if (sb_particles_alloc(&all->patterns[precision], sb_pattern_length(load), precision) != SB_OK)
+        if (alloc_states(&all->patterns[precision], shape_of_force(&load->force), sb_pattern_length(load), precision) !=
+            SB_OK)
             return SB_NO_MEMORY;
         sb_spread_starts(load, &all->patterns[precision]);
     }
     for (size_t i = 0; i < count; i++) {
+        const state_shape shape = shape_of_force(&load->force);
+        entries[i].arrays =
+            shape.positions == 3 && shape.velocities == 3 ? 0 : arrays_stepped(entries[i].how.method, shape);
         all->steppers[i] = (stepping_job){.load = load,
                                           .entry = &entries[i],
                                           .pattern = &all->patterns[entries[i].how.precision],
@@ -59,14 +67,15 @@ sb_status sb_time_candidates(const workload *load, candidate *entries, size_t co
 {
     timing_memory all = {
         /* Left untouched, so that the pages that no job uses cost nothing. */
-        .block = aligned_alloc(CACHE_LINE, round_up((size_t)largest_block(load, entries, count) + 1, CACHE_LINE)),
+        .block =
+            aligned_alloc(CACHE_LINE, round_up((size_t)largest_block(load, entries, count) + SPARE_BYTES, CACHE_LINE)),
         .steppers = calloc(count + 1, sizeof(stepping_job)),
         .jobs = calloc(count + 1, sizeof(timed_job)),
     };
     const bool allocated = all.block && all.steppers && all.jobs;
     const sb_status status = allocated ? sample_all(&all, load, entries, count, def) : SB_NO_MEMORY;
-    sb_particles_free(&all.patterns[SB_F64]);
-    sb_particles_free(&all.patterns[SB_F32]);
+    free(all.patterns[SB_F64].block);
+    free(all.patterns[SB_F32].block);
     free(all.block);
     free(all.steppers);
     free(all.jobs);

@@ -3,6 +3,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/check/baseline.h"
+#include "cli/input/model_input.h"
 
 /* The file keeps 15 digits, and a start derived by libm may differ in the last. */
 static const double SAME = 1e-13;
@@ -15,6 +16,35 @@ static json_t *slot_as_json(const scene *world, int slot)
     for (size_t i = 0; i < world->count; i++)
         json_array_append_new(values, stored_number(world->particles[i].value[slot]));
     return values;
+}
+
+/* What the slots leave out: the start, the parameters past the last slot, and the equations. Those go under their own
+ * left sides, so that their order does not count, and a change is reported by name. */
+static void add_model(json_t *set, const scene *world)
+{
+    for (size_t k = 0; k < state_size(world->shape); k++) {
+        json_t *values = json_array();
+        bool varies = false;
+        for (size_t i = 0; i < world->count; i++)
+            varies |= start_state(world, i)[k] != start_state(world, 0)[k];
+        for (size_t i = 0; i < world->count && varies; i++)
+            json_array_append_new(values, stored_number(start_state(world, i)[k]));
+        json_object_set_new(set, world->state_names[k], varies ? values : stored_number(start_state(world, 0)[k]));
+    }
+    const sb_model *system = world->model;
+    for (const model_setting *each = system->settings; each < system->settings + system->setting_count; each++)
+        if (each->role == ROLE_PARAMETER && each->is_read && each->slot < 0)
+            json_object_set_new(set, each->name, stored_number(each->value));
+    const words lines = model_lines(world);
+    const char *section = "";
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = join(split(printable(lines.items[i]), ' '), "");
+        const size_t length = strcspn(line, "=");
+        section = *line == '[' ? line : section;
+        if (line[length])
+            json_object_set_new(set, text_of("%s %s", section, copy_text(line, length)),
+                                json_string(line + length + 1));
+    }
 }
 
 /* The values in force, however they were given. What is zero, or has no effect, is left out, so that a parameter which
@@ -30,6 +60,8 @@ json_t *settings_of(const request *asked)
         if (world->names.of[slot] && matters)
             json_object_set_new(set, printable(world->names.of[slot]), slot_as_json(world, slot));
     }
+    if (world->model)
+        add_model(set, world);
     json_t *settings =
         json_pack("{s:s, s:o, s:s, s:s, s:o}", "problem", printable(world->problem->name), "t_end",
                   stored_number(asked->trial.t_end), "precision", choice_name(PRECISIONS, (int)asked->how.precision),

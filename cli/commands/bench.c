@@ -222,8 +222,10 @@ static figure scaling_figure(const request *asked, const sb_benchmark *all)
     const machine here = describe_machine();
     const sb_precision precision = all->items->how.precision;
     for (int level = 0; level < CACHE_LEVELS; level++)
-        add_landmark(&plot, (landmark){text_of("L%d full (%s)", level + 1, choice_name(PRECISIONS, (int)precision)),
-                                       false, here.cache_bytes[level] / (double)(STATE_ARRAYS * real_size(precision))});
+        add_landmark(&plot,
+                     (landmark){text_of("L%d full (%s)", level + 1, choice_name(PRECISIONS, (int)precision)), false,
+                                here.cache_bytes[level] /
+                                    (double)(state_size(asked->trial.world.shape) * real_size(precision))});
     return plot;
 }
 

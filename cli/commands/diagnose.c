@@ -13,12 +13,14 @@ static _Noreturn void refuse_log(const char *file, size_t line, const char *caus
     fail(EXIT_BAD_INPUT, "%s%s: %s", file, line ? text_of(":%zu", line) : "", cause);
 }
 
-static sb_log *read_log(const char *path, const char *file, const options *all)
+static sb_log *read_log(const char *path, const char *file, const request *asked)
 {
+    const options *all = &asked->options;
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     if (!stream)
         fail(errno == ENOMEM ? EXIT_CANNOT_RUN : EXIT_BAD_INPUT, "cannot read '%s': %s", file, strerror(errno));
-    const sb_log_options reading = {.columns = all->columns.text, .allow_overflow = true, .allow_repeated_times = true};
+    sb_log_options reading = {.columns = all->columns.text, .allow_overflow = true, .allow_repeated_times = true};
+    use_scene_names(&asked->trial.world, &reading);
     sb_log *log = keep(1, sizeof *log);
     sb_log_error error;
     const sb_status status = sb_log_read(stream, &reading, log, &error);
@@ -29,7 +31,8 @@ static sb_log *read_log(const char *path, const char *file, const options *all)
     if (status == SB_UNSUPPORTED)
         fail(EXIT_CANNOT_RUN, "%s: %s", file, error.message);
     if (status != SB_OK)
-        refuse_log(file, error.line, log_error_text(&error));
+        refuse_log(file, error.line,
+                   text_of("%s%s", log_error_text(&error), own_names_hint(&asked->trial.world, &error)));
     if (log->rows < 2)
         refuse_log(file, log->first_line, "this is the only row of data, and a step takes at least two rows");
     return log;
@@ -53,10 +56,10 @@ static void start_at_first_row(request *asked, const sb_log *log, const char *fi
         refuse_log(file, log->first_line,
                    text_of("the first row is beyond the wall %s=%g; give the walls with --set", world->names.of[wall],
                            world->particles->value[wall]));
-    for (int k = 3; k < COMPONENTS; k++)
+    for (size_t k = 0; k < state_size(world->shape); k++)
         if (log->left_out[LOG_X + k])
             note("%s: %s is blank in the first or last rows, so it is not compared, and starts at %g", file,
-                 world->names.of[SLOT_X + k], world->particles->value[SLOT_X + k]);
+                 world->state_names[k], start_state(world, 0)[k]);
 }
 
 static search_space search_space_of(const request *asked)
@@ -72,7 +75,8 @@ static void assess(diagnosis *known, const search_space *space, shifted_scene *s
 {
     request *asked = known->asked;
     const timeline *times = &known->found.best.times;
-    const reference_kind kind = asked->trial.wanted_reference;
+    /* A model's [exact] holds for the file's start, and a log may have another. */
+    const reference_kind kind = asked->trial.world.model ? REFERENCE_GSL : asked->trial.wanted_reference;
     asked->trial.t_end = elapsed_at_row(times, known->data.finite_rows - 1);
     require(sb_shifted_scene_create(&asked->trial.world, time_of_row(times, 0), shifted));
     sb_status status = sb_reference_create(&shifted->world, kind, asked->trial.t_end, &asked->trial.truth);
@@ -152,10 +156,13 @@ static exit_status diagnose(const options *command_line)
     if (asked->trial.world.count > 1)
         fail(EXIT_BAD_INPUT, "a log holds one particle's trajectory, but %s has %zu particles", asked->label,
              asked->trial.world.count);
+    if (state_size(asked->trial.world.shape) > MOST_COMPONENTS)
+        fail(EXIT_BAD_INPUT, "%s has %zu variables and velocities, past the limit of %d for diagnose", asked->label,
+             state_size(asked->trial.world.shape), MOST_COMPONENTS);
     const bool plots = wants_plot(&asked->options);
 
     diagnosis known = {asked, strcmp(path, "-") == 0 ? "standard input" : path};
-    sb_log *log = read_log(path, known.file, &asked->options);
+    sb_log *log = read_log(path, known.file, asked);
     const timeline times = read_times(log, known.file);
     start_at_first_row(asked, log, known.file);
     known.data = sb_observe(log, &asked->trial.world, asked->how.snap);

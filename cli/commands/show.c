@@ -2,6 +2,8 @@
 #include "cli/commands/commands.h"
 #include "cli/input/catalogue.h"
 #include "cli/input/method_file.h"
+#include "cli/input/request.h"
+#include "cli/input/scenario.h"
 #include "cli/studies/description.h"
 
 enum { LABEL_WIDTH = 15 };
@@ -24,6 +26,15 @@ static exit_status show(const options *command_line)
     const char *name = sole_argument(command_line, "the name of a method or a problem", (words){0});
     const sb_method *method = find_method(name);
     const problem *kind = find_problem(name);
+    if (!method && !kind && is_scenario_file(name)) {
+        request *asked = open_request(command_line, name,
+                                      (request_def){.default_methods = METHODS_RK4, .keeps_default_methods = true});
+        const scene *world = &asked->trial.world;
+        print_description(asked->label, world->problem->summary,
+                          describe_problem(world->problem, world, asked->trial.t_end));
+        close_request(asked);
+        return EXIT_DONE;
+    }
     if (!method && !kind && is_method_path(name))
         method = load_method_file(NULL, name);
     if (method) {
@@ -47,7 +58,7 @@ const command show_command = {
     "NAME",
     "What exactly does this method or problem compute?",
     "Gives a method's update, order, source and uses, or a problem's force, parameters and defaults. NAME may be a "
-    "method's file.",
+    "method's file, a scenario or a model.",
     "show euler-richardson\nshow orbit",
     show,
 };

@@ -50,8 +50,9 @@ static void run_program(exec_run *run)
         start_process(&run->child, (const char *[]){"/bin/sh", "-c", run->command, NULL}, (buffer){0}, limit);
     if (error)
         fail(EXIT_CANNOT_RUN, "cannot start /bin/sh: %s", strerror(error));
-    const sb_log_options reading = {
+    sb_log_options reading = {
         .columns = run->asked->options.columns.text, .allow_non_finite = true, .allow_repeated_times = true};
+    use_scene_names(&run->asked->trial.world, &reading);
     sb_log_error fault;
     FILE *output = output_of(&run->child);
     const sb_status status = sb_log_read(output, &reading, &run->log, &fault);
@@ -61,8 +62,8 @@ static void run_program(exec_run *run)
         refuse_run(run, run->child.timed_out ? text_of("timed out: it ran for more than %g s (see --timeout)", limit)
                                              : fate_of(&run->child));
     if (status != SB_OK)
-        refuse_run(run, text_of("printed no usable table: %s%s", fault.line ? text_of("line %zu: ", fault.line) : "",
-                                log_error_text(&fault)));
+        refuse_run(run, text_of("printed no usable table: %s%s%s", fault.line ? text_of("line %zu: ", fault.line) : "",
+                                log_error_text(&fault), own_names_hint(&run->asked->trial.world, &fault)));
 }
 
 /* Which step a row belongs to. With a row for every step, or every few, its place says so even if the printed time is
@@ -102,42 +103,44 @@ static double rounding_of(const exec_run *run, log_column which, size_t row, dou
 }
 
 /* A component that the table lacks is taken from the reference. A position that it lacks must not move. */
-static sb_state read_state(const exec_run *run, size_t row, const sb_state *truth, print_errors *largest)
+static void read_state(const exec_run *run, size_t row, const double *truth, double *state, print_errors *largest)
 {
+    const scene *world = &run->asked->trial.world;
+    const bool has_truth = run->asked->trial.truth.kind != REFERENCE_NONE;
     print_errors printed = {0};
-    sb_state state = *truth;
-    for (int axis = 0; axis < 3; axis++) {
-        const double *x = run->log.value[LOG_X + axis];
-        const double *v = run->log.value[LOG_VX + axis];
-        if (!x && truth->x[axis] != run->asked->trial.world.particles->value[SLOT_X + axis])
-            refuse_run(run,
-                       text_of("printed no column %c, but %c moves in %s", 'x' + axis, 'x' + axis, run->asked->label));
-        state.x[axis] = x ? x[row] : state.x[axis];
-        state.v[axis] = v ? v[row] : state.v[axis];
-        printed.position = hypot(printed.position, rounding_of(run, (log_column)(LOG_X + axis), row, truth->x[axis]));
-        printed.velocity = hypot(printed.velocity, rounding_of(run, (log_column)(LOG_VX + axis), row, truth->v[axis]));
+    for (size_t k = 0; k < state_size(world->shape); k++) {
+        const log_column which = LOG_X + (int)k;
+        const double *values = run->log.value[which];
+        const double start = start_state(world, 0)[k];
+        const char *name = world->state_names[k];
+        if (!values && has_truth && !is_velocity(world->shape, k) && truth[k] != start)
+            refuse_run(run, text_of("printed no column %s, but %s moves in %s", name, name, run->asked->label));
+        if (!values && !has_truth && world->model && !is_velocity(world->shape, k))
+            refuse_run(run, text_of("printed no column %s, and there is no reference to take it from", name));
+        state[k] = values ? values[row] : has_truth ? truth[k] : start;
+        double *sum = is_velocity(world->shape, k) ? &printed.velocity : &printed.position;
+        *sum = hypot(*sum, rounding_of(run, which, row, truth[k]));
     }
     *largest = (print_errors){fmax(largest->position, printed.position), fmax(largest->velocity, printed.velocity)};
-    return state;
 }
 
 static velocities_known velocities_in(const sb_log *log)
 {
     bool any = false;
     bool all = true;
-    for (int axis = 0; axis < 3; axis++) {
-        any = any || log->value[LOG_VX + axis];
-        all = all && (!log->value[LOG_X + axis] || log->value[LOG_VX + axis]);
+    for (log_column position = LOG_X; position < LOG_X + log->positions; position++) {
+        any = any || log->value[position + log->positions];
+        all = all && (!log->value[position] || log->value[position + log->positions]);
     }
     return all ? ALL_VELOCITIES : any ? SOME_VELOCITIES : NO_VELOCITIES;
 }
 
 static bool could_be_floats(const sb_log *log)
 {
-    for (log_column position = LOG_X; position <= LOG_Z; position++) {
-        const double *x = log->value[position];
+    for (log_column which = LOG_X; which < log->columns; which++) {
+        const double *x = is_velocity_column(log, which) ? NULL : log->value[which];
         for (size_t row = 0; x && row < log->rows; row++)
-            if (fabs(x[row] - (double)(float)x[row]) > 1.01 * sb_log_rounding(log, position, row))
+            if (fabs(x[row] - (double)(float)x[row]) > 1.01 * sb_log_rounding(log, which, row))
                 return false;
     }
     return true;
@@ -150,6 +153,7 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
     require(sb_accumulator_begin(truth, plan->dt, velocities_in(&run->log), &gathered));
     double reached = -1;
     print_errors printed = {0};
+    double *state = keep(state_size(truth->world->shape), sizeof *state);
     for (size_t row = 0; row < run->log.rows && reached < (double)plan->steps; row++) {
         const double step = step_of(run, row);
         if (step <= reached)
@@ -161,8 +165,8 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
         if (step > (double)plan->steps || (step == (double)plan->steps && overshot))
             break;
         sb_status status = sb_reference_seek(truth, time_after(plan, (uint64_t)step));
-        const sb_state state = read_state(run, row, (sb_state *)truth->states, &printed);
-        if (status != SB_OK || (status = sb_accumulator_add(&gathered, truth->t, (const double *)&state)) != SB_OK) {
+        read_state(run, row, truth->states, state, &printed);
+        if (status != SB_OK || (status = sb_accumulator_add(&gathered, truth->t, state)) != SB_OK) {
             (void)sb_accumulator_end(&gathered);
             return status;
         }

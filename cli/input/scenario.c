@@ -245,3 +245,15 @@ options read_scenario(const char *path, buffer content, const options *command_l
     from.found->model_text = from.opened_at[SECTION_MODEL] ? model_text->data : NULL;
     return overlay(from.found, command_line);
 }
+
+bool is_scenario_file(const char *path)
+{
+    buffer content;
+    if (read_file(path, MAX_SCENARIO_BYTES, &content) != 0)
+        return false;
+    const words lines = split(decoded_text(path, content, "scenario or method"), '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        if (strncasecmp(lines.items[i], "[scenario]", 10) == 0 || strncasecmp(lines.items[i], "[model]", 7) == 0)
+            return true;
+    return false;
+}

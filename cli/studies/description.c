@@ -1,6 +1,7 @@
 #include "cli/studies/description.h"
 
 #include "cli/base/memory.h"
+#include "cli/input/model_input.h"
 #include "integrators/internal/arrays.h"
 
 static void add(description *all, const char *label, const char *text)
@@ -82,8 +83,45 @@ static const char *start_text(const problem *kind)
                : kind->start;
 }
 
+static const char *range_text(const char *name, double first, double last)
+{
+    return first == last ? text_of("%s=%.12g", name, first) : text_of("%s=%g..%g", name, first, last);
+}
+
+static description describe_model(const scene *world, double t_end)
+{
+    const sb_model *system = world->model;
+    const size_t last = world->count - 1;
+    words starts = {0};
+    words parameters = {0};
+    for (size_t k = 0; k < state_size(world->shape); k++) {
+        const size_t place = column_place(world->shape, k);
+        APPEND(starts.items, starts.count,
+               range_text(world->state_names[place], start_state(world, 0)[place], start_state(world, last)[place]));
+    }
+    for (const model_setting *each = system->settings; each < system->settings + system->setting_count; each++) {
+        const int slot = each->role == ROLE_WALL ? SLOT_XMIN + each->place : each->slot;
+        if (each->role == ROLE_WALL || (each->role == ROLE_PARAMETER && each->is_read))
+            APPEND(parameters.items, parameters.count,
+                   range_text(each->name, each->value, slot < 0 ? each->value : world->particles[last].value[slot]));
+    }
+    description all = {0};
+    APPEND(all.items, all.count, ((paragraph){"equations", join(model_lines(world), "\n"), true}));
+    add(&all, "start", join(starts, " "));
+    add(&all, "parameters", join(parameters, " "));
+    add(&all, "particles", world->count > 1 ? text_of("%zu", world->count) : NULL);
+    add(&all, "t_end", text_of("%.12g", t_end));
+    add(&all, "methods",
+        world->shape.positions < world->shape.velocities
+            ? "Runge-Kutta methods and ab2, since a variable is of first order"
+            : NULL);
+    return all;
+}
+
 description describe_problem(const problem *kind, const scene *world, double t_end)
 {
+    if (world && world->model)
+        return describe_model(world, t_end);
     const slot_names names = sb_names_of(kind);
     words parameters = {0};
     for (int slot = 0; slot < SLOTS; slot++)

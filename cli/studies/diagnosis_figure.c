@@ -10,6 +10,12 @@ typedef struct view {
 /* The two logged components that move most; or the one that moves, against time. */
 static view choose_view(const observations *data)
 {
+    if (data->world->model) { /* its first variable that the log has */
+        int k = 0;
+        while (!logged(data, k) || is_rate(data, k))
+            k++;
+        return (view){TIME, k};
+    }
     double range[3];
     for (int axis = 0; axis < 3; axis++) {
         const double *x = logged(data, axis);
@@ -25,23 +31,23 @@ static view choose_view(const observations *data)
     return (view){TIME, range[plane.across] > range[plane.up] ? plane.across : plane.up};
 }
 
-static void add_state(series *line, view axes, double t, const sb_state *state)
+static void add_state(series *line, view shown, double t, const double *state)
 {
-    add_point(line, axes.across == TIME ? t : state->x[axes.across], state->x[axes.up]);
+    add_point(line, shown.across == TIME ? t : state[shown.across], state[shown.up]);
 }
 
-static void draw_reference(figure *plot, const diagnosis *known, view axes)
+static void draw_reference(figure *plot, const diagnosis *known, view shown)
 {
     reference *truth = &known->asked->trial.truth;
     const double start = time_of_row(&known->found.best.times, 0);
     series *line = add_series(plot, "reference", STYLE_REFERENCE, STROKE_LINE);
     for (int i = 0; i <= REFERENCE_POINTS; i++) {
         require_run(known->asked, NULL, sb_reference_seek(truth, truth->t_end * i / REFERENCE_POINTS));
-        add_state(line, axes, start + truth->t, (sb_state *)truth->states);
+        add_state(line, shown, start + truth->t, truth->states);
     }
 }
 
-static void draw_method(figure *plot, const diagnosis *known, view axes)
+static void draw_method(figure *plot, const diagnosis *known, view shown)
 {
     const identification *found = &known->found;
     const hypothesis *tried = &found->best;
@@ -51,47 +57,47 @@ static void draw_method(figure *plot, const diagnosis *known, view axes)
                    (int)method_index(method), STROKE_LINE);
     replay run;
     require(sb_replay_create(&known->data, tried, &run));
-    add_state(line, axes, time_of_row(&tried->times, 0), &run.state);
+    add_state(line, shown, time_of_row(&tried->times, 0), run.state.of);
     while (run.row + 1 < known->data.finite_rows) {
         sb_replay_step(&run, 0);
-        add_state(line, axes, time_of_row(&tried->times, run.row), &run.state);
+        add_state(line, shown, time_of_row(&tried->times, run.row), run.state.of);
     }
     sb_replay_destroy(&run);
 }
 
 /* More marks would hide the lines. */
-static void draw_log(figure *plot, const diagnosis *known, view axes)
+static void draw_log(figure *plot, const diagnosis *known, view shown)
 {
     const observations *data = &known->data;
     const size_t every = (data->finite_rows - 1) / MOST_MARKS + 1;
     series *marks =
         add_series(plot, every == 1 ? "data" : text_of("data (one row in %zu)", every), STYLE_DATA, STROKE_MARKS);
-    const double *across = axes.across == TIME ? data->log->value[LOG_T] : logged(data, axes.across);
+    const double *across = shown.across == TIME ? data->log->value[LOG_T] : logged(data, shown.across);
     for (size_t row = 0; row < data->finite_rows; row += every)
-        add_point(marks, across[row], logged(data, axes.up)[row]);
+        add_point(marks, across[row], logged(data, shown.up)[row]);
 }
 
 figure diagnosis_figure(const diagnosis *known)
 {
     const scene *world = known->data.world;
     const double *p = world->particles->value;
-    const view axes = choose_view(&known->data);
+    const view shown = choose_view(&known->data);
     figure plot = {
         .title =
             text_of("%s on %s, dt = %.4g", shortened(known->file, 50), known->asked->label, known->found.best.times.dt),
-        .x = {axes.across == TIME ? "t" : world->names.of[SLOT_X + axes.across]},
-        .y = {world->names.of[SLOT_X + axes.up]},
-        .equal_scales = axes.across != TIME,
-        .y_points_down = axes.up == 1 && world->problem->is_projectile && p[SB_GY] > 0,
+        .x = {shown.across == TIME ? "t" : world->state_names[shown.across]},
+        .y = {world->state_names[shown.up]},
+        .equal_scales = shown.across != TIME,
+        .y_points_down = shown.up == 1 && world->problem->is_projectile && p[SB_GY] > 0,
     };
     for (int slot = SLOT_XMIN; slot <= SLOT_ZMAX; slot++) {
         const int axis = (slot - SLOT_XMIN) % 3;
-        if (isfinite(p[slot]) && (axis == axes.up || axis == axes.across))
-            add_landmark(&plot, (landmark){"", axis == axes.up, p[slot]});
+        if (isfinite(p[slot]) && (axis == shown.up || axis == shown.across))
+            add_landmark(&plot, (landmark){"", axis == shown.up, p[slot]});
     }
     if (!isnan(known->accuracy.error))
-        draw_reference(&plot, known, axes);
-    draw_method(&plot, known, axes);
-    draw_log(&plot, known, axes);
+        draw_reference(&plot, known, shown);
+    draw_method(&plot, known, shown);
+    draw_log(&plot, known, shown);
     return plot;
 }

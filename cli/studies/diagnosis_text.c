@@ -80,19 +80,21 @@ static const char *accuracy_text(const diagnosis *known)
 }
 
 /* Without a velocity in the file, a wrong start is the likeliest cause of a departure at once. */
-static const char *start_hint(const diagnosis *known, const sb_state *miss)
+static const char *start_hint(const diagnosis *known, const row_state *miss)
 {
     const scene *world = known->data.world;
     const timeline *times = &known->found.best.times;
     const double h = step_to_row(times, 1);
-    const sb_state start = start_of(world->particles);
-    if (known->data.log->assumed_radians && known->found.rows < 8 && fabs(start.x[0]) > PI)
+    const observations *data = &known->data;
+    const row_state start = as_row_state(world, start_state(world, 0));
+    if (known->data.log->assumed_radians && known->found.rows < 8 && fabs(start.of[0]) > PI)
         return " The angle was read as radians: if it is in degrees, name its column 'angle (deg)'.";
     words settings = {0};
-    for (int axis = 0; axis < 3 && known->found.rows == 1; axis++)
-        if (!logged(&known->data, 3 + axis) && fabs(miss->x[axis]) > 0.1 * h * length_of(start.v))
+    for (int axis = 0; axis < axes(data) && known->found.rows == 1; axis++)
+        if (!logged(data, axes(data) + axis) && fabs(miss->of[axis]) > 0.1 * h * length_in(data, start.of, true))
             APPEND(settings.items, settings.count,
-                   text_of("%s=%.3g", world->names.of[SLOT_VX + axis], start.v[axis] + miss->x[axis] / h));
+                   text_of("%s=%.3g", world->state_names[axes(data) + axis],
+                           start.of[axes(data) + axis] + miss->of[axis] / h));
     if (settings.count > 0)
         return text_of(" The file has no start velocity, and its first step suggests about %s: give the exact one with "
                        "--set.",
@@ -115,12 +117,13 @@ static const char *departure_text(const diagnosis *known)
                        choice_name(IMPACTS, (int)other->how.impact));
 
     const double t = known->data.log->value[LOG_T][found->rows];
-    sb_state miss;
+    row_state miss;
     require(sb_miss_at_row(&known->data, &found->best, found->rows, &miss));
-    const bool in_velocity = length_of(miss.v) * found->best.times.dt > 10 * length_of(miss.x);
+    const bool in_velocity =
+        length_in(&known->data, miss.of, true) * found->best.times.dt > 10 * length_in(&known->data, miss.of, false);
     return text_of("No method matches. The nearest is %s, which departs at row %zu (t = %.*g), by %.2g in %s.%s",
                    hypothesis_name(known, &found->best), found->rows + 1, fabs(t) < 1e3 ? 6 : 15, t,
-                   length_of(in_velocity ? miss.v : miss.x), in_velocity ? "velocity" : "position",
+                   length_in(&known->data, miss.of, in_velocity), in_velocity ? "velocity" : "position",
                    known->accuracy.equals_truth ? "" : start_hint(known, &miss));
 }
 

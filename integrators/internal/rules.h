@@ -59,3 +59,6 @@ static inline int first_array_of(const method_rule *rule, state_shape shape, int
 /* A copy of a formula that compares times as they are, as a user's own program does: to it 222*(1/60) is below 3.7.
  * Returns SB_NO_MEMORY. */
 SB_INTERNAL sb_status sb_copy_with_literal_times(const sb_formula *original, sb_formula **copy);
+
+/* A copy whose time 0 is the original's `start`. Returns SB_NO_MEMORY. */
+SB_INTERNAL sb_status sb_copy_with_later_time(const sb_formula *original, double start, sb_formula **copy);

@@ -154,12 +154,17 @@ static int subtract_times(graph *g, node n, void *unused)
     return n.op == OP_TIME_GAP ? sb_binary(g, OP_SUBTRACT, n.in[0], n.in[1]) : -1;
 }
 
-sb_status sb_copy_with_literal_times(const sb_formula *original, sb_formula **copy)
+static int delay(graph *g, node n, void *start)
+{
+    return n.op == OP_TIME ? sb_binary(g, OP_ADD, sb_leaf(g, OP_TIME, n.index), sb_constant(g, *(double *)start)) : -1;
+}
+
+static sb_status copy_through(const sb_formula *original, rewrite_rule *rule, void *context, sb_formula **copy)
 {
     sb_formula *made = *copy = calloc(1, sizeof *made);
     sb_status status = made ? SB_OK : SB_NO_MEMORY;
     for (int term = 0; term < FORCE_TERMS && status == SB_OK; term++)
-        status = sb_rewrite(&original->terms[term], (graph){0}, subtract_times, NULL, &made->terms[term]);
+        status = sb_rewrite(&original->terms[term], (graph){0}, rule, context, &made->terms[term]);
     if (status == SB_OK) {
         made->shape = original->shape;
         status = describe(made);
@@ -169,6 +174,16 @@ sb_status sb_copy_with_literal_times(const sb_formula *original, sb_formula **co
         *copy = NULL;
     }
     return status;
+}
+
+sb_status sb_copy_with_literal_times(const sb_formula *original, sb_formula **copy)
+{
+    return copy_through(original, subtract_times, NULL, copy);
+}
+
+sb_status sb_copy_with_later_time(const sb_formula *original, double start, sb_formula **copy)
+{
+    return copy_through(original, delay, &start, copy);
 }
 
 static void bind_parameters(scope *names, span list, int first, mistake *found)

@@ -105,7 +105,8 @@ Test(harness, timed_particles_differ_and_stay_within_the_walls)
     load.walls.min[0] = 0;
     sb_particles pattern;
     cr_assert_eq(sb_particles_alloc(&pattern, 100, SB_F64), SB_OK);
-    sb_spread_starts(&load, &pattern);
+    const state_arrays view = states_of_particles(&pattern);
+    sb_spread_starts(&load, &view);
     for (size_t i = 1; i < pattern.count; i++) {
         const sb_state state = sb_particles_get(&pattern, i);
         cr_expect(state.x[0] >= 0 && fabs(state.x[1] - 5) <= 0.1 &&
@@ -125,13 +126,14 @@ static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precisi
     sb_particles particles;
     cr_assert_eq(sb_particles_alloc(&pattern, PATTERN, precision), SB_OK);
     cr_assert_eq(sb_particles_alloc(&particles, COUNT, precision), SB_OK);
-    sb_spread_starts(&load, &pattern);
-    sb_repeat_pattern(&pattern, &particles);
+    const state_arrays few = states_of_particles(&pattern), many = states_of_particles(&particles);
+    sb_spread_starts(&load, &few);
+    sb_repeat_pattern(&few, &many);
     aos_stepper aos;
     sb_stepper *soa;
     cr_assert(aos_create(def, precision, NULL, bodies, COUNT, &aos) == SB_OK &&
               sb_stepper_create(def, &particles, &soa) == SB_OK);
-    aos_load(&aos, &pattern, 0.05);
+    aos_load(&aos, &few, 0.05);
     aos_advance(&aos, 0.05, 4);
     cr_assert_eq(sb_stepper_advance(soa, 0.05, 0, 4), SB_OK);
 

@@ -45,7 +45,8 @@ static void expect_whole_run(const workload *load, candidate entry, double toler
     sb_particles particles;
     sb_stepper *stepper;
     cr_assert_eq(sb_particles_alloc(&particles, count, SB_F64), SB_OK);
-    sb_spread_starts(load, &particles);
+    const state_arrays view = states_of_particles(&particles);
+    sb_spread_starts(load, &view);
     cr_assert_eq(sb_stepper_create(&def, &particles, &stepper), SB_OK);
     cr_assert_eq(sb_stepper_advance(stepper, entry.dt, 0, entry.steps), SB_OK);
     const sb_stepper_report whole = sb_stepper_get_report(stepper);
