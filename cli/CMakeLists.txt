@@ -15,7 +15,7 @@ target_link_libraries(stepbench_cli PUBLIC stepbench::analysis stepbench_bench P
 file(GLOB headers "${stepbench_SOURCE_DIR}/integrators/include/stepbench/*.h")
 sb_embed(stepbench_cli embedded_headers ${headers})
 sb_embed(stepbench_cli embedded_templates templates/method.c templates/force.c templates/scenario.ini
-    templates/step.ini templates/tableau.ini)
+    templates/model.ini templates/step.ini templates/tableau.ini)
 sb_embed(stepbench_cli embedded_styles report/style.css)
 
 add_executable(stepbench main.c)

@@ -5,8 +5,8 @@
 
 static exit_status print_template(const options *command_line)
 {
-    const char *what = sole_argument(command_line, "'step', 'tableau', 'method', 'force' or 'scenario'",
-                                     split("step tableau method force scenario", ' '));
+    const char *what = sole_argument(command_line, "'step', 'tableau', 'method', 'force', 'scenario' or 'model'",
+                                     split("step tableau method force scenario model", ' '));
     for (const embedded_file *file = embedded_templates; file->name; file++)
         if (strncmp(file->name, what, strlen(what)) == 0)
             fputs(file->text, results);
@@ -16,10 +16,10 @@ static exit_status print_template(const options *command_line)
 const command new_command = {
     "new",
     IN_NEW,
-    "step|tableau|method|force|scenario",
+    "step|tableau|method|force|scenario|model",
     "Where do I start?",
-    "Prints a method file with a step's lines or a Butcher tableau, a plug-in with a method or a force in C, or a "
-    "scenario file. Each works as it is.",
+    "Prints a method file with a step's lines or a Butcher tableau, a plug-in with a method or a force in C, a "
+    "scenario file, or a system of your own. Each works as it is.",
     "new tableau > mine.ini\nnew method > mine.c\nnew scenario > shot.ini",
     print_template,
 };

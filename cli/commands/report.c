@@ -115,8 +115,9 @@ static void write_page(FILE *page, report_contents *facts)
                  FILE_MOTION);
     write_figure(page, "Convergence", convergence_figure(asked, facts->methods), convergence_caption(facts),
                  FILE_CONVERGENCE);
-    if (asked->trial.world.problem->potential)
-        write_figure(page, "Energy", motion_figure(asked, dt, VIEW_ENERGY), energy_caption(facts), FILE_ENERGY);
+    if (invariant_count(&asked->trial.world) > 0)
+        write_figure(page, asked->trial.world.model ? "Invariants" : "Energy", motion_figure(asked, dt, VIEW_ENERGY),
+                     energy_caption(facts), FILE_ENERGY);
     write_figure(page, "Cost", cost_figure(asked, facts->timed), cost_caption(facts), FILE_COST);
     write_figure(page, "Work against precision", advice_figure(asked, &facts->plan), work_caption(facts), FILE_ADVICE);
     write_ranking(page, &facts->plan);
@@ -171,7 +172,7 @@ static exit_status report(const options *command_line)
     file_to_write files[FILES];
     size_t count = 0;
     for (report_file which = FILE_PAGE; which < FILES; which++) {
-        if (which == FILE_ENERGY && !asked->trial.world.problem->potential)
+        if (which == FILE_ENERGY && invariant_count(&asked->trial.world) == 0)
             continue;
         files[count].path = text_of("%s/%s", folder, file_names[which]);
         FILE *out = open_buffer(&files[count++].content);

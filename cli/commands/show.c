@@ -27,8 +27,11 @@ static exit_status show(const options *command_line)
     const sb_method *method = find_method(name);
     const problem *kind = find_problem(name);
     if (!method && !kind && is_scenario_file(name)) {
-        request *asked = open_request(command_line, name,
-                                      (request_def){.default_methods = METHODS_RK4, .keeps_default_methods = true});
+        options as_run = *command_line; /* so that the file's t_end counts */
+        as_run.command_bit = IN_RUN;
+        request *asked = open_request(
+            &as_run, name,
+            (request_def){.default_methods = METHODS_RK4, .takes_reference = true, .keeps_default_methods = true});
         const scene *world = &asked->trial.world;
         print_description(asked->label, world->problem->summary,
                           describe_problem(world->problem, world, asked->trial.t_end));

@@ -82,7 +82,11 @@ const char *energy_caption(const report_contents *facts)
 {
     extremes errors = {0};
     for (size_t i = 0; i < facts->methods.count; i++)
-        consider(&errors, facts->methods.items[i].name, facts->runs[i].energy_error);
+        consider(&errors, facts->methods.items[i].name, facts->runs[i].invariant_errors[0]);
+    if (facts->asked->trial.world.model)
+        return text_of(
+            "The grey band is the value on the true motion. %s",
+            contrast(errors, facts->dt, text_of("the true %s", invariant_name(&facts->asked->trial.world, 0))));
     return text_of("A line above the grey band has gained energy that the true motion never had. %s",
                    contrast(errors, facts->dt, "the true energy"));
 }

@@ -89,7 +89,8 @@ Test(whole_run, many_particles_reach_the_end_of_the_run_too)
 Test(whole_run, varied_particles_keep_their_own_parameters)
 {
     workload load = throw_over_floor(0);
-    load.starts = (sb_state[]){*load.starts, *load.starts, *load.starts};
+    const sb_state *start = load.starts;
+    load.starts = (sb_state[]){*start, *start, *start};
     load.start_count = 3;
     load.varied[SB_GY] = (double[]){-1, -10, -40};
     load.varied_stride = 1;

@@ -94,7 +94,7 @@ Test(converge, stability_gives_the_textbook_limits)
     EXPECT_NEAR(number(run, "method=rk4", "max_stable_dt"), sqrt(8) / 5, 1e-9);
     cr_expect_str_eq(cell(run, "last", "max_stable_dt"), "inf");
     EXPECT_NEAR(number(run, "last", "phase_error"), 2 * M_PI * (4 * atan(0.25) - 1), 1e-9);
-    expect_refusal(shell("stepbench stability orbit"), 2, "orbit");
+    expect_refusal(shell("stepbench stability bounce"), 2, "walls");
 }
 
 /* From x = 0, v = 1, semi-implicit Euler's positions are those of leapfrog, and its velocity lags by half a step: it is
