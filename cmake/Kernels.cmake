@@ -2,7 +2,9 @@
 
 set(sb_integrators "${stepbench_SOURCE_DIR}/integrators")
 include("${sb_integrators}/catalogue.cmake")
-list(TRANSFORM SB_METHODS REPLACE "(.+)" "${sb_integrators}/methods/\\1.ini" OUTPUT_VARIABLE SB_METHOD_FILES)
+list(TRANSFORM SB_METHODS REPLACE "(.+)" "${sb_integrators}/methods/\\1.ini" OUTPUT_VARIABLE SB_MAIN_METHOD_FILES)
+list(TRANSFORM SB_FURTHER_METHODS REPLACE "(.+)" "${sb_integrators}/methods/\\1.ini" OUTPUT_VARIABLE SB_METHOD_FILES)
+list(PREPEND SB_METHOD_FILES ${SB_MAIN_METHOD_FILES})
 set(SB_FORCE_FILES ${SB_FORCES} ${SB_UNFUSED_FORCES})
 list(TRANSFORM SB_FORCE_FILES REPLACE "(.+)" "${sb_integrators}/forces/\\1.ini")
 
@@ -61,6 +63,10 @@ endfunction()
 # shared, varying or structs. LIST becomes the name of the list of the kernel sets.
 function(sb_add_kernels target list)
     foreach(layout IN LISTS ARGN)
+        set(methods ${SB_MAIN_METHOD_FILES})
+        if(layout STREQUAL "shared")
+            set(methods ${SB_METHOD_FILES})
+        endif()
         foreach(isa IN LISTS SB_ISAS)
             set(maths strict)
             if(isa IN_LIST SB_FAST_ISAS AND NOT layout STREQUAL "varying")
@@ -76,7 +82,7 @@ function(sb_add_kernels target list)
                 foreach(math IN LISTS maths)
                     foreach(bits 64 32)
                         string(MAKE_C_IDENTIFIER "sb_${force}_${isa}_f${bits}_${math}_${layout}" symbol)
-                        set(files "${sb_integrators}/forces/${force}.ini" ${SB_METHOD_FILES})
+                        set(files "${sb_integrators}/forces/${force}.ini" ${methods})
                         sb_generate(${target} ${symbol}.c
                             ARGUMENTS kernels ${symbol} ${isa} ${bits} ${math} ${layout} ${files} DEPENDS ${files})
                         set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/generated/${symbol}.c" PROPERTIES

@@ -25,6 +25,22 @@ set(SB_METHODS
     implicit-midpoint
 )
 
+# These follow them. To keep the build short, their kernels are built only for particles in arrays that share their
+# parameters. Other kernels are compiled when they are needed.
+set(SB_FURTHER_METHODS
+    ralston
+    bs3
+    tsit5
+    dop853
+    gauss4
+    radau5
+    ab2
+    stormer
+    rapier
+    chipmunk
+    open-dynamics
+)
+
 # The forces that are fused into each of them when the library is built. Each is a file in forces/.
 set(SB_FORCES gravity linear-drag quadratic-drag spring central)
 

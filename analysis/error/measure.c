@@ -1,6 +1,17 @@
 #include "analysis/internal/measurement.h"
 
 #include "integrators/internal/arrays.h"
+#include "integrators/internal/kernels.h"
+
+/* The sum of |b_i| |a_ij|. Without the signs it would be 1/2; for tsit5 it is 160. */
+static double cancellation_in(const method_rule *rule)
+{
+    double sum = 0;
+    for (int i = 0; rule && i < rule->butcher.stages; i++)
+        for (int j = 0; j < rule->butcher.stages; j++)
+            sum += fabs(rule->butcher.b[i] * rule->butcher.a[i * rule->butcher.stages + j]);
+    return sum;
+}
 
 static sb_status follow(simulation *running, const schedule *plan, double give_up_at, uint64_t interval,
                         error_accumulator *gathered, double *states)
@@ -38,6 +49,7 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
     *result = sb_accumulator_end(&gathered);
     result->steps = plan.steps;
     result->remembers = method_remembers(how->method);
+    result->cancellation = cancellation_in(sb_rule_of(how->method));
     result->force_evals = sb_simulation_evaluations(&running);
     if (status == SB_SOLVE_FAILED || status == SB_ENDLESS_IMPACTS) {
         result->status = status;
@@ -93,5 +105,7 @@ double sb_noise_floor(const measurement *run, sb_precision precision)
 double sb_noise_ceiling(const measurement *run, sb_precision precision)
 {
     const double steps = (double)run->steps;
-    return one_rounding(run, precision) * (8 + steps + (run->remembers ? steps * steps / 8 : 0)) + 2 * run->uncertainty;
+    const double in_state = one_rounding(run, precision) * (8 + steps + (run->remembers ? steps * steps / 8 : 0));
+    const double in_stages = real_epsilon(precision) * run->cancellation * run->stride;
+    return fmax(in_state, in_stages) + 2 * run->uncertainty;
 }

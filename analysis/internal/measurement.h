@@ -28,6 +28,8 @@ typedef struct measurement {
     double velocity_uncertainty; /* a foreign program's printed digits, in length per time */
     /* How many times more than usual the motion magnifies a rounding, as a balanced pendulum does; 0 counts as 1. */
     double amplification;
+    /* How many times larger than a step's move the terms are that a tableau adds up to get it; 0 without one. */
+    double cancellation;
     /* The largest change of a component of the true velocity in one step, as a share of that component's range. */
     double velocity_jump;
     /* The fastest that the error in position grows. It is the velocity's error, as the positions alone show it. */

@@ -93,6 +93,7 @@ baseline parse_baseline(const char *path, buffer content)
     json_t *all = json_object_get(root, "problems");
     if (!format || strcmp(format, FORMAT_NAME) != 0 || version != BASELINE_VERSION || json_object_size(all) == 0)
         refuse_baseline(path, "at the top", "it needs a format, a version and some problems");
+    recorded.is_from_first_release = !json_object_get(root, "catalogue");
 
     const char *problem_name;
     json_t *problem_object;
@@ -150,7 +151,8 @@ buffer print_baseline(const baseline *recorded)
         json_object_set_new(json_object_get(json_object_get(all, entry->problem), "methods"), entry->method,
                             record_as_json(entry));
     }
-    json_t *root = json_pack("{s:s, s:i, s:o}", "format", FORMAT_NAME, "version", BASELINE_VERSION, "problems", all);
+    json_t *root = json_pack("{s:i, s:s, s:i, s:o}", "catalogue", CATALOGUE, "format", FORMAT_NAME, "version",
+                             BASELINE_VERSION, "problems", all);
     char *text = text_of("%s\n", json_dumps(root, JSON_INDENT(2) | JSON_SORT_KEYS | JSON_REAL_PRECISION(15)));
     return (buffer){text, strlen(text)};
 }

@@ -7,7 +7,8 @@
 #include "cli/base/memory.h"
 #include "cli/input/request.h"
 
-enum { BASELINE_VERSION = 1, MAX_BASELINE_BYTES = 20000000 };
+/* CATALOGUE says which built-in methods there were. The first release had catalogue 1. */
+enum { BASELINE_VERSION = 1, CATALOGUE = 2, MAX_BASELINE_BYTES = 20000000 };
 
 typedef enum error_kind { ERROR_LARGEST, ERROR_FINAL, ERROR_ENERGY, ERROR_KINDS } error_kind;
 
@@ -36,7 +37,8 @@ typedef struct record {
 typedef struct baseline {
     record *records;
     size_t count;
-    json_t *settings; /* an object for each problem */
+    json_t *settings;           /* an object for each problem */
+    bool is_from_first_release; /* which wrote no `catalogue` */
 } baseline;
 
 /* Call this before the others. */

@@ -15,6 +15,8 @@ typedef struct finding {
     const char *message;   /* for a failure: what got worse, and by how much */
     const char *command;   /* that shows it; may be NULL */
     bool is_from_baseline; /* for the order, which may also be held to an expected one */
+    bool shows_order;      /* the expected order was measured, which "exact" does not do */
+    bool is_cut_short;     /* it failed only in that round-off came before the slope had settled */
 } finding;
 
 typedef struct findings {
@@ -25,6 +27,9 @@ typedef struct findings {
 /* `command` is the converge command for this record, without --dt. `source` says where the order comes from. */
 void judge_order(findings *all, const record *now, double expected, const char *source, const char *command);
 void judge_against(findings *all, const record *now, const record *before, double slack, const char *command);
+
+/* Passes, with a warning, an order that was cut short, if another problem shows that order for the same method. */
+void excuse_round_off(findings *all);
 
 /* Where the positions converge, the velocities must too. Only a failure makes a row. `expected` may be 0. */
 void judge_velocities(findings *all, const record *now, const ladder *steps, double expected, const char *command);

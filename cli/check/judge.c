@@ -1,8 +1,13 @@
+#include <string.h>
+
 #include "cli/base/memory.h"
 #include "cli/base/numbers.h"
 #include "cli/check/findings.h"
 
 static const double ORDER_SLACK = 0.3;
+
+/* A slope that is still on its way to an order has at least this share of it. A lower one points to a lower order. */
+static const double NEARLY = 0.8;
 
 /* As a share of the top speed. A velocity that is staggered by a step is nearer than this on any ladder's finest rung.
  */
@@ -65,8 +70,29 @@ void judge_order(findings *all, const record *now, double expected, const char *
     if (bounded)
         note("%s on %s: meets round-off before its slope settles; until then the slope is %.1f, enough for order %g",
              now->method, now->problem, now->slope, expected);
-    add_finding(all, order_finding(now, expected, command), reaches(now, expected) || bounded,
+    finding found = order_finding(now, expected, command);
+    found.shows_order = now->verdict == SB_CONVERGES && reaches(now, expected);
+    found.is_cut_short = now->met_round_off && !(now->slope < NEARLY * expected);
+    add_finding(all, found, reaches(now, expected) || bounded,
                 explained(now, text_of("%s, but order %g is %s", state_of(now), expected, source)));
+}
+
+void excuse_round_off(findings *all)
+{
+    const finding *const end = all->items + all->count;
+    for (finding *found = all->items; found < end; found++) {
+        if (found->status != STATUS_FAIL || !found->is_cut_short)
+            continue;
+        const finding *other = all->items;
+        while (other < end &&
+               !(other->shows_order && other->baseline >= found->baseline && strcmp(other->method, found->method) == 0))
+            other++;
+        if (other == end)
+            continue;
+        found->status = STATUS_PASS;
+        note("warning: %s on %s meets round-off before its slope settles; it has order %.2f on %s", found->method,
+             found->problem, other->value, other->problem);
+    }
 }
 
 /* An inconclusive fit leaves the size of the error to judge by: the least, as a share of the top speed. */

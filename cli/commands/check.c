@@ -157,12 +157,13 @@ static exit_status check(const options *command_line)
     if (command_line->dt.use && !job.path)
         refuse_option(command_line->dt.use,
                       "it sets the steps that a baseline records; an order is checked at steps of its own");
+    if (job.path)
+        job.before = load_baseline(job.path, job.updates);
+    const request_def reading = {.as_first_released = job.before.is_from_first_release && !job.updates};
     const words names = problems_to_check(command_line);
     request **requests = keep(names.count, sizeof(request *));
     for (size_t i = 0; i < names.count; i++)
-        requests[i] = open_request(command_line, names.items[i], (request_def){0});
-    if (job.path)
-        job.before = load_baseline(job.path, job.updates);
+        requests[i] = open_request(command_line, names.items[i], reading);
     if (junit)
         clear_junit(command_line->junit.use, job.path);
     for (size_t i = 0; i < names.count; i++)
@@ -175,6 +176,7 @@ static exit_status check(const options *command_line)
             inspect(&job, requests[i], &all.items[k]);
         close_request(requests[i]);
     }
+    excuse_round_off(&job.found);
     const bool failed = count_failures(job.found) > 0;
     if (!job.updates || !failed)
         find_entries_not_run(&job);

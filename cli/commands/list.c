@@ -42,7 +42,7 @@ static void list_problems(table_format format)
         {"reference", TEXT}, {"summary", TEXT, COLUMN_WRAPS},
     };
     table rows = open_table(results, format, columns, COUNT_OF(columns));
-    const problems all = known_problems();
+    const problems all = offered_problems();
     for (size_t i = 0; i < all.count; i++) {
         const problem *kind = all.items[i];
         put_text(&rows, kind->name);
@@ -61,7 +61,7 @@ static exit_status list(const options *command_line)
     const table_format format = (table_format)command_line->format.value;
     const given *chosen = command_line->method.use;
     if (strcmp(what, "methods") == 0)
-        list_methods(format, chosen ? listed_methods(chosen) : known_methods());
+        list_methods(format, chosen ? listed_methods(chosen) : offered_methods(false));
     else if (chosen)
         refuse_option(chosen, "it is for 'list methods'");
     else

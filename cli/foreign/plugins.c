@@ -103,8 +103,7 @@ static void check_name(const char *path, const char *name)
     if (!name || !*name || strnlen(name, MAX_NAME_BYTES + 1) > MAX_NAME_BYTES)
         refuse_plugin(path,
                       text_of("has an entry whose name is missing, or past the limit of %d bytes", MAX_NAME_BYTES));
-    if (find_method(name) || find_problem(name) || strcasecmp(name, "all") == 0 ||
-        strcasecmp(name, reference_method.name) == 0)
+    if (is_name_taken(name) || strcasecmp(name, "all") == 0 || strcasecmp(name, reference_method.name) == 0)
         refuse_plugin(path, text_of("uses the name '%s', which is already taken", shortened(name, 60)));
 }
 

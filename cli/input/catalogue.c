@@ -10,6 +10,14 @@
 
 const sb_method reference_method = {.name = "reference", .precisions = SB_HAS_F64 | SB_HAS_F32};
 
+/* The methods, aliases and problems of release 1.0.0. Nothing is ever added here. */
+static const char FIRST_RELEASE_NAMES[] =
+    "euler semi-implicit-euler euler-cromer symplectic-euler trapezoid average-velocity euler-richardson midpoint rk4 "
+    "heun explicit-trapezoid rk3 dopri5 velocity-verlet verlet leapfrog forest-ruth yoshida4 pefrl yoshida6 "
+    "blanes-moan box2d box2d-v2 bullet godot jolt physx frame-friction backward-euler implicit-trapezoid "
+    "implicit-midpoint gsl-rk2 gsl-rk4 gsl-rkf45 gsl-rkck gsl-rk8pd drop cannon drag golf spring orbit skydiver bounce "
+    "billiards pendulum cyclotron arenstorf figure-eight custom";
+
 static methods all_methods;
 static problems all_problems;
 static size_t built_in_methods, built_in_problems;
@@ -59,28 +67,76 @@ static words names_of(const sb_method *method)
     return names;
 }
 
-const sb_method *find_method(const char *name)
+static bool is_first_release_name(const char *name)
 {
-    const methods all = known_methods();
+    const words names = split(FIRST_RELEASE_NAMES, ' ');
+    for (size_t i = 0; i < names.count; i++)
+        if (strcasecmp(names.items[i], name) == 0)
+            return true;
+    return false;
+}
+
+static const sb_method *method_among(methods list, const char *name)
+{
     const sb_method *alike = NULL;
-    for (size_t i = 0; i < all.count; i++) {
-        if (method_answers_to(all.items[i], name))
-            return all.items[i];
-        const words names = names_of(all.items[i]);
+    for (size_t i = 0; i < list.count; i++) {
+        if (method_answers_to(list.items[i], name))
+            return list.items[i];
+        const words names = names_of(list.items[i]);
         for (size_t k = 0; k < names.count; k++)
             if (strcasecmp(names.items[k], name) == 0)
-                alike = all.items[i];
+                alike = list.items[i];
     }
     return alike;
 }
 
+static const problem *problem_among(problems list, const char *name)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (strcasecmp(list.items[i]->name, name) == 0)
+            return list.items[i];
+    return NULL;
+}
+
+bool is_name_taken(const char *name)
+{
+    return is_first_release_name(name) || method_among(plugin_methods(), name) ||
+           problem_among(plugin_problems(), name);
+}
+
+const sb_method *find_method(const char *name)
+{
+    const sb_method *own = method_among(plugin_methods(), name);
+    return own && !is_first_release_name(name) ? own : method_among(known_methods(), name);
+}
+
 const problem *find_problem(const char *name)
 {
-    const problems all = known_problems();
-    for (size_t i = 0; i < all.count; i++)
-        if (strcasecmp(all.items[i]->name, name) == 0)
-            return all.items[i];
-    return NULL;
+    const problem *own = problem_among(plugin_problems(), name);
+    return own ? own : problem_among(known_problems(), name);
+}
+
+methods offered_methods(bool as_first_released)
+{
+    const methods known = known_methods();
+    methods offered = {0};
+    for (size_t i = 0; i < known.count; i++) {
+        const char *name = known.items[i]->name;
+        if (i >= built_in_methods || is_first_release_name(name) ||
+            !(as_first_released || method_among(plugin_methods(), name)))
+            APPEND(offered.items, offered.count, known.items[i]);
+    }
+    return offered;
+}
+
+problems offered_problems(void)
+{
+    const problems known = known_problems();
+    problems offered = {0};
+    for (size_t i = 0; i < known.count; i++)
+        if (find_problem(known.items[i]->name) == known.items[i])
+            APPEND(offered.items, offered.count, known.items[i]);
+    return offered;
 }
 
 words method_names(void)

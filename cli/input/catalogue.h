@@ -24,6 +24,14 @@ problems plugin_problems(void);
 void add_method(const sb_method *method);
 void add_problem(const problem *kind);
 
+/* A plug-in may not take another plug-in's name, nor one of the first release. It may take one that was built in later,
+ * so that a new release breaks no plug-in, and then it takes the built-in one's place. */
+bool is_name_taken(const char *name);
+
+/* The known methods, less those whose place a plug-in took, and perhaps less those that the first release lacked. */
+methods offered_methods(bool as_first_released);
+problems offered_problems(void);
+
 /* NULL if there is none. An exact match wins over one in another letter case. */
 const sb_method *find_method(const char *name);
 const problem *find_problem(const char *name);

@@ -25,7 +25,7 @@ static const sb_method *namesake_in(methods list, const sb_method *method)
     return NULL;
 }
 
-methods all_methods_beside(const given *first)
+methods all_methods_beside(const given *first, bool as_first_released)
 {
     methods files = {0};
     for (const given *use = first; use; use = use->next) {
@@ -34,7 +34,7 @@ methods all_methods_beside(const given *first)
             if (is_method_path(names.items[i]))
                 APPEND(files.items, files.count, named_method(use, names.items[i]));
     }
-    const methods known = known_methods();
+    const methods known = offered_methods(as_first_released);
     methods all = {0};
     for (size_t i = 0; i < known.count; i++) {
         const sb_method *file = namesake_in(files, known.items[i]);
@@ -76,7 +76,7 @@ methods listed_methods(const given *first)
         for (size_t i = 0; i < names.count; i++) {
             const bool is_all = strcasecmp(names.items[i], "all") == 0;
             const sb_method *one = is_all ? NULL : named_method(use, names.items[i]);
-            const methods meant = is_all ? all_methods_beside(first) : (methods){&one, 1};
+            const methods meant = is_all ? all_methods_beside(first, false) : (methods){&one, 1};
             for (size_t k = 0; k < meant.count; k++)
                 include_method(&list, meant.items[k], use);
         }

@@ -7,7 +7,7 @@
 words method_words(const given *use);
 
 /* What "all" stands for in the list that starts at `first`. A file in that list takes the place of its namesake. */
-methods all_methods_beside(const given *first);
+methods all_methods_beside(const given *first, bool as_first_released);
 
 /* Adds a method unless it is there. Rows are told apart by name, so this fails with status 2 if another has its name.
  * `named_by` may be NULL. */

@@ -139,7 +139,7 @@ static methods default_methods(const request_def *def)
         return plugin_methods();
     if (def->default_methods == METHODS_RK4)
         return (methods){all.items + method_index(find_method("rk4")), 1};
-    return def->default_methods == METHODS_ALL ? all : (methods){all.items, CORE_METHODS};
+    return def->default_methods == METHODS_ALL ? offered_methods(false) : (methods){all.items, CORE_METHODS};
 }
 
 static void read_methods(request *asked)
@@ -158,7 +158,7 @@ static void read_methods(request *asked)
             if (is_reference && asked->def.takes_reference && asked->trial.wanted_reference == REFERENCE_NONE)
                 refuse_option(use, "there is no reference to print under --reference none");
             if (strcasecmp(names.items[i], "all") == 0) {
-                choose(asked, all_methods_beside(all->method.use), NULL);
+                choose(asked, all_methods_beside(all->method.use, asked->def.as_first_released), NULL);
             } else if (!is_reference || asked->def.takes_reference) {
                 const sb_method *method = is_reference ? &reference_method : named_method(use, names.items[i]);
                 choose(asked, (methods){&method, 1}, use);

@@ -14,8 +14,9 @@ typedef struct request_def {
     bool keeps_default_methods; /* though there are plug-ins, whose methods otherwise take their place */
     bool takes_reference;       /* as one of --method */
     bool runs_without_reference;
-    bool mixes_precisions; /* so that no one precision describes its rows */
-    bool ignores_t_end;    /* so that no dt is too short */
+    bool mixes_precisions;  /* so that no one precision describes its rows */
+    bool ignores_t_end;     /* so that no dt is too short */
+    bool as_first_released; /* so that "all" leaves out the methods that came later */
 } request_def;
 
 typedef struct request {

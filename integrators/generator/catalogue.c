@@ -46,6 +46,7 @@ static void write_rule(growing_text *out, const method_rule *rule)
     write_numbers(out, butcher->b, butcher->stages);
     write_numbers(out, butcher->c, butcher->stages);
     write_numbers(out, butcher->embedded, butcher->stages);
+    write_numbers(out, butcher->embedded_low, butcher->stages);
     sb_append(out, "}}");
 }
 

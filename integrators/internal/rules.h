@@ -29,7 +29,8 @@ static inline bool is_damped(const sb_formula *force)
 typedef struct tableau {
     int stages;
     const double *a, *b, *c;
-    const double *embedded; /* the second weights, or NULL */
+    const double *embedded;     /* the second weights, or NULL */
+    const double *embedded_low; /* third weights, of a lower order still, as DOP853 has; or NULL */
 } tableau;
 
 enum { MAX_CARRIED_NAMES = 32, METHOD_VARIABLES = 2 + MAX_CARRIED_NAMES };

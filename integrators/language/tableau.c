@@ -8,7 +8,7 @@
 #include "integrators/language/steps.h"
 
 /* The lists of a tableau follow its rows. */
-enum { WEIGHTS = SB_MAX_STAGES, NODES, EMBEDDED, LISTS };
+enum { WEIGHTS = SB_MAX_STAGES, NODES, EMBEDDED, EMBEDDED_LOW, LISTS };
 
 /* Entries that were copied to six digits can leave a node this far from its row's sum, relative to their sizes. */
 static const double NODE_SLACK = 1e-5;
@@ -16,8 +16,10 @@ static const double NODE_SLACK = 1e-5;
 /* Which list a key names, or -1. */
 static int list_named(span key)
 {
-    if (spells_key(key, "b") || spells_key(key, "c") || spells_key(key, "embedded"))
-        return key.length > 1 ? EMBEDDED : spells_key(key, "b") ? WEIGHTS : NODES;
+    static const char *const names[] = {"b", "c", "embedded", "embedded_low"};
+    for (int list = WEIGHTS; list < LISTS; list++)
+        if (spells_key(key, names[list - WEIGHTS]))
+            return list;
     int row = 0;
     for (size_t i = 1; i < key.length && row >= 0; i++)
         row = is_digit(key.start[i]) && row <= SB_MAX_STAGES ? 10 * row + key.start[i] - '0' : -1;
@@ -48,6 +50,8 @@ static int find_lists(const char *text, ini_line *lists, mistake *found)
         stages = entries > stages ? entries : stages;
         stages = which < WEIGHTS && which >= stages ? which + 1 : stages;
     }
+    if (lists[EMBEDDED_LOW].key.start && !lists[EMBEDDED].key.start)
+        return report(found, "these third weights need the second ones, embedded", lists[EMBEDDED_LOW].key);
     return lists[WEIGHTS].key.start ? stages : report(found, "a tableau needs its weights, as b = 1/2, 1/2", section);
 }
 
@@ -82,11 +86,16 @@ sb_status sb_read_tableau(const char *text, tableau *made, mistake *found)
     const size_t stages = (size_t)find_lists(text, lists, found);
     if (found->message)
         return SB_INVALID;
-    double *a = calloc((stages + 3) * stages, sizeof *a);
+    double *a = calloc((stages + LISTS - WEIGHTS) * stages, sizeof *a);
     if (!a)
         return SB_NO_MEMORY;
     double *const b = a + stages * stages;
-    *made = (tableau){(int)stages, a, b, b + stages, lists[EMBEDDED].key.start ? b + 2 * stages : NULL};
+    *made = (tableau){(int)stages,
+                      a,
+                      b,
+                      b + stages,
+                      lists[EMBEDDED].key.start ? b + 2 * stages : NULL,
+                      lists[EMBEDDED_LOW].key.start ? b + 3 * stages : NULL};
 
     graph g = {.folds = FOLD_IN_F64};
     scope names = {.nodes = &g};

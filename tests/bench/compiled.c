@@ -52,7 +52,8 @@ static void expect_counts(const sb_method *method, sb_force_kind kind, sb_math m
 
 static bool calls_exp(const sb_method *method)
 {
-    return strcmp(method->name, "bullet") == 0 || strcmp(method->name, "frame-friction") == 0;
+    return strcmp(method->name, "bullet") == 0 || strcmp(method->name, "frame-friction") == 0 ||
+           strcmp(method->name, "chipmunk") == 0;
 }
 
 Test(compiled, no_kernel_does_less_than_is_counted_nor_twice_as_much)

@@ -115,11 +115,11 @@ Test(harness, timed_particles_differ_and_stay_within_the_walls)
     sb_particles_free(&pattern);
 }
 
-static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precision)
+static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precision, const sb_compiler *compiler)
 {
     /* More than one of batch mode's tiles in f64, and a multiple neither of the pattern nor of the threads. */
     enum { COUNT = 701, PATTERN = 150 };
-    double bodies[COUNT * 9] = {0};
+    double bodies[COUNT * (6 + SB_MAX_CARRIED)] = {0};
     const workload load = {
         .walls = sb_default_stepper_def().walls, .starts = &(sb_state){{1, 2, 0}, {0, 1, 1}}, .start_count = 1};
     sb_particles pattern;
@@ -131,7 +131,7 @@ static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precisi
     sb_repeat_pattern(&few, &many);
     aos_stepper aos;
     sb_stepper *soa;
-    cr_assert(aos_create(def, precision, NULL, bodies, COUNT, &aos) == SB_OK &&
+    cr_assert(aos_create(def, precision, compiler, bodies, COUNT, &aos) == SB_OK &&
               sb_stepper_create(def, &particles, &soa) == SB_OK);
     aos_load(&aos, &few, 0.05);
     aos_advance(&aos, 0.05, 4);
@@ -155,17 +155,29 @@ static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precisi
 Test(harness, both_layouts_compute_the_same_bits)
 {
     sb_stepper_def def = sb_default_stepper_def();
-    for (size_t i = 0; (def.method = sb_method_at(i)); i++) {
+    const sb_method *const first_without_kernels_for_structs = sb_method_find("ralston");
+    for (size_t i = 0; (def.method = sb_method_at(i)) != first_without_kernels_for_structs; i++) {
         if (def.method->flags & SB_METHOD_IMPLICIT)
             continue;
         for (sb_force_kind kind = SB_FORCE_GRAVITY; kind < SB_FORCE_FORMULA; kind++) {
             def.force = (sb_force){.kind = kind, .value = {1, -2, 0.5, 3, 0, 1, 0.3, 2, 0.7, 1.5, 4}};
             for (def.mode = SB_MODE_FRAME; def.mode <= SB_MODE_BATCH; def.mode++) {
-                expect_layouts_agree(&def, SB_F64);
-                expect_layouts_agree(&def, SB_F32);
+                expect_layouts_agree(&def, SB_F64, NULL);
+                expect_layouts_agree(&def, SB_F32, NULL);
             }
         }
     }
+}
+
+Test(harness, a_kernel_for_structs_that_is_not_built_in_is_compiled)
+{
+    sb_compiler *compiler;
+    cr_assert_eq(sb_compiler_create(&compiler), SB_OK);
+    sb_stepper_def def = sb_default_stepper_def();
+    def.method = sb_method_find("ab2");
+    def.force = (sb_force){.kind = SB_FORCE_CENTRAL, .value[SB_MU] = 4};
+    expect_layouts_agree(&def, SB_F64, compiler);
+    sb_compiler_destroy(compiler);
 }
 
 Test(harness, both_layouts_share_all_particles_out_among_threads)
@@ -178,7 +190,7 @@ Test(harness, both_layouts_share_all_particles_out_among_threads)
         cr_skip_test("this build has no OpenMP");
     sb_stepper_destroy(probe);
     for (def.mode = SB_MODE_FRAME; def.mode <= SB_MODE_BATCH; def.mode++)
-        expect_layouts_agree(&def, SB_F64);
+        expect_layouts_agree(&def, SB_F64, NULL);
 }
 
 static bool count_step(const char *method, sb_force_kind force, sb_isa isa, sb_math math, operation_counts *work)

@@ -141,3 +141,21 @@ Test(check, the_largest_double_survives_the_baseline)
     const char *const run = "stepbench check drop --set ymax=1.7976931348623157e308 --method euler --baseline b.json";
     SUCCEED("%s --update && %s", run, run);
 }
+
+Test(check, all_means_what_it_meant_to_the_release_that_wrote_the_baseline)
+{
+    SUCCEED("python3 -c 'import json, sys; old = json.load(sys.stdin); old[\"problems\"] = {\"drop\": "
+            "old[\"problems\"][\"drop\"]}; json.dump(old, sys.stdout)' "
+            "<\"$SOURCE/tests/released/1.0.0/results/baseline.json\" >b.json");
+    const char *const run = "stepbench check drop --baseline b.json --format csv --method";
+    EXPECT_LACKS(SUCCEED("%s all", run).out, "ralston");
+    expect_refusal(shell("%s all,ralston", run), 1, "ralston on drop: has no entry");
+    EXPECT_HAS(SUCCEED("%s all --update >log && %s all", run, run).out, "ralston");
+    expect_refusal(shell("%s euler --update >log 2>&1 && %s all", run, run), 1, "ralston on drop: has no entry");
+}
+
+Test(check, round_off_before_the_slope_settles_is_no_failure)
+{
+    EXPECT_HAS(SUCCEED("stepbench check --method dop853").err, "warning: dop853 on orbit meets round-off");
+    expect_refusal(shell("stepbench check drop orbit --method dop853"), 1, "dop853 on orbit");
+}

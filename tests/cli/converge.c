@@ -25,7 +25,7 @@ Test(converge, every_method_has_its_declared_order)
 {
     const outcome run = SUCCEED(
         "stepbench check drop drag golf spring orbit pendulum cyclotron figure-eight --method all --format csv");
-    cr_expect_eq(row_count(run), 8 * 28);
+    cr_expect_eq(row_count(run), 8 * 39);
     EXPECT_NEAR(number(run, "method=pefrl,problem=pendulum", "value"), 4, 0.1);
     EXPECT_NEAR(number(run, "method=pefrl,problem=cyclotron", "value"), 1, 0.1);
     EXPECT_NEAR(number(run, "method=yoshida6,problem=orbit", "value"), 6, 0.1);

@@ -7,6 +7,9 @@ CLI_SUITE(diagnose);
 
 #define DIAGNOSE(options) SUCCEED("stepbench diagnose log.csv --format csv " options)
 
+/* Without linear damping, Chipmunk's rule is Euler's. */
+#define UNDAMPED_EULER "euler|chipmunk"
+
 #define EULER "ax = AX; ay = AY; x += h*vx; y += h*vy; vx += h*ax; vy += h*ay"
 #define SEMI_IMPLICIT "ax = AX; ay = AY; vx += h*ax; vy += h*ay; x += h*vx; y += h*vy"
 #define TRAPEZOID "ax = AX; ay = AY; x += h*vx + h*h*ax/2; y += h*vy + h*h*ay/2; vx += h*ax; vy += h*ay"
@@ -76,7 +79,7 @@ Test(diagnose, gives_the_error_and_a_better_method)
 {
     write_log((program){.step = EULER, "0", "-9.81", "y = 100; vx = vy = 0; h = 0.02; n = 100"});
     const outcome run = DIAGNOSE("--problem drop");
-    cr_expect_str_eq(cell(run, "first", "match"), "euler");
+    cr_expect_str_eq(cell(run, "first", "match"), UNDAMPED_EULER);
     EXPECT_NEAR(number(run, "first", "error"), 9.81 * 0.02 * 2 / 2, 1e-11);
     EXPECT_FINDING(run, "trapezoid would be exact");
 }
@@ -218,7 +221,7 @@ Test(diagnose, gives_the_force_the_times_of_the_file)
     cr_expect_lt(number(DIAGNOSE("--problem custom --ax '-x + 3*cos(2*t)'"), "first", "error"), 3e-9);
 
     write_log((program){.step = EULER, "-x + 3*cos(2*t)", "-y", "t = sqrt(2); h = 0.01", "%.12g", "%.6f"});
-    cr_expect_str_eq(cell(DIAGNOSE("--problem spring --set f=3,omega=2"), "first", "match"), "euler");
+    cr_expect_str_eq(cell(DIAGNOSE("--problem spring --set f=3,omega=2"), "first", "match"), UNDAMPED_EULER);
 
     /* Under the open parachute, g/c is a steady speed. */
     write_text("log.csv", "t,y,vy\n12.0,500.000,-4.905\n13.0,495.095,-4.905\n14.0,490.190,-4.905\n");
@@ -237,7 +240,7 @@ Test(diagnose, follows_a_jump_however_the_program_tests_its_time)
         write_log((program){.step = EULER, "0", ay, "vx = vy = 0; n = 300", i % 2 ? "%.5f" : "%.17g", "%.5f"});
         for (size_t k = 0; k < 2; k++) {
             const outcome run = SUCCEED("stepbench diagnose log.csv --format csv --problem %s", problems[k]);
-            cr_expect_str_eq(cell(run, "first", "match"), "euler", "%s: %s", tests[i / 2], run.out);
+            cr_expect_str_eq(cell(run, "first", "match"), UNDAMPED_EULER, "%s: %s", tests[i / 2], run.out);
             cr_expect(!strstr(run.out, "f32"), "%s: %s", tests[i / 2], run.out);
         }
     }
@@ -294,7 +297,7 @@ Test(diagnose, a_method_that_overflows_is_a_result)
 {
     write_log((program){.step = EULER, "-x", "-y", "h = 3; n = 700"});
     const outcome run = DIAGNOSE("--problem spring");
-    cr_expect_str_eq(cell(run, "first", "match"), "euler");
+    cr_expect_str_eq(cell(run, "first", "match"), UNDAMPED_EULER);
     cr_expect_str_eq(cell(run, "first", "error"), "inf");
     cr_expect_eq(number(run, "first", "rows"), 701);
     EXPECT_FINDING(run, "blows up");

@@ -48,6 +48,16 @@ Test(plugins, a_carried_position_survives_walls_and_a_short_last_step)
     EXPECT_NEAR(number(SUCCEED("stepbench stability %s", verlet), "first", "max_stable_dt"), 2, 1e-6);
 }
 
+Test(plugins, take_the_place_of_what_was_built_in_after_the_first_release)
+{
+    SUCCEED("stepbench new method | sed s/my-method/ralston/ >m.c");
+    const outcome named = SUCCEED("stepbench converge spring --plugin m.c --method ralston --format csv");
+    EXPECT_NEAR(number(named, "first", "order"), 1, 0.1);
+    const outcome all = SUCCEED("stepbench list methods --plugin m.c --method all --format csv");
+    cr_expect_eq(row_count(all), row_count(SUCCEED("stepbench list methods --format csv")));
+    cr_expect_eq(number(all, "name=ralston", "order"), 1);
+}
+
 Test(plugins, faults_are_named)
 {
     expect_refusal(try_template("s/sb_add_scaled(body->v/sb_add_scald(body->v/", "check"), 2, "sb_add_scald");

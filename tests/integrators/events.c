@@ -95,7 +95,8 @@ Test(events, a_method_that_is_exact_lands_exactly_at_any_step)
                 const sb_stepper_def def = def_of(method, gravity(-2));
                 sb_particles one = particles_from(&SHOT, 1, precision);
                 const outcome seen = watch_all(&def, &one, "y < 0", NULL, dt, 20);
-                const double tolerance = 256 * epsilon_of(precision);
+                /* tsit5 adds up terms that are 160 times as large as a step's move, which is up to 12 here. */
+                const double tolerance = (method == sb_method_find("tsit5") ? 160 * 12 : 256) * epsilon_of(precision);
                 EXPECT_NEAR(seen.stop_time, 4, tolerance, method->name);
                 EXPECT_NEAR(state_distance(seen.end, (sb_state){{12, 0, 0}, {3, -4, 0}}), 0, tolerance, method->name);
                 sb_particles_free(&one);

@@ -16,6 +16,11 @@ static double longest_sub_step(const sb_method *method)
 {
     if (method == sb_method_find("forest-ruth"))
         return 1.702;
+    /* These add up slopes with large weights of both signs. The numbers are the sums of |b|. */
+    if (method == sb_method_find("tsit5"))
+        return 7.58;
+    if (method == sb_method_find("dop853"))
+        return 12.91;
     return method == sb_method_find("yoshida6") ? 1.315 : 1;
 }
 

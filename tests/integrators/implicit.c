@@ -1,4 +1,6 @@
 /* Newton's method behind the implicit methods. */
+#include <complex.h>
+
 #include "support.h"
 
 SUITE(implicit);
@@ -12,16 +14,40 @@ static sb_force spring(double k, double c)
     return (sb_force){.kind = SB_FORCE_SPRING, .value = {[SB_K] = k, [SB_C] = c}};
 }
 
-/* On x'' = -k x - c v each method's equation is linear. The trapezoid and midpoint rules then coincide. */
+/* On x'' = -k x - c v a step multiplies each mode by R(h lambda), where R is a Pade approximant of exp. This is its
+ * numerator if `own` is that one's degree, and with -z its denominator (Hairer and Wanner II, theorem IV.3.11). */
+static long double complex pade(int own, int other, long double complex z)
+{
+    long double complex sum = 0;
+    long double complex term = 1;
+    for (int j = 0; j <= own; j++) {
+        sum += term;
+        term *= j < own ? z * (own - j) / ((own + other - j) * (j + 1)) : 0;
+    }
+    return sum;
+}
+
+/* The two degrees add up to the order, and differ by at most one. The spring must not be critically damped. */
 static sb_state solved_by_hand(const sb_method *method, sb_state s, double k, double c, double h)
 {
-    const double alpha = method->order == 1 ? h : h / 2;
+    const int top = method->order / 2;
+    const int bottom = method->order - top;
+    const long double complex fast = -c / 2.0L - csqrtl(c * c / 4.0L - k);
+    const long double complex rates[] = {fast, k / fast};
+    sb_state end = {0};
     for (int axis = 0; axis < 3; axis++) {
-        const double u = (s.v[axis] - alpha * k * s.x[axis]) / (1 + alpha * c + alpha * alpha * k);
-        s.x[axis] += h * u;
-        s.v[axis] = method->order == 1 ? u : 2 * u - s.v[axis];
+        long double complex x = 0;
+        long double complex v = 0;
+        for (int i = 0; i < 2; i++) {
+            const long double complex mode = (s.v[axis] - rates[1 - i] * s.x[axis]) / (rates[i] - rates[1 - i]) *
+                                             pade(top, bottom, h * rates[i]) / pade(bottom, top, -h * rates[i]);
+            x += mode;
+            v += mode * rates[i];
+        }
+        end.x[axis] = creall(x);
+        end.v[axis] = creall(v);
     }
-    return s;
+    return end;
 }
 
 Test(implicit, stiff_springs_are_solved_to_round_off)

@@ -42,7 +42,11 @@ Test(known_values, free_fall)
 {
     FOR_EACH_METHOD (method) {
         const sb_stepper_def def = def_of(method, gravity(-8));
-        const double lead = exact_under_constant_force(method) ? 0 : method == sb_method_find("euler") ? -1 : 1;
+        const double lead = exact_under_constant_force(method)   ? 0
+                            : method == sb_method_find("ab2")    ? -1.0 / 12 /* only its first step is Euler's */
+                            : method == sb_method_find("rapier") ? 1.0 / 4   /* it takes four sub-steps */
+                            : starts_as_euler(method)            ? -1
+                                                                 : 1;
         const sb_state end = fly(&def, (sb_state){0}, 0.25, 12);
         EXPECT_NEAR(end.x[1], -8 * 0.25 * 0.25 * 12 * (12 + lead) / 2, 1e-13, method->name);
         EXPECT_NEAR(end.v[1], -24, 1e-13, method->name);

@@ -25,7 +25,12 @@ sb_isa available_isa_after(sb_isa isa)
 
 bool exact_under_constant_force(const sb_method *method)
 {
-    return method->order >= 2 || method == sb_method_find("trapezoid");
+    return (method->order >= 2 && method != sb_method_find("ab2")) || method == sb_method_find("trapezoid");
+}
+
+bool starts_as_euler(const sb_method *method)
+{
+    return method == sb_method_find("euler") || method == sb_method_find("chipmunk") || method == sb_method_find("ab2");
 }
 
 double epsilon_of(sb_precision precision)
@@ -189,8 +194,8 @@ static double largest_position_error(const sb_stepper_def *def, exact_motion *ex
 double measured_order(const sb_stepper_def *def, exact_motion *exact, double t_end)
 {
     double order = NAN;
-    double coarse = largest_position_error(def, exact, t_end, 16);
-    for (uint64_t steps = 32; steps <= 2048; steps *= 2) {
+    double coarse = largest_position_error(def, exact, t_end, 4);
+    for (uint64_t steps = 8; steps <= 2048; steps *= 2) {
         const double fine = largest_position_error(def, exact, t_end, steps);
         if (fine < 1e-12)
             break;

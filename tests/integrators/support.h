@@ -29,6 +29,9 @@ const sb_method *method_after(const sb_method *method);
 sb_isa available_isa_after(sb_isa isa);
 bool exact_under_constant_force(const sb_method *method);
 
+/* Whether its first step moves with the old velocity. */
+bool starts_as_euler(const sb_method *method);
+
 double epsilon_of(sb_precision precision);
 const char *precision_name(sb_precision precision);
 

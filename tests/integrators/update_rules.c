@@ -7,7 +7,8 @@ typedef long double number;
 
 typedef struct point {
     number x, v;
-    number a; /* for the methods that hand it on */
+    number a;      /* for the methods that hand it on */
+    number before; /* the last step's x or v, for the methods that look back */
 } point;
 
 typedef point rule(point s, number t, number h);
@@ -133,6 +134,51 @@ RULE(dopri5, "dopri5")
         {35.L / 384, 0, 500.L / 1113, 125.L / 192, -2187.L / 6784, 11.L / 84},
     };
     return runge_kutta(s, t, h, 6, tableau);
+}
+
+RULE(ralston, "ralston")
+{
+    return runge_kutta(s, t, h, 2, (const number[][6]){{0}, {2.L / 3}, {0.25, 0.75}});
+}
+
+RULE(bs3, "rk23")
+{
+    return runge_kutta(s, t, h, 3, (const number[][6]){{0}, {0.5}, {0, 0.75}, {2.L / 9, 1.L / 3, 4.L / 9}});
+}
+
+RULE(ab2, "ab2")
+{
+    const number a = f(t, s.x, s.v);
+    const number v_old = t == 0 ? s.v : s.before;
+    return (point){s.x + h * (3 * s.v - v_old) / 2, s.v + h * (3 * a - s.a) / 2, a, s.v};
+}
+
+RULE(stormer, "stormer")
+{
+    const number a = f(t, s.x, s.v);
+    const number x = 2 * s.x - (t == 0 ? s.x - h * s.v + h * h * a / 2 : s.before) + h * h * a;
+    return (point){x, (x - s.x) / h + h * a / 2, a, s.x};
+}
+
+RULE(rapier, "rapier")
+{
+    const number b = f(t, s.x, s.v) + damping * s.v;
+    for (int sub_step = 0; sub_step < 4; sub_step++) {
+        s.v += h / 4 * b;
+        s.x += h / 4 * s.v;
+    }
+    return at(s.x, s.v / (1 + h * damping));
+}
+
+RULE(chipmunk, "chipmunk")
+{
+    return at(s.x + h * s.v, s.v * expl(-h * damping) + h * (f(t, s.x, s.v) + damping * s.v));
+}
+
+RULE(open_dynamics, "open-dynamics")
+{
+    const number u = s.v + h * (f(t, s.x, s.v) + damping * s.v);
+    return at(s.x + h * u, u * (1 - h * damping));
 }
 
 RULE(velocity_verlet, "velocity-verlet")

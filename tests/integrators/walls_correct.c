@@ -78,7 +78,9 @@ Test(walls_correct, snapping_rounds_positions_after_every_step)
             sb_stepper_def def = def_of(method, gravity(0));
             def.snap = 0.5;
             const sb_state end = try_to_fly(&def, precision, (sb_state){{0, 0, 0.125}, {2, 3, -8}}, 0.1, 10).end;
-            cr_expect_eq(state_distance(end, (sb_state){{0, 5, -9.5}, {2, 3, -8}}), 0, "%s", method->name);
+            /* Its velocity is a move divided by h, which rounds. */
+            const double rounding = method == sb_method_find("stormer") ? 8 * epsilon_of(precision) : 0;
+            EXPECT_NEAR(state_distance(end, (sb_state){{0, 5, -9.5}, {2, 3, -8}}), 0, rounding, method->name);
         }
     }
 }

@@ -89,7 +89,7 @@ Test(walls_locate, a_near_miss_changes_nothing)
     FOR_EACH_METHOD (method) {
         sb_stepper_def def = def_of(method, gravity(-2));
         const sb_state free = fly(&def, (sb_state){.v = {0, 5}}, 0.7, 7);
-        def.walls.max[1] = method == sb_method_find("euler") ? 8.2 : 6.2501;
+        def.walls.max[1] = starts_as_euler(method) ? 8.2 : 6.2501;
         cr_expect_eq(state_distance(fly(&def, (sb_state){.v = {0, 5}}, 0.7, 7), free), 0, "%s", method->name);
     }
 }

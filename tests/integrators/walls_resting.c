@@ -38,7 +38,7 @@ Test(walls_resting, accumulating_bounces_end)
 {
     FOR_EACH_METHOD (method) {
         expect_rest_on_any_floor(method, 0, 1e-6);
-        if (method != sb_method_find("euler")) {
+        if (!starts_as_euler(method)) {
             expect_rest_on_any_floor(method, 0.6, 1e-6);
             expect_rest_on_any_floor(method, 0.6, 0);
         }
@@ -91,7 +91,10 @@ Test(walls_resting, sliding_is_the_motion_without_the_normal_force)
     FOR_EACH_METHOD (method) {
         FOR_EACH_IMPACT (impact) {
             sb_stepper_def def = def_of(method, (sb_force){SB_FORCE_QUADRATIC_DRAG, .value[SB_C] = 0.5});
-            const sb_state expected = fly(&def, start, 0.1, 10);
+            /* On a wall stormer starts afresh in every step, and its first step is trapezoid's. */
+            const sb_stepper_def unwalled =
+                def_of(method == sb_method_find("stormer") ? sb_method_find("trapezoid") : method, def.force);
+            const sb_state expected = fly(&unwalled, start, 0.1, 10);
             def.force.value[SB_GY] = -8;
             def.walls.min[1] = 0;
             def.walls.impact = impact;
@@ -126,6 +129,14 @@ Test(walls_resting, leaving_a_wall_keeps_the_order)
     const sb_force force = formula_force(NULL, "sin(t - 1)", NULL);
     FOR_EACH_METHOD (method) {
         const sb_stepper_def def = above_a_floor(method, force, 2, 0.5);
+        if (method == sb_method_find("stormer")) {
+            /* Starting afresh costs it up to h^2/2 in velocity, by where in a step it lets go, so its errors scatter.
+             */
+            for (uint64_t steps = 64; steps <= 2048; steps *= 2)
+                EXPECT_NEAR(fly(&def, lift_off(0), 9.7 / steps, steps).x[1], lift_off(9.7).x[1],
+                            9.7 * pow(9.7 / steps, 2), method->name);
+            continue;
+        }
         const double order = measured_order(&def, lift_off, 9.7);
         cr_expect_geq(order, method->order - 0.3, "%s has order %g", method->name, order);
     }
