@@ -6,7 +6,7 @@ add_subdirectory(.. stepbench EXCLUDE_FROM_ALL)
 include(../cmake/Flags.cmake)
 
 # The part of the analysis that needs no GSL.
-set(analysis scene/model_scene.c scene/scene.c scene/slot_names.c simulation/simulation.c exact/flight.c exact/kepler.c exact/spring.c
+set(analysis scene/model_scene.c scene/scene.c scene/slot_names.c simulation/simulation.c simulation/watched_run.c exact/flight.c exact/kepler.c exact/spring.c
     problems/orbits.c problems/oscillators.c problems/projectiles.c)
 list(TRANSFORM analysis PREPEND ../analysis/)
 

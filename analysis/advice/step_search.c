@@ -25,7 +25,7 @@ typedef struct search {
 static measurement run_at(search *s, double n)
 {
     const double dt = s->unit / n;
-    const double give_up_at = s->truth->t_end / dt > SURVEY_STEPS + 1 ? s->def->tolerance : HUGE_VAL;
+    const double give_up_at = s->truth->duration / dt > SURVEY_STEPS + 1 ? s->def->tolerance : HUGE_VAL;
     measurement run = {.dt = dt, .error = NAN};
     if (s->status == SB_OK)
         s->status = sb_measure(s->truth, s->how, dt, give_up_at, &run);
@@ -147,20 +147,20 @@ static void explain_failure(const search *s, const measurement *rungs, size_t co
         if (!(result->run.error <= rungs[i].error) && rungs[i].steps <= SURVEY_STEPS + 1)
             result->run = rungs[i];
     measurement longest = rungs[count - 1];
-    longest.steps = (uint64_t)fmin(isfinite(needed) ? needed * s->truth->t_end / s->unit : 0, 1e18);
+    longest.steps = (uint64_t)fmin(isfinite(needed) ? needed * s->truth->duration / s->unit : 0, 1e18);
     const bool drowned =
         isfinite(needed) &&
         (longest.steps <= s->def->max_steps ? sb_noise_ceiling(&longest, s->how->precision)
                                             : sb_noise_floor(&longest, s->how->precision) / 10) > s->def->tolerance;
     result->outcome = at_floor || drowned ? SEARCH_ROUND_OFF : SEARCH_TOO_MANY_STEPS;
     if (result->outcome == SEARCH_TOO_MANY_STEPS && longest.steps > s->def->max_steps)
-        result->estimated_steps = needed * s->truth->t_end / s->unit;
+        result->estimated_steps = needed * s->truth->duration / s->unit;
 }
 
 sb_status sb_find_step(reference *truth, const sb_stepping *how, const search_def *def, search_result *result)
 {
-    search s = {truth, how, def, def->tick > 0 ? def->tick : truth->t_end, SB_OK};
-    const double most = floor((double)def->max_steps * (s.unit / truth->t_end) * (1 + 1e-9));
+    search s = {truth, how, def, def->tick > 0 ? def->tick : truth->duration, SB_OK};
+    const double most = floor((double)def->max_steps * (s.unit / truth->duration) * (1 + 1e-9));
     *result = (search_result){.outcome = SEARCH_TOO_MANY_STEPS, .run = {.error = NAN}, .estimated_steps = NAN};
     if (def->tolerance < truth->uncertainty)
         result->outcome = SEARCH_BELOW_REFERENCE;
@@ -192,7 +192,7 @@ sb_status sb_find_step(reference *truth, const sb_stepping *how, const search_de
     result->outcome = passes(&s, &result->run)         ? SEARCH_MET
                       : is_round_off(&s, &result->run) ? SEARCH_ROUND_OFF
                                                        : SEARCH_TOO_MANY_STEPS;
-    result->is_exact = fit.verdict == SB_EXACT && result->run.dt == s.unit && most * s.truth->t_end / s.unit >= 64;
+    result->is_exact = fit.verdict == SB_EXACT && result->run.dt == s.unit && most * s.truth->duration / s.unit >= 64;
     return s.status;
 }
 

@@ -174,28 +174,73 @@ static void note_invariants(error_accumulator *gathered, size_t first, double t,
     }
 }
 
-sb_status sb_accumulator_add(error_accumulator *gathered, double t, const double *states)
+static sb_status note_group(error_accumulator *gathered, size_t first, double t, const double *states, double elapsed)
 {
-    const sb_status status = sb_reference_seek(gathered->truth, t);
+    const scene *world = gathered->truth->world;
+    const sb_status status = sb_reference_seek_group(gathered->truth, first, t);
     if (status != SB_OK)
         return status;
+    for (size_t i = first; i < first + group_size(world) && gathered->truth->kind != REFERENCE_NONE; i++)
+        note_particle(gathered, i, state_in(world, states, i), elapsed);
+    if (gathered->measures_invariants)
+        note_invariants(gathered, first, t, states);
+    raise_to(&gathered->shared_t, t);
+    return SB_OK;
+}
+
+sb_status sb_accumulator_add(error_accumulator *gathered, double t, const double *states)
+{
     const scene *world = gathered->truth->world;
     measurement *result = &gathered->result;
     const double elapsed = t - gathered->last_t;
+    const double error = result->error;
+    const double velocity_error = result->velocity_error;
 
-    gathered->error_integral += result->error * elapsed;
-    gathered->velocity_error_integral += result->velocity_error * elapsed;
     result->final_error = 0;
-    for (size_t i = 0; i < world->count && gathered->truth->kind != REFERENCE_NONE; i++)
-        note_particle(gathered, i, state_in(world, states, i), elapsed);
-    for (size_t first = 0; gathered->measures_invariants && first < world->count; first += group_size(world))
-        note_invariants(gathered, first, t, states);
+    for (size_t first = 0; first < world->count; first += group_size(world)) {
+        const bool runs = !gathered->stop_times || t <= gathered->stop_times[first];
+        const bool is_shared = runs && t <= gathered->truth->stop_times[first];
+        const sb_status status = is_shared ? note_group(gathered, first, t, states, elapsed) : SB_OK;
+        if (status != SB_OK)
+            return status;
+        if (runs && !is_shared && world->problem->is_projectile)
+            note_apex(result, &world->particles[first], state_in(world, states, first)[1]);
+    }
+    const double shared = fmax(0, gathered->shared_t - gathered->last_t);
+    gathered->error_integral += error * shared;
+    gathered->velocity_error_integral += velocity_error * shared;
     if (!world->model)
         result->end = as_particle(states);
     result->steps += elapsed > 0;
     gathered->rows++;
     gathered->last_t = t;
     return SB_OK;
+}
+
+sb_status sb_accumulator_add_shared_end(error_accumulator *gathered, size_t first, double t, const double *states)
+{
+    return note_group(gathered, first, t, states, 0);
+}
+
+sb_status sb_accumulator_add_stops(error_accumulator *gathered, const double *states)
+{
+    reference *truth = gathered->truth;
+    const scene *world = truth->world;
+    measurement *result = &gathered->result;
+    const sb_status status = sb_reference_seek(truth, truth->t_end);
+    result->final_error = 0;
+    for (size_t i = 0; i < world->count; i++) {
+        const double *state = state_in(world, states, i);
+        raise_to(&result->final_error, state_distance(world->shape, state, state_in(world, truth->states, i)));
+        result->missed_stops +=
+            isinf(gathered->stop_times[i]) && (truth->kind == REFERENCE_NONE || isfinite(truth->stop_times[i]));
+        if (world->problem->is_projectile)
+            note_apex(result, &world->particles[i], state[1]);
+    }
+    for (size_t k = 0; k < 3; k++)
+        result->end.x[k] = k < variable_count(world->shape) ? states[variable_place(world->shape, k)] : (double)NAN;
+    result->end_t = fmin(gathered->stop_times[0], truth->t_end);
+    return status;
 }
 
 /* A component whose range is below this share of the top speed may hold nothing but the reference's noise. */
@@ -228,7 +273,7 @@ measurement sb_accumulator_end(error_accumulator *gathered)
     if (gathered->truth->kind == REFERENCE_NONE)
         result.error = result.final_error = result.velocity_error = (double)NAN;
 
-    const double t = gathered->last_t;
+    const double t = gathered->shared_t;
     result.stride = result.top_speed * result.dt;
     result.size += result.top_speed * t / 2;
     result.energy_size += result.top_speed * result.top_speed;

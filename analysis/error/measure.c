@@ -29,6 +29,50 @@ static sb_status follow(simulation *running, const schedule *plan, double give_u
     return status;
 }
 
+/* The time that a group shares with its reference may end within the step just taken. The method's state there is its
+ * stop, or else the end of its own step of that length. */
+static sb_status add_shared_ends(simulation *running, double from, double to, error_accumulator *gathered,
+                                 double *states)
+{
+    const reference *truth = gathered->truth;
+    const scene *world = truth->world;
+    sb_status status = SB_OK;
+    for (size_t first = 0; first < world->count && status == SB_OK; first += group_size(world)) {
+        const bool stops_first = running->stop_times[first] <= truth->stop_times[first];
+        const double t = stops_first ? running->stop_times[first] : truth->stop_times[first];
+        if (!(t > from && t <= to))
+            continue;
+        for (size_t i = first; i < first + group_size(world); i++)
+            get_state(&running->particles, i, state_in(world, states, i));
+        if (!stops_first)
+            status = sb_simulation_retake(running, first, t - from, state_in(world, states, first));
+        if (status == SB_OK)
+            status = sb_accumulator_add_shared_end(gathered, first, t, states);
+    }
+    return status;
+}
+
+static sb_status follow_to_stops(simulation *running, const schedule *plan, double give_up_at, uint64_t interval,
+                                 error_accumulator *gathered, double *states)
+{
+    gathered->stop_times = running->stop_times;
+    sb_simulation_read(running, states);
+    sb_status status = sb_accumulator_add(gathered, 0, states);
+    for (uint64_t step = 1; step <= plan->steps && running->stopped < running->particles.count && status == SB_OK &&
+                            !(gathered->result.error > give_up_at);
+         step++) {
+        status = sb_simulation_advance(running, plan, step - 1, step);
+        if (status == SB_OK)
+            status = add_shared_ends(running, time_after(plan, step - 1), time_after(plan, step), gathered, states);
+        if (status == SB_OK && (step % interval == 0 || step == plan->steps)) {
+            sb_simulation_read(running, states);
+            status = sb_accumulator_add(gathered, time_after(plan, step), states);
+        }
+    }
+    sb_simulation_read(running, states);
+    return status == SB_OK ? sb_accumulator_add_stops(gathered, states) : status;
+}
+
 sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt, double give_up_at, uint64_t samples,
                              measurement *result)
 {
@@ -43,18 +87,23 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
     double *states = alloc_scene_states(truth->world);
     error_accumulator gathered;
     status = sb_accumulator_begin(truth, dt, ALL_VELOCITIES, &gathered);
+    const bool stops = truth->world->conditions[EVENT_STOP] != NULL;
+    const uint64_t interval = (stops ? (uint64_t)(truth->duration / dt) : plan.steps) / samples + 1;
+    if (status == SB_OK && !states)
+        status = SB_NO_MEMORY;
     if (status == SB_OK)
-        status =
-            states ? follow(&running, &plan, give_up_at, plan.steps / samples + 1, &gathered, states) : SB_NO_MEMORY;
+        status = (stops ? follow_to_stops : follow)(&running, &plan, give_up_at, interval, &gathered, states);
     *result = sb_accumulator_end(&gathered);
-    result->steps = plan.steps;
+    /* A run that was given up would have gone on for about as long as the reference. */
+    const bool gave_up = result->error > give_up_at;
+    result->steps = !stops ? plan.steps : gave_up ? (uint64_t)ceil(truth->duration / dt) : running.steps;
     result->remembers = method_remembers(how->method);
     result->cancellation = cancellation_in(sb_rule_of(how->method));
     result->force_evals = sb_simulation_evaluations(&running);
     if (status == SB_SOLVE_FAILED || status == SB_ENDLESS_IMPACTS) {
         result->status = status;
         result->error = result->final_error = result->energy_error = result->velocity_error = NAN;
-        result->force_evals = result->apex = NAN;
+        result->force_evals = result->apex = result->end_t = NAN;
         for (size_t i = 0; i < MAX_INVARIANTS; i++)
             result->invariant_errors[i] = NAN;
         result->end = (sb_state){{NAN, NAN, NAN}, {NAN, NAN, NAN}};

@@ -14,9 +14,11 @@ typedef struct measurement {
     double velocity_error;
     /* From the value on the reference, or without one from that at the start. `energy_error` repeats one of these. */
     double invariant_errors[MAX_INVARIANTS];
-    double force_evals; /* per particle */
-    double apex;        /* the y farthest against gravity */
-    sb_state end;       /* of particle 0, unless it is a model's */
+    double force_evals;  /* per particle */
+    double apex;         /* the y farthest against gravity */
+    sb_state end;        /* of particle 0; of a model's only after a stop, and then `x` is its first three variables */
+    double end_t;        /* after a stop: when that was, or t_end */
+    size_t missed_stops; /* particles that run on to t_end, though the reference, if there is one, stops */
 
     /* What the error is judged against, all in length units. */
     double extent; /* how far the true motion gets from its start */
@@ -83,6 +85,9 @@ typedef struct error_accumulator {
     double *rates;                      /* of one particle's variables, on the reference */
     double *first_invariants;           /* of each group; only without a reference */
     bool measures_invariants;
+    /* The caller may set this to the method's. A particle then counts only while both it and its reference run. */
+    const double *stop_times;
+    double shared_t; /* the latest time at which one did */
     uint64_t rows;
     double last_t, error_integral, velocity_error_integral;
 } error_accumulator;
@@ -92,6 +97,13 @@ sb_status sb_accumulator_begin(reference *truth, double dt, velocities_known kno
 
 /* Fails as sb_reference_seek does. */
 sb_status sb_accumulator_add(error_accumulator *gathered, double t, const double *states);
+
+/* One group's states at the end of the time that it shares with the reference, which comes before the next row.
+ * `states` has room for every particle's. Fails as sb_reference_seek does. */
+sb_status sb_accumulator_add_shared_end(error_accumulator *gathered, size_t first, double t, const double *states);
+
+/* Where every particle has stopped, or is at t_end. Fails as sb_reference_seek does. */
+sb_status sb_accumulator_add_stops(error_accumulator *gathered, const double *states);
 
 /* Frees what the accumulator holds. */
 measurement sb_accumulator_end(error_accumulator *gathered);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/internal/scene.h"
+#include "integrators/internal/event_watch.h"
 
 /* With REFERENCE_NONE nothing is computed, and the states are NaN. */
 typedef enum reference_kind { REFERENCE_AUTO, REFERENCE_ANALYTIC, REFERENCE_GSL, REFERENCE_NONE } reference_kind;
@@ -18,6 +19,12 @@ typedef struct reference_failure {
     double t; /* about how far all went well */
 } reference_failure;
 
+/* Is told now and then what share of some long work is done. */
+typedef struct progress_listener {
+    void (*tell)(void *self, double done); /* may be NULL */
+    void *self;
+} progress_listener;
+
 typedef struct reference {
     const scene *world;
     reference_kind kind; /* never REFERENCE_AUTO */
@@ -26,6 +33,14 @@ typedef struct reference {
     double *states;            /* of every particle, at the time last asked */
     reference_failure failure; /* after SB_NO_REFERENCE; it outlasts the rest */
 
+    /* For each particle, when it stops: infinite if that is not by t_end. From then on its state stays as it is. */
+    double *stop_times;
+    /* Until the last particle stops. It is at least t_end/1024, since a method that misses its stop runs to t_end. */
+    double duration;
+
+    progress_listener progress;
+    double *stop_states;
+    double *reached; /* for each group, the time of its path or solver; infinite if that must start again */
     double t;
     struct exact_path *paths;
     double *exact_results; /* for a model with [exact] */
@@ -37,10 +52,26 @@ typedef struct reference {
  * nothing. */
 sb_status sb_reference_create(const scene *world, reference_kind kind, double t_end, reference *made);
 
+sb_status sb_reference_create_with(const scene *world, reference_kind kind, double t_end, progress_listener progress,
+                                   reference *made);
+
 void sb_reference_destroy(reference *truth);
 
 /* Fills in `states`. Times in order are cheap; going back starts again from 0. */
 sb_status sb_reference_seek(reference *truth, double t);
+
+/* Likewise, for only the group that starts at particle `first`. */
+sb_status sb_reference_seek_group(reference *truth, size_t first, double t);
+
+/* Tells the listener of each event of the scene's EVENT_AT on the true motion, one group after another. Fails as
+ * sb_reference_seek does. */
+sb_status sb_reference_events(reference *truth, event_listener listener);
+
+/* t_end, halved as often as it still covers the true motion. A ladder divides this into steps. */
+static inline double ladder_span(const reference *truth)
+{
+    return ldexp(truth->t_end, -ilogb(truth->t_end / truth->duration));
+}
 
 /* How far the true motion moves when its start is changed by a relative `nudge`: infinite if the changed motion has no
  * reference. Returns SB_NO_MEMORY. */

@@ -25,7 +25,8 @@ typedef struct scene_def {
     const assignment *assignments; /* in order of rank; their names must outlive the scene */
     size_t assignment_count;
     const char *formulas[3];
-    const char *model_text; /* for sb_model_problem; it must outlive the scene */
+    const char *model_text;                /* for sb_model_problem; it must outlive the scene */
+    const char *conditions[EVENT_ACTIONS]; /* NULL for none */
 } scene_def;
 
 typedef struct scene {
@@ -36,6 +37,7 @@ typedef struct scene {
     slot_set varied; /* the slots that differ among the particles */
     slot_set unused; /* the user's parameters that no formula reads */
     sb_formula *formula;
+    condition *conditions[EVENT_ACTIONS]; /* NULL for none */
 
     state_shape shape;
     const char *const *state_names; /* of each place in a state */
@@ -48,6 +50,7 @@ typedef enum scene_fault {
     SCENE_BAD_SETTING,
     SCENE_UNKNOWN_NAME,    /* the problem does not have the culprit's name */
     SCENE_BAD_FORMULA,     /* `formula` says where and why */
+    SCENE_BAD_CONDITION,   /* likewise, and its `axis` is the event_action */
     SCENE_BAD_MODEL,       /* `in_model` says where and why */
     SCENE_FORMULA_MISSING, /* the problem takes formulas, and none is given */
     SCENE_FORMULA_UNWANTED /* the reverse */

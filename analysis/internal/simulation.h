@@ -6,6 +6,7 @@
 #include <stepbench/analysis.h>
 
 #include "analysis/internal/scene.h"
+#include "integrators/internal/event_watch.h"
 
 /* The limit on the steps of one run. */
 #define MAX_STEPS 1e10
@@ -49,6 +50,12 @@ typedef struct simulation {
     size_t stepper_count;        /* one, unless each particle has walls of its own */
     const sb_compiler *compiler; /* NULL once it has been used */
     double interpreted_ns;       /* an estimate, for one step of one stepper */
+
+    struct watched_run *watched; /* NULL unless the scene has a condition */
+    event_listener listener;     /* the caller may set this, to hear of the events of EVENT_AT */
+    const double *stop_times;    /* for each particle, and infinite while it runs; NULL without a condition */
+    size_t stopped;              /* particles */
+    uint64_t steps;              /* of the schedule, that were taken before the last of them stopped */
 } simulation;
 
 /* The one place where a run's settings become a stepper's. */
@@ -66,10 +73,14 @@ sb_status sb_simulation_create(const scene *world, const sb_stepping *how, simul
 
 void sb_simulation_destroy(simulation *running);
 
-/* Takes the particles from the end of `from` steps of the schedule to the end of `to`. */
+/* Takes the particles from the end of `from` steps of the schedule to the end of `to`, or to their stops. */
 sb_status sb_simulation_advance(simulation *running, const schedule *plan, uint64_t from, uint64_t to);
 
-/* One step that is on no schedule. */
+/* For a scene with a condition: the states of the group that starts at particle `first` after the latest step, had its
+ * length been s. */
+sb_status sb_simulation_retake(simulation *running, size_t first, double s, double *states);
+
+/* One step that is on no schedule, and that looks for no events. */
 sb_status sb_simulation_step(simulation *running, double t, double h);
 
 /* Gives every particle's state. */

@@ -9,6 +9,7 @@ struct sb_trial {
     double t_end;
     reference_kind wanted_reference;
     run_observer observer;
+    progress_listener progress; /* of the reference */
 
     reference truth;      /* empty until sb_trial_open_reference */
     measurement last_run; /* of sb_trial_measure_error */

@@ -135,18 +135,18 @@ static bool has_climbed_enough(const order_fit *fit, uint64_t steps)
 
 static sb_status climb_ladder(const tested_integrator *tested, ladder *result)
 {
-    const double t_end = tested->truth->t_end;
+    const double span = ladder_span(tested->truth);
     sb_status status = SB_OK;
     *result = EMPTY_LADDER;
     for (uint64_t steps = FIRST_STEPS; steps <= tested->most_steps; steps *= 2) {
-        status = add_rung(tested, t_end / (double)steps, result);
+        status = add_rung(tested, span / (double)steps, result);
         if (status != SB_OK || has_climbed_enough(&result->fit, steps))
             break;
     }
     for (uint64_t steps = FIRST_STEPS / 2; steps > 0 && status == SB_OK; steps /= 2) {
         if (result->fit.verdict != SB_EXACT && !(result->fit.at_floor && result->fit.verdict == SB_INCONCLUSIVE))
             break;
-        status = add_rung(tested, t_end / (double)steps, result);
+        status = add_rung(tested, span / (double)steps, result);
     }
     /* At a high order, one halving can leap from too coarse to round-off. A rung in between may still show the slope.
      */

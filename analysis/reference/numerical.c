@@ -84,13 +84,18 @@ void sb_numerical_destroy(numerical *solver)
     free(solver);
 }
 
-void sb_numerical_rewind(numerical *solver)
+void sb_numerical_rewind_group(numerical *solver, size_t group)
 {
-    for (size_t i = 0; i < solver->world->count; i++) {
-        solver->tracks[i / solver->size] = (track){.memory.next_h = solver->longest / 1000};
+    solver->tracks[group] = (track){.memory.next_h = solver->longest / 1000};
+    for (size_t i = group * solver->size; i < (group + 1) * solver->size; i++)
         memcpy(state_in(solver->world, solver->to, i), start_state(solver->world, i),
                state_size(solver->world->shape) * sizeof(double));
-    }
+}
+
+void sb_numerical_rewind(numerical *solver)
+{
+    for (size_t group = 0; group < solver->world->count / solver->size; group++)
+        sb_numerical_rewind_group(solver, group);
 }
 
 static sb_status bind(numerical *solver, size_t group)
@@ -214,17 +219,14 @@ static void interpolate(const numerical *solver, size_t group, double t, double 
                     gsl_poly_dd_eval(coefficients_of(solver, group, k), solver->nodes, NODES, share);
 }
 
-sb_status sb_numerical_at(numerical *solver, size_t group, double t, double *states)
+sb_status sb_numerical_peek(numerical *solver, size_t group, double t, double *states)
 {
     track *path = &solver->tracks[group];
     sb_status status = SB_OK;
-    while (path->to_t < t && status == SB_OK)
-        status = advance(solver, group);
-    if (status != SB_OK || t == path->to_t) {
+    if (t >= path->to_t) {
         memcpy(states, solver->to + group * solver->width, solver->width * sizeof(double));
         return status;
     }
-
     if (path->smooth && path->asked <= NODES && ++path->asked > NODES)
         status = fit_polynomials(solver, group);
     if (path->asked > NODES) {
@@ -233,7 +235,18 @@ sb_status sb_numerical_at(numerical *solver, size_t group, double t, double *sta
     }
     status = revisit(solver, group, t - path->from_t);
     read_group(solver, states);
-    if (status == SB_OK && !path->smooth && solver->control.memory.steps > COSTLY) {
+    return status;
+}
+
+sb_status sb_numerical_at(numerical *solver, size_t group, double t, double *states)
+{
+    track *path = &solver->tracks[group];
+    sb_status status = SB_OK;
+    while (path->to_t < t && status == SB_OK)
+        status = advance(solver, group);
+    if (status == SB_OK)
+        status = sb_numerical_peek(solver, group, t, states);
+    if (status == SB_OK && t < path->to_t && !path->smooth && solver->control.memory.steps > COSTLY) {
         memcpy(solver->from + group * solver->width, states, solver->width * sizeof(double));
         path->from_t = t;
     }

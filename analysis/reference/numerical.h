@@ -14,10 +14,14 @@ numerical *sb_numerical_create(const scene *world, double t_end, double toleranc
 void sb_numerical_destroy(numerical *solver);
 
 void sb_numerical_rewind(numerical *solver);
+void sb_numerical_rewind_group(numerical *solver, size_t group);
 
 /* Fills in the states of group `group` at time t, which must not decrease between rewinds. Returns SB_NO_REFERENCE,
  * SB_ENDLESS_IMPACTS or SB_NO_MEMORY. */
 sb_status sb_numerical_at(numerical *solver, size_t group, double t, double *states);
+
+/* Likewise, for any time between the group's latest two knots, in any order. */
+sb_status sb_numerical_peek(numerical *solver, size_t group, double t, double *states);
 
 /* Moves the group on to its next knot, and gives the time and the states there. Fails as sb_numerical_at does. */
 sb_status sb_numerical_next_knot(numerical *solver, size_t group, double *t, double *states);

@@ -6,6 +6,7 @@
 #include "analysis/internal/closed_form.h"
 #include "analysis/internal/vectors.h"
 #include "analysis/reference/numerical.h"
+#include "analysis/reference/paths.h"
 
 /* A tolerance bounds one step's error, not the run's. So GSL runs again, with other steps, and the distance between the
  * runs, which is mostly the rough one's error, stands for the fine one's. Where round-off rules, the errors are alike
@@ -58,10 +59,11 @@ static sb_status compare_group(reference *truth, numerical *other, size_t group,
     const scene *world = truth->world;
     double *states = state_in(world, truth->states, group * size);
     truth->failure = (reference_failure){CHAOTIC, 0};
-    for (double t = 0; t < truth->t_end;) {
+    const double end = fmin(truth->t_end, truth->stop_times[group * size]);
+    for (double t = 0; t < end;) {
         sb_status status = sb_numerical_next_knot(truth->solver, group, &t, states);
         const numerical *last_used = status == SB_OK ? other : truth->solver;
-        if (status == SB_OK && ++seen->knots > MANY_KNOTS && seen->knots % SPARSELY != 0 && t < truth->t_end)
+        if (status == SB_OK && ++seen->knots > MANY_KNOTS && seen->knots % SPARSELY != 0 && t < end)
             continue;
         if (status == SB_OK)
             status = sb_numerical_at(other, group, t, others);
@@ -100,6 +102,7 @@ static sb_status cross_check(reference *truth, double tolerance, int min_steps, 
     sb_numerical_rewind(truth->solver);
     for (size_t group = 0; group < world->count / group_size(world) && status == SB_OK && found->close; group++) {
         comparison seen = {0};
+        tell_progress(truth, group * group_size(world));
         status = compare_group(truth, rough, group, others, &seen);
         found->apart = fmax(found->apart, seen.apart);
         found->size = fmax(found->size, seen.size);
@@ -116,8 +119,9 @@ static sb_status run_and_check(reference *truth, int min_steps, agreement *found
     sb_numerical_destroy(truth->solver);
     truth->solver = sb_numerical_create(truth->world, truth->t_end, FINE_TOLERANCE, min_steps);
     *found = (agreement){.close = true};
-    const sb_status status =
-        truth->solver ? cross_check(truth, ROUGH_TOLERANCE, min_steps * 47 / 64, found) : SB_NO_MEMORY;
+    sb_status status = truth->solver ? sb_find_stops(truth) : SB_NO_MEMORY;
+    if (status == SB_OK)
+        status = cross_check(truth, ROUGH_TOLERANCE, min_steps * 47 / 64, found);
     if (status != SB_OK || found->knots > LONG_RUN)
         return status;
     return cross_check(truth, ROUGH_TOLERANCE / 3, min_steps * 59 / 64, found);
@@ -127,7 +131,6 @@ static sb_status start_gsl(reference *truth)
 {
     const scene *world = truth->world;
     truth->kind = REFERENCE_GSL;
-    truth->t = truth->t_end;
     agreement found = {0};
     sb_status status = run_and_check(truth, FEW_STEPS, &found);
 
@@ -144,19 +147,43 @@ static sb_status start_gsl(reference *truth)
     return status == SB_OK && !found.close ? SB_NO_REFERENCE : status;
 }
 
-sb_status sb_reference_create(const scene *world, reference_kind kind, double t_end, reference *made)
+static sb_status allocate(reference *made)
 {
-    *made = (reference){.world = world, .kind = REFERENCE_ANALYTIC, .t_end = t_end};
+    const scene *world = made->world;
     made->states = alloc_scene_states(world);
+    made->stop_states = world->conditions[EVENT_STOP] ? alloc_scene_states(world) : NULL;
+    made->stop_times = calloc(world->count, sizeof(double));
+    made->reached = calloc(world->count, sizeof(double));
     made->paths = calloc(world->count, sizeof *made->paths);
     made->exact_results = calloc(2 * state_size(world->shape), sizeof(double));
-    sb_status status = made->states && made->paths && made->exact_results ? SB_OK : SB_NO_MEMORY;
+    if (!made->states || !made->stop_times || !made->reached || !made->paths || !made->exact_results ||
+        (world->conditions[EVENT_STOP] && !made->stop_states))
+        return SB_NO_MEMORY;
+    for (size_t i = 0; i < world->count; i++)
+        made->stop_times[i] = made->reached[i] = HUGE_VAL;
+    return SB_OK;
+}
+
+sb_status sb_reference_create(const scene *world, reference_kind kind, double t_end, reference *made)
+{
+    return sb_reference_create_with(world, kind, t_end, (progress_listener){0}, made);
+}
+
+sb_status sb_reference_create_with(const scene *world, reference_kind kind, double t_end, progress_listener progress,
+                                   reference *made)
+{
+    *made = (reference){
+        .world = world, .kind = REFERENCE_ANALYTIC, .t_end = t_end, .duration = t_end, .progress = progress};
+    sb_status status = allocate(made);
     if (status == SB_OK && kind == REFERENCE_NONE) {
         made->kind = kind;
         for (size_t k = 0; k < world->count * state_size(world->shape); k++)
             made->states[k] = (double)NAN;
-    } else if (status == SB_OK && (kind == REFERENCE_GSL || !begin_paths(made)))
+    } else if (status == SB_OK && (kind == REFERENCE_GSL || !begin_paths(made))) {
         status = kind == REFERENCE_ANALYTIC ? SB_UNSUPPORTED : start_gsl(made);
+    } else if (status == SB_OK) {
+        status = sb_find_stops(made);
+    }
     if (status == SB_OK)
         status = sb_reference_seek(made, t_end); /* so that a failure comes now, and not halfway through a table */
     if (status != SB_OK)
@@ -168,50 +195,67 @@ void sb_reference_destroy(reference *truth)
 {
     sb_numerical_destroy(truth->solver);
     free(truth->states);
+    free(truth->stop_states);
+    free(truth->stop_times);
+    free(truth->reached);
     free(truth->paths);
     free(truth->exact_results);
     *truth = (reference){.failure = truth->failure};
 }
 
-static sb_status exact_state(reference *truth, size_t index, double t, double *state)
+sb_status sb_exact_state(reference *truth, size_t index, exact_path *path, double t, double *state)
 {
     const scene *world = truth->world;
     if (!world->model)
-        return world->problem->closed_form->at(&truth->paths[index], t, (sb_state *)state);
+        return world->problem->closed_form->at(path, t, (sb_state *)state);
     sb_model_evaluate(world->model, &world->model->exact, t, NULL, world->particles[index].value, truth->exact_results);
     memcpy(state, truth->exact_results, state_size(world->shape) * sizeof *state);
     return SB_OK;
 }
 
-sb_status sb_reference_seek(reference *truth, double t)
+void sb_rewind_group(reference *truth, size_t first)
+{
+    if (truth->solver)
+        sb_numerical_rewind_group(truth->solver, first / group_size(truth->world));
+    else if (!truth->world->model)
+        (void)truth->world->problem->closed_form->begin(&truth->paths[first]);
+}
+
+sb_status sb_reference_seek_group(reference *truth, size_t first, double t)
 {
     const scene *world = truth->world;
-    if (truth->kind == REFERENCE_NONE) {
-        truth->t = t;
-        return SB_OK;
-    }
-    if (t < truth->t && truth->solver)
-        sb_numerical_rewind(truth->solver);
-    else if (t < truth->t)
-        (void)begin_paths(truth);
+    const size_t group = world->problem->force.coupled ? 0 : first;
+    double *state = state_in(world, truth->states, first);
     truth->t = t;
-
-    const size_t size = group_size(world);
-    for (size_t i = 0; i < world->count; i += size) {
-        double *state = state_in(world, truth->states, i);
-        const sb_status status =
-            truth->solver ? sb_numerical_at(truth->solver, i / size, t, state) : exact_state(truth, i, t, state);
+    if (truth->kind == REFERENCE_NONE)
+        return SB_OK;
+    if (t >= truth->stop_times[first]) {
+        memcpy(state, state_in(world, truth->stop_states, first),
+               group_size(world) * state_size(world->shape) * sizeof *state);
+    } else {
+        if (t < truth->reached[group])
+            sb_rewind_group(truth, first);
+        truth->reached[group] = t;
+        const sb_status status = truth->solver ? sb_numerical_at(truth->solver, group, t, state)
+                                               : sb_exact_state(truth, first, &truth->paths[first], t, state);
         if (status != SB_OK)
             return status;
-        double sum = 0;
-        for (size_t k = 0; k < state_size(world->shape); k++)
-            sum += state[k];
-        if (!isfinite(sum)) {
-            truth->failure = (reference_failure){NOT_FINITE, t};
-            return SB_NO_REFERENCE;
-        }
     }
-    return SB_OK;
+    double sum = 0;
+    for (size_t k = 0; k < state_size(world->shape); k++)
+        sum += state[k];
+    if (isfinite(sum))
+        return SB_OK;
+    truth->failure = (reference_failure){NOT_FINITE, t};
+    return SB_NO_REFERENCE;
+}
+
+sb_status sb_reference_seek(reference *truth, double t)
+{
+    sb_status status = SB_OK;
+    for (size_t first = 0; first < truth->world->count && status == SB_OK; first += group_size(truth->world))
+        status = sb_reference_seek_group(truth, first, t);
+    return status;
 }
 
 double sb_reference_horizon(const scene *world, reference_kind kind, reference_failure failure)

@@ -40,7 +40,7 @@ sb_status sb_reference_sensitivity(reference *truth, double nudge, double *moved
         sb_reference_create(&changed, world->model ? REFERENCE_GSL : REFERENCE_AUTO, truth->t_end, &other);
     *moved = 0;
     for (int sample = 1; sample <= SAMPLES && status == SB_OK; sample++) {
-        const double t = truth->t_end * ((double)sample / SAMPLES);
+        const double t = truth->duration * ((double)sample / SAMPLES);
         status = sb_reference_seek(truth, t);
         if (status == SB_OK)
             status = sb_reference_seek(&other, t);

@@ -111,9 +111,14 @@ sb_status sb_create_model_scene(const scene_def *def, scene *made, scene_error *
         const assignment *given = &def->assignments[i];
         settings[i] = (model_setting){.name = given->name, .value = given->values[0], .varies = given->varies};
     }
-    sb_status status =
-        sb_model_create(def->model_text, settings, def->assignment_count, &made->model, &error->in_model);
-    if (status == SB_INVALID) {
+    model_conditions conditions = {.text = {def->conditions[EVENT_STOP], def->conditions[EVENT_AT]}};
+    sb_status status = sb_model_create_with(def->model_text, settings, def->assignment_count, &conditions, &made->model,
+                                            &error->in_model);
+    memcpy(made->conditions, conditions.made, sizeof made->conditions);
+    if (conditions.error.message) {
+        error->cause = SCENE_BAD_CONDITION;
+        error->formula = conditions.error;
+    } else if (status == SB_INVALID) {
         error->cause = SCENE_BAD_MODEL;
         error->culprit = error->in_model.setting ? &def->assignments[error->in_model.setting - settings] : NULL;
         error->in_model.setting = NULL;

@@ -170,6 +170,23 @@ static sb_status compile_formulas(const scene_def *def, scene *made, scene_error
     return status;
 }
 
+static sb_status compile_conditions(const scene_def *def, scene *made, scene_error *error)
+{
+    for (int i = 0; i < EVENT_ACTIONS; i++) {
+        if (!def->conditions[i])
+            continue;
+        const sb_status status = sb_condition_create(def->conditions[i], made->names.of, SB_MAX_PARAMETERS,
+                                                     &made->conditions[i], &error->formula);
+        if (status != SB_OK) {
+            error->cause = SCENE_BAD_CONDITION;
+            error->formula.axis = i;
+            return status;
+        }
+        made->unused &= ~(slot_set)made->conditions[i]->parameters_used;
+    }
+    return SB_OK;
+}
+
 sb_status sb_scene_create(const scene_def *def, scene *made, scene_error *error)
 {
     *error = (scene_error){0};
@@ -194,6 +211,8 @@ sb_status sb_scene_create(const scene_def *def, scene *made, scene_error *error)
     }
     if (status == SB_OK)
         status = compile_formulas(def, made, error);
+    if (status == SB_OK)
+        status = compile_conditions(def, made, error);
     if (status != SB_OK)
         sb_scene_destroy(made);
     return status;
@@ -203,6 +222,10 @@ void sb_scene_destroy(scene *world)
 {
     if (!world->model)
         sb_formula_destroy(world->formula);
+    for (int i = 0; i < EVENT_ACTIONS; i++) {
+        sb_condition_destroy(world->conditions[i]);
+        world->conditions[i] = NULL;
+    }
     sb_model_destroy(world->model);
     free(world->starts);
     world->model = NULL;

@@ -1,5 +1,6 @@
 #include "analysis/internal/simulation.h"
 
+#include "analysis/simulation/watched_run.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/kernels.h"
 
@@ -94,6 +95,8 @@ sb_status sb_simulation_create(const scene *world, const sb_stepping *how, simul
         set_state(&made->particles, i, start_state(world, i));
     if (status == SB_OK)
         status = walls_vary(world) ? give_each_a_stepper(world, how, made) : share_one_stepper(world, how, made);
+    if (status == SB_OK)
+        status = sb_begin_watching(world, made);
     if (status != SB_OK)
         sb_simulation_destroy(made);
     return status;
@@ -101,6 +104,7 @@ sb_status sb_simulation_create(const scene *world, const sb_stepping *how, simul
 
 void sb_simulation_destroy(simulation *running)
 {
+    sb_end_watching(running);
     for (size_t i = 0; running->steppers && i < running->stepper_count; i++)
         sb_stepper_destroy(running->steppers[i]);
     free(running->steppers);
@@ -121,6 +125,8 @@ sb_status sb_simulation_advance(simulation *running, const schedule *plan, uint6
 {
     const bool cut = from < to && to == plan->steps && plan->last_dt != plan->dt;
     compile_if_it_pays(running, plan->steps - from);
+    if (running->watched)
+        return sb_advance_watched(running, plan, from, to);
     sb_status status = SB_OK;
     for (size_t i = 0; i < running->stepper_count && status == SB_OK; i++)
         status = sb_stepper_advance(running->steppers[i], plan->dt, from, to - from - cut);

@@ -44,8 +44,10 @@ static sb_status create_scene(const sb_trial_def *def, const problem *kind, sb_t
         return SB_NO_MEMORY;
     for (size_t i = 0; i < def->setting_count; i++)
         assignments[i] = (assignment){.name = def->settings[i].name, .values = &def->settings[i].value, .count = 1};
-    const scene_def described = {
-        kind, assignments, def->setting_count, {def->formulas[0], def->formulas[1], def->formulas[2]}, NULL};
+    const scene_def described = {.problem = kind,
+                                 .assignments = assignments,
+                                 .assignment_count = def->setting_count,
+                                 .formulas = {def->formulas[0], def->formulas[1], def->formulas[2]}};
     const sb_status status = sb_scene_create(&described, &trial->world, &(scene_error){0});
     free(assignments);
 
@@ -94,9 +96,9 @@ void sb_trial_destroy(sb_trial *trial)
 
 sb_status sb_trial_open_reference(sb_trial *trial)
 {
-    return trial->truth.states
-               ? SB_OK
-               : sb_reference_create(&trial->world, trial->wanted_reference, trial->t_end, &trial->truth);
+    return trial->truth.states ? SB_OK
+                               : sb_reference_create_with(&trial->world, trial->wanted_reference, trial->t_end,
+                                                          trial->progress, &trial->truth);
 }
 
 static const sb_errors NO_ERRORS = {NAN, NAN, NAN, NAN, {0}};

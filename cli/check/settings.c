@@ -70,6 +70,9 @@ json_t *settings_of(const request *asked)
         json_object_set_new(settings, "impact", json_string(choice_name(IMPACTS, (int)asked->how.impact)));
     if (asked->how.snap > 0)
         json_object_set_new(settings, "snap", stored_number(asked->how.snap));
+    const char *stop = asked->options.conditions[EVENT_STOP].text;
+    if (stop)
+        json_object_set_new(settings, "stop", json_string(join(split(printable(stop), ' '), "")));
     for (int axis = 0; axis < 3; axis++) {
         const given *formula = asked->options.formulas[axis].use;
         if (formula)

@@ -52,12 +52,12 @@ void record_new_runs(request *asked, const order_study *each, record *now)
         return;
     /* An error as large as the motion is chaotic, and would not repeat on another machine. */
     double steps = COARSE_STEPS;
-    measurement run = run_at(asked, each, asked->trial.t_end / steps);
+    measurement run = run_at(asked, each, ladder_span(&asked->trial.truth) / steps);
     while (steps * FINER < MOST_STEPS && !(run.error <= run.extent) &&
            (now->verdict == SB_CONVERGES || !isfinite(run.error)))
-        run = run_at(asked, each, asked->trial.t_end / (steps *= 2));
+        run = run_at(asked, each, ladder_span(&asked->trial.truth) / (steps *= 2));
     add_run(asked, &run, now);
-    run = run_at(asked, each, asked->trial.t_end / (steps * FINER));
+    run = run_at(asked, each, ladder_span(&asked->trial.truth) / (steps * FINER));
     add_run(asked, &run, now);
 }
 

@@ -12,10 +12,50 @@ typedef struct comparison {
     sb_benchmark *timed;
 } comparison;
 
-static void write_comparison(const request *asked, const comparison *all)
+/* A stop at y < 0 is found to round-off, and 1e-17 would only be noise to a reader. */
+static double tidied(double value, double size)
+{
+    return fabs(value) <= 16 * DBL_EPSILON * size ? 0 : value;
+}
+
+/* Where the first particle's true motion ends: its first three variables, and the time. */
+typedef struct true_end {
+    const char *names[3];
+    double place[3], t;
+} true_end;
+
+static true_end find_true_end(request *asked)
+{
+    const scene *world = &asked->trial.world;
+    reference *truth = &asked->trial.truth;
+    require_run(asked, NULL, sb_reference_seek_group(truth, 0, truth->t_end));
+    true_end end = {{"", "", ""}, {NAN, NAN, NAN}, fmin(truth->stop_times[0], truth->t_end)};
+    for (size_t k = 0; k < smaller(3, variable_count(world->shape)); k++) {
+        end.names[k] = world->state_names[variable_place(world->shape, k)];
+        end.place[k] = truth->states[variable_place(world->shape, k)];
+    }
+    return end;
+}
+
+static void describe_true_stop(const table *rows, const request *asked, const true_end *end, double size)
+{
+    words parts = {0};
+    for (size_t k = 0; k < 3 && *end->names[k]; k++)
+        if (k < 2 || end->place[k] != 0)
+            APPEND(parts.items, parts.count, text_of("%s = %.6g", end->names[k], tidied(end->place[k], size)));
+    put_paragraph(rows, "The true motion%s %s at t = %.6g, with %s. miss is the %sdistance between the ends.",
+                  asked->trial.world.count > 1 ? " of the first particle" : "",
+                  isinf(asked->trial.truth.stop_times[0]) ? "ends" : "stops", end->t, join(parts, ", "),
+                  asked->trial.world.count > 1 ? "largest " : "");
+}
+
+static void write_comparison(request *asked, const comparison *all)
 {
     const bool projectile = asked->trial.world.problem->is_projectile;
-    const unsigned flight = !projectile ? COLUMN_OFF : all->dts > 1 ? 0 : COLUMN_DATA_ONLY;
+    const bool stops = asked->trial.world.conditions[EVENT_STOP] != NULL;
+    const true_end end = find_true_end(asked);
+    const unsigned stop = stops ? 0 : COLUMN_OFF;
+    const unsigned flight = stops ? 0 : !projectile ? COLUMN_OFF : all->dts > 1 ? 0 : COLUMN_DATA_ONLY;
     const column columns[] = {
         {"method", TEXT},
         {"dt", 4, COLUMN_FOLDS},
@@ -24,9 +64,19 @@ static void write_comparison(const request *asked, const comparison *all)
         {"order", 3, COLUMN_DATA_ONLY},
         {"verdict", TEXT, COLUMN_DATA_ONLY},
         {"fit", 3, COLUMN_PEOPLE_ONLY, "order"},
-        {"apex", 6, projectile ? 0 : COLUMN_OFF},
-        {"end_x", 6, flight, "end x"},
-        {"end_y", 6, flight, "end y"},
+        {"apex", 6,
+         !projectile ? COLUMN_OFF
+         : stops     ? COLUMN_DATA_ONLY
+                     : 0},
+        {text_of("end_%s", end.names[0]), 6, flight, text_of("end %s", end.names[0])},
+        {text_of("end_%s", end.names[1]), 6, *end.names[1] ? flight : COLUMN_OFF, text_of("end %s", end.names[1])},
+        {text_of("end_%s", end.names[2]), 6, (*end.names[2] ? stop : COLUMN_OFF) | COLUMN_DATA_ONLY},
+        {"end_t", 6, stop, "end t"},
+        {"final_error", 3, stop, "miss"},
+        {text_of("true_end_%s", end.names[0]), 6, stop | COLUMN_DATA_ONLY},
+        {text_of("true_end_%s", end.names[1]), 6, (*end.names[1] ? stop : COLUMN_OFF) | COLUMN_DATA_ONLY},
+        {text_of("true_end_%s", end.names[2]), 6, (*end.names[2] ? stop : COLUMN_OFF) | COLUMN_DATA_ONLY},
+        {"true_end_t", 6, stop | COLUMN_DATA_ONLY},
         {"ns_per_particle_step", 3, .heading = "ns/step"},
         {"spread_pct", WHOLE, .heading = "spread %"},
         {"cost_ns", 3, COLUMN_DATA_ONLY},
@@ -49,8 +99,13 @@ static void write_comparison(const request *asked, const comparison *all)
         put_text(&rows, sb_verdict_name(fit->verdict));
         put_text(&rows, fit->verdict == SB_CONVERGES ? text_of("%.2f", fit->order) : sb_verdict_name(fit->verdict));
         put_number(&rows, run->apex);
-        put_number(&rows, run->end.x[0]);
-        put_number(&rows, run->end.x[1]);
+        for (size_t k = 0; k < 3; k++)
+            put_number(&rows, tidied(run->end.x[k], stops && is_for_people(asked->format) ? run->size : 0));
+        put_number(&rows, run->end_t);
+        put_number(&rows, run->final_error);
+        for (size_t k = 0; k < 3; k++)
+            put_number(&rows, end.place[k]);
+        put_number(&rows, end.t);
         put_number(&rows, entry->timing.ns);
         put_number(&rows, entry->timing.spread_pct);
         put_number(&rows, entry->timing.ns * (double)run->steps);
@@ -59,6 +114,8 @@ static void write_comparison(const request *asked, const comparison *all)
         put_text(&rows, reference_name(asked));
     }
     close_table(&rows);
+    if (stops)
+        describe_true_stop(&rows, asked, &end, all->runs->size);
     explain_inconclusive(&rows, asked, all->methods);
     words blown = {0};
     for (size_t i = 0; i < all->methods.count * all->dts; i++)
@@ -139,7 +196,7 @@ static exit_status compare(const options *command_line)
 
     write_comparison(asked, &all);
     if (asked->trial.world.problem->is_projectile && asked->trial.world.count == 1 && all.dts > 1 &&
-        is_for_people(asked->format))
+        !asked->trial.world.conditions[EVENT_STOP] && is_for_people(asked->format))
         write_true_flight(asked);
     if (plots && whole) {
         figure plot = comparison_figure(asked, &all);

@@ -7,7 +7,8 @@ static exit_status run(const options *command_line)
         command_line,
         (request_def){.default_methods = METHODS_RK4, .takes_reference = true, .runs_without_reference = true});
     const options *all = &asked->options;
-    const motion_view view = (motion_view)all->figure.value;
+    const bool is_section = all->conditions[EVENT_AT].use && state_size(asked->trial.world.shape) > 1;
+    const motion_view view = is_section && !all->figure.use ? VIEW_PHASE : (motion_view)all->figure.value;
     check_motion_figure(asked, view);
     if (command_line->figure.use && !all->plot.use)
         refuse_option(all->figure.use, "it needs --plot FILE, or --plot - for the terminal");
@@ -35,6 +36,7 @@ const command run_command = {
     "reference prints the true motion.",
     "run cannon --method euler,trapezoid --dt 0.25 --plot shot.png\n"
     "run drag --vary c=0.01,8 --set vx=0,vy=0 --every 60\n"
+    "run cannon --vary angle=30,45,60 --stop 'y < 0' --t-end 5 --final\n"
     "run orbit --method euler,leapfrog --t-end 60 --every 600 --plot - --figure energy",
     run,
 };

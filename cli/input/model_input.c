@@ -8,7 +8,7 @@
 #include "cli/base/memory.h"
 #include "integrators/internal/names.h"
 
-static void add_defined_names(const char *text, words *names)
+void add_defined_names(const char *text, words *names)
 {
     const words lines = split(text, '\n');
     for (size_t i = 0; i < lines.count; i++) {

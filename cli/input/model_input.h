@@ -21,3 +21,6 @@ const char *misfit_text(const scene *world, const sb_method *method);
 
 /* The model's lines, without comments, in the file's order and with their sections' headings. */
 words model_lines(const scene *world);
+
+/* Of the variables, velocities and helpers, for suggestions. */
+void add_defined_names(const char *text, words *names);

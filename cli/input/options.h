@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/input/values.h"
+#include "integrators/internal/condition.h"
 
 /* A bit for each command. */
 enum {
@@ -40,6 +41,7 @@ typedef struct options {
     text_option formulas[3];
     choice_option reference;
     number_option t_end, steps;
+    text_option conditions[EVENT_ACTIONS];
 
     /* How it is stepped. Methods are looked up by the request, since plug-ins must be loaded first. */
     text_option method;
@@ -70,6 +72,7 @@ typedef struct options {
     plot_option plot;
     text_option axes;
     number_option every;
+    switch_option final;
     text_option out;
 } options;
 

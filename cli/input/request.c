@@ -7,6 +7,7 @@
 
 #include "analysis/internal/simulation.h"
 #include "cli/base/files.h"
+#include "cli/base/progress.h"
 #include "cli/input/method_list.h"
 #include "cli/input/model_input.h"
 #include "cli/input/scenario.h"
@@ -188,7 +189,11 @@ request *open_request(const options *command_line, const char *word, request_def
     if (!kind)
         kind = open_scenario(asked, command_line);
     const options *all = &asked->options;
-    read_scene(kind, all, &asked->trial.world);
+    if (all->exec.use && all->conditions[EVENT_STOP].use)
+        refuse_option(all->conditions[EVENT_STOP].use,
+                      "finding a stop repeats a step with other lengths, which a program under --exec cannot do; end "
+                      "the run with --t-end, or load the method with --plugin");
+    asked->settings = read_scene(kind, all, &asked->trial.world);
     if (kind->force.coupled && walls_vary(&asked->trial.world))
         fail(EXIT_BAD_INPUT,
              "the bodies of %s act on each other, so they share their walls; give the walls with --set, not --vary",
@@ -219,12 +224,32 @@ void close_request(request *asked)
     sb_trial_close(&asked->trial);
 }
 
+static void show_reference_progress(void *unused, double done)
+{
+    (void)unused;
+    show_progress("reference", done);
+}
+
+void warn_unstopped(const request *asked, const char *whose, const double *stop_times)
+{
+    const scene *world = &asked->trial.world;
+    size_t count = 0;
+    for (size_t i = 0; world->conditions[EVENT_STOP] && i < world->count; i++)
+        count += isinf(stop_times[i]) != 0;
+    if (count > 0)
+        note("warning: with %s, '%s' never turns from false to true%s, so the run ends at t_end = %g", whose,
+             shortened(asked->options.conditions[EVENT_STOP].text, 60),
+             count < world->count ? text_of(" for %zu of the %zu particles", count, world->count) : "",
+             asked->trial.t_end);
+}
+
 void open_reference(request *asked)
 {
     sb_trial *trial = &asked->trial;
     const problem *kind = trial->world.problem;
     if (trial->wanted_reference == REFERENCE_AUTO || trial->wanted_reference == REFERENCE_ANALYTIC)
         check_exact(&trial->world, asked->options.scenario, trial->t_end);
+    trial->progress = (progress_listener){show_reference_progress, NULL};
     const sb_status status = sb_trial_open_reference(trial);
     if (status == SB_UNSUPPORTED && trial->wanted_reference == REFERENCE_ANALYTIC)
         refuse_option(asked->options.reference.use, "%s has no closed form%s; use gsl", kind->name,
@@ -236,6 +261,9 @@ void open_reference(request *asked)
     if (trial->wanted_reference == REFERENCE_AUTO && has_closed_form(&trial->world) &&
         trial->truth.kind == REFERENCE_GSL)
         note("these settings take %s outside its closed form, so GSL gives the reference", kind->name);
+    if (!asked->def.takes_reference &&
+        trial->truth.kind != REFERENCE_NONE) /* run warns of each method that it prints */
+        warn_unstopped(asked, "the true motion", trial->truth.stop_times);
 }
 
 schedule schedule_for(const request *asked, double dt)
@@ -294,6 +322,9 @@ bool report_unfinished(const char *method_name, const measurement *run)
 {
     if (run->status != SB_OK)
         note("%s has no result at dt = %g: %s", method_name, run->dt, sb_status_text(run->status));
+    else if (run->missed_stops > 0)
+        note("warning: %s at dt = %g misses the stop of %zu particle%s, and runs on to t_end", method_name, run->dt,
+             run->missed_stops, run->missed_stops == 1 ? "" : "s");
     return run->status == SB_OK;
 }
 
@@ -311,13 +342,18 @@ const char *describe_request(const request *asked)
                           : truth->kind == REFERENCE_NONE ? "no reference"
                                                           : "its closed form";
     const char *precision = asked->how.precision == SB_F32 && !asked->def.mixes_precisions ? " in f32" : "";
-    return text_of("%s to t = %g%s, against %s", asked->label, asked->trial.t_end, precision, against);
+    const char *stop = asked->options.conditions[EVENT_STOP].text;
+    const char *until = stop ? text_of("until %s, or ", shortened(stop, 60)) : "";
+    return text_of("%s %sto t = %g%s, against %s", asked->label, until, asked->trial.t_end, precision, against);
 }
 
 void put_request(table *rows, const request *asked)
 {
     put_fact(rows, "problem", asked->label);
     put_number_fact(rows, "t_end", asked->trial.t_end);
+    for (int i = 0; i < EVENT_ACTIONS; i++)
+        if (asked->options.conditions[i].use)
+            put_fact(rows, asked->options.conditions[i].use->name, asked->options.conditions[i].text);
     put_fact(rows, "reference", reference_name(asked));
     put_number_fact(rows, "reference_uncertainty", asked->trial.truth.uncertainty);
     put_paragraph(rows, "%s", describe_request(asked));

@@ -25,7 +25,8 @@ typedef struct request {
     const char *word;  /* that named the problem or the file */
     const char *label; /* the problem's name, or the file's without its folder and ending */
     sb_trial trial;    /* its `truth` is there only after open_reference */
-    numbers dts;       /* 1/60 unless given */
+    assignment_list settings;
+    numbers dts; /* 1/60 unless given */
     methods methods;
     sb_stepping how; /* with no method; of an option that is a list, the first value */
     table_format format;
@@ -57,6 +58,9 @@ void require_run(const request *asked, const sb_method *method, sb_status status
 
 /* One run. If the method cannot finish, the result says so; any other failure ends the program. */
 measurement measure_error(request *asked, const sb_stepping *how, double dt);
+
+/* Warns that some particles do not stop, unless there are none. `whose` is a method, or the true motion. */
+void warn_unstopped(const request *asked, const char *whose, const double *stop_times);
 
 /* Says why a run has no result, if that is so, and returns whether it has one. */
 bool report_unfinished(const char *method_name, const measurement *run);

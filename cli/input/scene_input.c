@@ -41,6 +41,9 @@ static void settle_letter_case(const problem *kind, const options *all, assignme
         def->formulas[axis] = !use ? NULL : use->file ? lowered(use->text) : use->text;
         formulas_in_file |= use && use->file;
     }
+    for (int i = 0; i < EVENT_ACTIONS; i++)
+        if (all->conditions[i].use && all->conditions[i].use->file)
+            def->conditions[i] = lowered(all->conditions[i].text);
     for (size_t i = 0; i < settings->count; i++) {
         assignment *setting = &settings->items[i];
         if (kind->takes_formulas && (settings->sources[i]->file || formulas_in_file))
@@ -65,19 +68,23 @@ static _Noreturn void refuse_name(const scene *world, const scene_error *error, 
                   join(names, " "));
 }
 
-static _Noreturn void refuse_formula(const scene *world, const sb_formula_error *error, const given *use)
+static _Noreturn void refuse_formula(const scene *world, const char *model_text, const sb_formula_error *error,
+                                     const given *use)
 {
     enum { CONTEXT = 45 };
     const size_t start = error->offset > CONTEXT ? error->offset - CONTEXT : 0;
     const char *before = printable(copy_text(use->text + start, error->offset - start));
     const char *word = copy_text(use->text + error->offset, smaller(error->length, CONTEXT));
-    words names = split("x y z vx vy vz " RESERVED_NAMES " " FUNCTION_NAMES, ' ');
-    for (int slot = 0; slot < SB_MAX_PARAMETERS && world->names.of[slot]; slot++)
-        APPEND(names.items, names.count, world->names.of[slot]);
+    words names = split(model_text ? "t pi " FUNCTION_NAMES : "x y z vx vy vz " RESERVED_NAMES " " FUNCTION_NAMES, ' ');
+    if (model_text)
+        add_defined_names(model_text, &names);
+    for (int slot = 0; slot < SB_MAX_PARAMETERS; slot++)
+        if (world->names.of[slot])
+            APPEND(names.items, names.count, world->names.of[slot]);
     const char *hint = "";
     if (strstr(error->message, "unknown")) {
         hint = suggestion(word, names);
-        if (!*hint && !strstr(error->message, "function"))
+        if (!*hint && !strstr(error->message, "function") && world->problem->takes_formulas)
             hint = text_of("; give it a value with --set %s=VALUE", word);
     }
     refuse_option(use, "%s%s%s\n    %s%s\n    %*s", error->message, *word ? text_of(": '%s'", printable(word)) : "",
@@ -91,7 +98,10 @@ static _Noreturn void refuse_scene(const scene *world, const scene_error *error,
     switch (error->cause) {
     case SCENE_BAD_SETTING: break;
     case SCENE_UNKNOWN_NAME: refuse_name(world, error, settings->sources[error->culprit - settings->items]);
-    case SCENE_BAD_FORMULA: refuse_formula(world, &error->formula, all->formulas[error->formula.axis].use);
+    case SCENE_BAD_CONDITION:
+        refuse_formula(world, all->scenario ? all->scenario->model_text : NULL, &error->formula,
+                       all->conditions[error->formula.axis].use);
+    case SCENE_BAD_FORMULA: refuse_formula(world, NULL, &error->formula, all->formulas[error->formula.axis].use);
     case SCENE_BAD_MODEL: refuse_model(all->scenario, error, settings);
     case SCENE_FORMULA_MISSING: message = "custom needs a formula in --ax, --ay or --az, such as --ax '-x'"; break;
     case SCENE_FORMULA_UNWANTED:
@@ -128,13 +138,15 @@ assignment_list assignments_of(const options *all)
     return settings;
 }
 
-void read_scene(const problem *kind, const options *all, scene *world)
+assignment_list read_scene(const problem *kind, const options *all, scene *world)
 {
     assignment_list settings = assignments_of(all);
     scene_def def = {.problem = kind, .assignments = settings.items, .assignment_count = settings.count};
     def.model_text = all->scenario ? all->scenario->model_text : NULL;
     for (int axis = 0; axis < 3; axis++)
         def.formulas[axis] = all->formulas[axis].text;
+    for (int i = 0; i < EVENT_ACTIONS; i++)
+        def.conditions[i] = all->conditions[i].text;
     if (!def.model_text)
         settle_letter_case(kind, all, &settings, &def);
     const words used = compute_settings(&settings, def.model_text != NULL);
@@ -146,7 +158,7 @@ void read_scene(const problem *kind, const options *all, scene *world)
     require(status);
     if (world->model) {
         check_model_names(world, all->scenario, &settings, used);
-        return;
+        return settings;
     }
 
     const char *used_in_file = join(used, " ");
@@ -161,4 +173,5 @@ void read_scene(const problem *kind, const options *all, scene *world)
         if (world->unused & SLOT_BIT(slot) && !list_has_word(used_in_file, world->names.of[slot]))
             note("warning: no formula uses '%s'%s", world->names.of[slot],
                  suggestion(world->names.of[slot], names_in(&world->names, SLOT_X, SLOT_REST_SPEED)));
+    return settings;
 }

@@ -6,8 +6,9 @@
 /* All of --set and --vary, the scenario's before the command line's. */
 assignment_list assignments_of(const options *all);
 
-/* Applies --set, --vary and the formulas to a problem, or fails with a message that points at the fault. */
-void read_scene(const problem *kind, const options *all, scene *world);
+/* Applies --set, --vary and the formulas to a problem, or fails with a message that points at the fault.
+ * Returns the settings, with their formulas worked out. */
+assignment_list read_scene(const problem *kind, const options *all, scene *world);
 
 /* What a formula may call, for suggestions. */
 #define FUNCTION_NAMES \

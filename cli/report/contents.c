@@ -6,7 +6,7 @@
  */
 static double telling_dt(const request *asked, order_studies all)
 {
-    double dt = asked->trial.t_end / 16;
+    double dt = ladder_span(&asked->trial.truth) / 16;
     for (const order_study *each = all.items; each < all.items + all.count; each++) {
         const measurement *run = each->steps.rungs;
         while (run < each->steps.rungs + each->steps.count && !(run->error <= run->extent / 2))

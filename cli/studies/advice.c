@@ -33,7 +33,7 @@ static void time_items(const request *asked, alternative *items, size_t count, d
         const search_result *found = &items[i].found;
         const double dt = tick > 0                       ? tick
                           : found->outcome == SEARCH_MET ? found->run.dt
-                                                         : asked->trial.t_end / found->estimated_steps;
+                                                         : asked->trial.truth.duration / found->estimated_steps;
         items[i].ns = NAN;
         if (!(dt > 0))
             continue;
@@ -74,7 +74,8 @@ static void find_least_error(request *asked, const advice *plan, alternative *it
 {
     const double tick = plan->goal.tick;
     const sb_stepping how = stepping_of(asked, item);
-    const double substeps = fmin(affordable, fmax(1, floor((double)plan->goal.max_steps * tick / asked->trial.t_end)));
+    const double substeps =
+        fmin(affordable, fmax(1, floor((double)plan->goal.max_steps * tick / asked->trial.truth.duration)));
     search_result *found = &item->found;
     *found = (search_result){.outcome = SEARCH_TOO_MANY_STEPS, .run = {.error = NAN}, .estimated_steps = NAN};
     if (affordable >= 1)
@@ -167,7 +168,7 @@ static void draw_curve(request *asked, figure *plot, const alternative *item)
     const sb_stepping how = stepping_of(asked, item);
     const bool met = item->found.outcome == SEARCH_MET;
     const double steps =
-        met ? asked->trial.t_end / item->found.run.dt : fmin(item->found.estimated_steps, MOST_STEPS / 4.0);
+        met ? asked->trial.truth.duration / item->found.run.dt : fmin(item->found.estimated_steps, MOST_STEPS / 4.0);
     series *line =
         add_series(plot, text_of("%s, %s", item->method->name, choice_name(PRECISIONS, (int)item->precision)),
                    (int)method_index(item->method), STROKE_MARKED_LINE);
@@ -176,7 +177,7 @@ static void draw_curve(request *asked, figure *plot, const alternative *item)
         const double count = ldexp(steps, doublings);
         if (count < 1 || (count > MOST_STEPS && doublings != 0))
             continue;
-        const measurement run = measure_error(asked, &how, asked->trial.t_end / count);
+        const measurement run = measure_error(asked, &how, asked->trial.truth.duration / count);
         if (run.error < run.size)
             add_point(line, item->ns * (double)run.steps, run.error);
     }
@@ -198,9 +199,9 @@ figure advice_figure(request *asked, const advice *plan)
         }
     }
     if (plan->budget_ns > 0)
-        add_landmark(&plot,
-                     (landmark){"budget", false,
-                                plan->budget_ns / (double)plan->particles * asked->trial.t_end / plan->goal.tick});
+        add_landmark(&plot, (landmark){"budget", false,
+                                       plan->budget_ns / (double)plan->particles * asked->trial.truth.duration /
+                                           plan->goal.tick});
     else
         add_landmark(&plot, (landmark){"tolerance", true, plan->goal.tolerance});
     return plot;

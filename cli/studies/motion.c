@@ -5,54 +5,29 @@
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
 #include "integrators/internal/arrays.h"
+#include "integrators/internal/names.h"
 
-/* Particle-steps between two reports of progress. */
-enum { WORK_PER_REPORT = 1 << 18 };
-
-static sb_status advance(simulation *running, const schedule *plan, uint64_t from, uint64_t to, const char *name)
-{
-    const uint64_t stretch = WORK_PER_REPORT / running->particles.count + 64;
-    sb_status status = SB_OK;
-    while (from < to && status == SB_OK) {
-        const uint64_t next = smaller(to, (from / stretch + 1) * stretch);
-        status = sb_simulation_advance(running, plan, from, next);
-        if (next % stretch == 0)
-            show_progress(name, (double)next / (double)plan->steps);
-        from = next;
-    }
-    return status;
-}
-
-sb_status trace(request *asked, const sb_method *method, double dt, observer watcher)
-{
-    const schedule plan = schedule_for(asked, dt);
-    const sb_stepping how = stepping_with(asked, method);
-    const bool steps = method != &reference_method;
-    const char *name = printable(method->name);
-    simulation running = {0};
-    double *states = steps ? keep(asked->trial.world.count * state_size(asked->trial.world.shape), sizeof *states)
-                           : asked->trial.truth.states;
-    sb_status status = steps ? sb_simulation_create(&asked->trial.world, &how, &running) : SB_OK;
-    for (uint64_t step = 0; status == SB_OK;) {
-        const moment now = {method, dt, step, time_after(&plan, step), states, asked->trial.truth.states};
-        require_run(asked, NULL, sb_reference_seek(&asked->trial.truth, now.t));
-        sb_simulation_read(&running, states);
-        watcher.see(watcher.self, &now);
-        if (step == plan.steps)
-            break;
-        step = smaller(plan.steps, step + watcher.every);
-        status = steps ? advance(&running, &plan, now.step, step, name) : SB_OK;
-    }
-    sb_simulation_destroy(&running);
-    return status;
-}
+/* A name that --vary gives each particle its own value of. */
+typedef struct varied_column {
+    const char *name;
+    const double *values;
+} varied_column;
 
 typedef struct row_writer {
     table rows;
     const request *asked;
     bool on_terminal;
     const char *heading; /* for text, where the method and dt stand above their rows */
+    varied_column *varied;
+    size_t varied_count;
+    size_t labels; /* how many of those stand in for the particle's number, for people */
 } row_writer;
+
+static void put_invariants(table *rows, const scene *world, const double *invariants)
+{
+    for (size_t k = 0; k < invariant_count(world); k++)
+        put_state(rows, invariants[k]);
+}
 
 static void write_rows(void *self, const moment *now)
 {
@@ -61,43 +36,103 @@ static void write_rows(void *self, const moment *now)
     const scene *world = &writer->asked->trial.world;
     if (writer->on_terminal)
         clear_progress();
-    for (size_t i = 0; i < world->count; i++) {
+    double invariants[MAX_INVARIANTS] = {0};
+    if (invariant_count(world) > 0)
+        sb_scene_invariants(world, now->first - now->first % group_size(world), now->t, now->states, invariants);
+    for (size_t i = now->first; i < now->first + now->count; i++) {
         put_text(rows, rows->format == FORMAT_TEXT ? writer->heading : now->method->name);
         put_number(rows, now->dt);
         put_number(rows, (double)i);
+        for (size_t k = 0; k < writer->labels; k++)
+            put_number(rows, writer->varied[k].values[i]);
         put_number(rows, (double)now->step);
         put_number(rows, now->t);
         const double *state = state_in(world, now->states, i);
         for (size_t k = 0; k < state_size(world->shape); k++)
             put_state(rows, state[column_place(world->shape, k)]);
-        double invariants[MAX_INVARIANTS];
         if (world->model)
-            sb_scene_invariants(world, i, now->t, now->states, invariants);
-        for (size_t k = 0; world->model && k < invariant_count(world); k++)
-            put_state(rows, invariants[k]);
+            put_invariants(rows, world, invariants);
         put_number(rows, error_at(writer->asked, now, i));
+        if (!world->model)
+            put_invariants(rows, world, invariants);
+        for (size_t k = 0; k < writer->varied_count; k++)
+            put_number(rows, writer->varied[k].values[i]);
     }
 }
 
-static table open_rows(FILE *out, table_format format, const request *asked, numbers dts)
+/* A later setting may replace a varied one, by the same name or by another for the same thing. */
+static bool is_varied_column(const request *asked, size_t index)
 {
+    const scene *world = &asked->trial.world;
+    const assignment_list *all = &asked->settings;
+    const char *name = all->items[index].name;
+    if (strcmp(all->sources[index]->name, "vary") != 0 || all->items[index].count != world->count)
+        return false;
+    if (world->model)
+        return world->model->settings[index].role != ROLE_OVERRIDDEN;
+    for (size_t later = index + 1; later < all->count; later++)
+        if (strcmp(all->items[later].name, name) == 0)
+            return false;
+    const int slot = sb_slot_named(&world->names, name);
+    return slot >= 0 && is_given(world->particles, slot);
+}
+
+static bool is_column(const row_writer *writer, const char *name)
+{
+    const scene *world = &writer->asked->trial.world;
+    bool taken = list_has_word("method dt particle step t error", name);
+    for (size_t k = 0; k < state_size(world->shape); k++)
+        taken |= strcmp(world->state_names[k], name) == 0;
+    for (size_t k = 0; k < invariant_count(world); k++)
+        taken |= strcmp(invariant_name(world, k), name) == 0;
+    for (size_t k = 0; k < writer->varied_count; k++)
+        taken |= strcmp(writer->varied[k].name, name) == 0;
+    return taken;
+}
+
+static void find_varied_columns(row_writer *writer)
+{
+    enum { MOST_LABELS = 2 };
+    const request *asked = writer->asked;
+    const scene *world = &asked->trial.world;
+    for (size_t i = 0; i < asked->settings.count; i++) {
+        if (!is_varied_column(asked, i))
+            continue;
+        const model_setting *setting = world->model ? &world->model->settings[i] : NULL;
+        const char *name =
+            setting && setting->role == ROLE_START ? world->state_names[setting->place] : asked->settings.items[i].name;
+        while (is_column(writer, name))
+            name = text_of("%s0", name);
+        APPEND(writer->varied, writer->varied_count, ((varied_column){name, asked->settings.items[i].values}));
+    }
+    const bool has_few_rows = asked->options.final.use || world->conditions[EVENT_AT];
+    writer->labels = has_few_rows && writer->varied_count <= MOST_LABELS ? writer->varied_count : 0;
+}
+
+static table open_rows(FILE *out, table_format format, const row_writer *writer, numbers dts)
+{
+    const request *asked = writer->asked;
     enum { WIDEST = 14, NARROWEST = 10 };
     const scene *world = &asked->trial.world;
-    const bool several = world->count > 1;
+    const bool several = world->count > 1 && writer->labels == 0;
     const size_t places = state_size(world->shape);
     const size_t values = places + (world->model ? invariant_count(world) : 0);
     const int step_width = (int)fmax(4, log10(asked->trial.t_end / dts.items[dts.count - 1] + 1) + 1.01);
-    const int share = (PAGE_WIDTH - 19 - (several ? 9 : 0) - step_width) / (int)values - 1;
+    const int share = (PAGE_WIDTH - 19 - 9 * (several + (int)writer->labels) - step_width) / (int)values - 1;
     const int width = world->model ? (int)fmax(NARROWEST, fmin(WIDEST, share)) : share;
     const column first[] = {
         {"method", TEXT, COLUMN_HEADS, .width = 1},
         {"dt", 4, dts.count > 1 && format != FORMAT_TEXT ? 0 : COLUMN_OFF},
         {"particle", WHOLE, several ? 0 : COLUMN_DATA_ONLY, .width = 8},
-        {"step", WHOLE, .width = step_width},
-        {"t", 6, .width = 8},
     };
-    column *columns = memcpy(keep(COUNT_OF(first) + values + 1, sizeof(column)), first, sizeof first);
+    const size_t room = COUNT_OF(first) + values + 4 + 2 * writer->varied_count;
+    column *columns = memcpy(keep(room, sizeof(column)), first, sizeof first);
     size_t count = COUNT_OF(first);
+    for (const varied_column *each = writer->varied; each < writer->varied + writer->labels; each++)
+        columns[count++] =
+            (column){each->name, 6, COLUMN_PEOPLE_ONLY, .width = (int)fmax(8, (double)strlen(each->name))};
+    columns[count++] = (column){"step", WHOLE, .width = step_width};
+    columns[count++] = (column){"t", 6, .width = 8};
     for (size_t k = 0; k < values; k++) {
         const char *name =
             k < places ? world->state_names[column_place(world->shape, k)] : invariant_name(world, k - places);
@@ -105,19 +140,27 @@ static table open_rows(FILE *out, table_format format, const request *asked, num
     }
     columns[count++] =
         (column){"error", 3, asked->trial.truth.kind == REFERENCE_NONE ? COLUMN_DATA_ONLY : 0, .width = 9};
+    /* These come last, so that a script which counts the columns of a built-in problem finds the rest in place. */
+    if (!world->model && invariant_count(world) > 0)
+        columns[count++] = (column){invariant_name(world, 0), 7, COLUMN_DATA_ONLY};
+    for (size_t k = 0; k < writer->varied_count; k++)
+        columns[count++] = (column){writer->varied[k].name, 6, COLUMN_DATA_ONLY};
     return open_table(out, format, columns, count);
 }
 
 bool write_motion(FILE *out, table_format format, request *asked, numbers dts, uint64_t every)
 {
-    row_writer writer = {open_rows(out, format, asked, dts), asked, out == results && isatty(fileno(out)), NULL};
+    row_writer writer = {.asked = asked, .on_terminal = out == results && isatty(fileno(out))};
+    find_varied_columns(&writer);
+    writer.rows = open_rows(out, format, &writer, dts);
+    const observer printer = {write_rows, &writer, every, .last_only = asked->options.final.use != NULL, .warns = true};
     put_request(&writer.rows, asked);
     bool whole = true;
     for (size_t i = 0; i < asked->methods.count * dts.count; i++) {
         const sb_method *method = asked->methods.items[i / dts.count];
         const double dt = dts.items[i % dts.count];
         writer.heading = text_of("%s, dt = %.6g", method->name, dt);
-        const sb_status status = trace(asked, method, dt, (observer){write_rows, &writer, every});
+        const sb_status status = trace(asked, method, dt, printer);
         if (status != SB_SOLVE_FAILED && status != SB_ENDLESS_IMPACTS)
             require_run(asked, method, status);
         whole &= report_unfinished(method->name, &(measurement){.dt = dt, .status = status});
@@ -134,18 +177,16 @@ typedef struct energy_writer {
 static void write_energy_rows(void *self, const moment *now)
 {
     energy_writer *writer = self;
-    for (size_t first = 0; first < writer->world->count; first += group_size(writer->world)) {
-        put_text(&writer->rows, now->method->name);
-        put_number(&writer->rows, (double)first);
-        put_number(&writer->rows, now->t);
-        double found[MAX_INVARIANTS];
-        double wanted[MAX_INVARIANTS];
-        sb_scene_invariants(writer->world, first, now->t, now->states, found);
-        sb_scene_invariants(writer->world, first, now->t, now->truth, wanted);
-        for (size_t i = 0; i < invariant_count(writer->world); i++) {
-            put_state(&writer->rows, found[i]);
-            put_state(&writer->rows, wanted[i]);
-        }
+    put_text(&writer->rows, now->method->name);
+    put_number(&writer->rows, (double)now->first);
+    put_number(&writer->rows, now->t);
+    double found[MAX_INVARIANTS];
+    double wanted[MAX_INVARIANTS];
+    sb_scene_invariants(writer->world, now->first, now->t, now->states, found);
+    sb_scene_invariants(writer->world, now->first, now->t, now->truth, wanted);
+    for (size_t i = 0; i < invariant_count(writer->world); i++) {
+        put_state(&writer->rows, found[i]);
+        put_state(&writer->rows, wanted[i]);
     }
 }
 

@@ -10,13 +10,15 @@ typedef struct moment {
     uint64_t step;
     double t;
     const double *states, *truth; /* of every particle; without a reference, `truth` is NaN */
+    size_t first, count;          /* the particles that this is about; only their group's states are valid */
+    bool outlasts_truth;          /* the true motion has stopped, and these go on */
 } moment;
 
-/* NaN without a reference. */
+/* NaN without a reference. At a stop, it is the distance from the true one. */
 static inline double error_at(const request *asked, const moment *now, size_t particle)
 {
     const scene *world = &asked->trial.world;
-    return asked->trial.truth.kind == REFERENCE_NONE
+    return asked->trial.truth.kind == REFERENCE_NONE || now->outlasts_truth
                ? (double)NAN
                : state_distance(world->shape, state_in(world, now->states, particle),
                                 state_in(world, now->truth, particle));
@@ -26,9 +28,12 @@ typedef struct observer {
     void (*see)(void *self, const moment *now);
     void *self;
     uint64_t every; /* step 0 and the last are always seen */
+    bool last_only; /* sees only each particle's last moment */
+    bool warns;     /* of particles that never stop */
 } observer;
 
-/* Returns the method's failure, if it has one. The request's reference must be open. */
+/* Shows the observer the steps and the stops, or under --at only its events. Returns the method's failure, if it has
+ * one. The request's reference must be open. */
 sb_status trace(request *asked, const sb_method *method, double dt, observer watcher);
 
 /* A row for each method, dt, step and particle. Returns false, after saying why, if a method could not finish. */

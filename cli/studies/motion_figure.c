@@ -111,7 +111,7 @@ static void widen(void *self, const moment *now)
 {
     painter *brush = self;
     const scene *world = brush->world;
-    for (size_t i = 0; i < brush->particles; i++) {
+    for (size_t i = now->first; i < smaller(now->first + now->count, brush->particles); i++) {
         for (size_t k = 0; k < variable_count(world->shape); k++) {
             const size_t place = variable_place(world->shape, k);
             const double moved = state_in(world, now->states, i)[place] - start_state(world, i)[place];
@@ -127,10 +127,15 @@ static void survey(request *asked, painter *brush, double dt)
     const size_t variables = variable_count(brush->world->shape);
     brush->low = keep(variables, sizeof(double));
     brush->high = keep(variables, sizeof(double));
+    const bool is_section = brush->world->conditions[EVENT_AT] != NULL;
+    for (size_t k = 0; is_section && k < variables; k++) { /* the start need not lie on it */
+        brush->low[k] = HUGE_VAL;
+        brush->high[k] = -HUGE_VAL;
+    }
     if (asked->trial.truth.kind != REFERENCE_NONE)
         require_run(asked, NULL,
-                    trace(asked, &reference_method, asked->trial.t_end / 257, (observer){widen, brush, 1}));
-    else if (!brush->world->model)
+                    trace(asked, &reference_method, asked->trial.truth.duration / 257, (observer){widen, brush, 1}));
+    else if (!brush->world->model || is_section)
         (void)trace(asked, asked->methods.items[0], dt,
                     (observer){widen, brush, schedule_for(asked, dt).steps / 257 + 1});
     brush->extent = distance_over(variables, brush->low, brush->high);
@@ -156,12 +161,37 @@ static void choose_plane(painter *brush, motion_view view)
         brush->across = (quantity){OF_STATE, most + second - brush->up[0].index};
 }
 
+/* Of the first `count` variables but one, that which moves most. */
+static size_t widest(const painter *brush, size_t count, size_t but)
+{
+    size_t most = but == 0 ? 1 : 0;
+    for (size_t k = 0; k < count; k++)
+        if (k != but && brush->high[k] - brush->low[k] > brush->high[most] - brush->low[most])
+            most = k;
+    return most;
+}
+
+/* One variable is often the same all over a section. So this is the widest position and its velocity, or two variables.
+ */
+static void choose_section_plane(painter *brush)
+{
+    const size_t positions = position_count(brush->world->shape);
+    const size_t variables = variable_count(brush->world->shape);
+    const size_t across = widest(brush, positions > 0 ? positions : variables, SIZE_MAX);
+    brush->across = (quantity){OF_STATE, across};
+    brush->up[0] = (quantity){OF_STATE, positions > 0 ? positions + across : widest(brush, variables, across)};
+}
+
 static void choose_axes(const request *asked, painter *brush, motion_view view)
 {
     const scene *world = brush->world;
     brush->curves = 1;
     if (asked->options.axes.use) {
         read_axes(asked, &brush->across, brush->up);
+        return;
+    }
+    if (view == VIEW_PHASE && world->conditions[EVENT_AT]) {
+        choose_section_plane(brush);
         return;
     }
     if (view == VIEW_ERROR) {
@@ -187,7 +217,7 @@ static void paint(void *self, const moment *now)
 {
     painter *brush = self;
     const scene *world = brush->world;
-    for (size_t i = 0; i < brush->particles; i++) {
+    for (size_t i = now->first; i < smaller(now->first + now->count, brush->particles); i++) {
         const double size = state_distance(world->shape, state_in(world, now->truth, i), NULL);
         brush->blew_up |= error_at(brush->asked, now, i) > 100 * (brush->extent + size) ||
                           isinf(state_distance(world->shape, state_in(world, now->states, i), NULL));
@@ -224,14 +254,15 @@ static void paint_run(request *asked, figure *plot, painter *brush, const sb_met
                                             : text_of("%s: %s", own, label_of(brush->world, brush->up[curve]));
         /* One run can spend the colours on its curves. Several keep their methods' colours, and differ in dashes. */
         const int style = brush->curves > 1 && is_alone ? (int)curve : (int)method_index(method);
-        series *made = brush->lines[line] = add_series(plot, own, is_reference ? STYLE_REFERENCE : style, STROKE_LINE);
+        series *made = brush->lines[line] = add_series(plot, own, is_reference ? STYLE_REFERENCE : style,
+                                                       brush->world->conditions[EVENT_AT] ? STROKE_MARKS : STROKE_LINE);
         made->variant = (int)(named ? which * brush->particles + i : which);
         if (!is_alone && !is_reference)
             made->variant = made->variant * (int)brush->curves + (int)curve;
         made->keeps_peaks = brush->up[0].kind == OF_ERROR;
     }
     brush->blew_up = false;
-    const uint64_t every = schedule_for(asked, dts.items[which]).steps / MOST_SAMPLES + 1;
+    const uint64_t every = (uint64_t)(asked->trial.truth.duration / dts.items[which]) / MOST_SAMPLES + 1;
     const sb_status status = trace(asked, method, dts.items[which], (observer){paint, brush, every});
     bool any_error = brush->up[0].kind != OF_ERROR;
     for (size_t i = 0; i < brush->lines[0]->count; i++)
@@ -261,6 +292,8 @@ static const char *subject_of(const painter *brush, motion_view view, const char
     static const char *const titles[] = {"trajectory", "error against time", "energy against time", "phase portrait"};
     const bool is_cut =
         view == VIEW_TRAJECTORY && brush->curves == MOST_CURVES && variable_count(brush->world->shape) > MOST_CURVES;
+    if (brush->world->conditions[EVENT_AT])
+        return text_of("where %s turns true", shortened(brush->asked->options.conditions[EVENT_AT].text, 40));
     if (!brush->asked->options.axes.use && !brush->world->model)
         return titles[view];
     return text_of("%s against %s", is_cut ? text_of("the first %d variables", MOST_CURVES) : curves,
@@ -298,8 +331,8 @@ figure motion_figure(request *asked, numbers dts, motion_view view)
         mark_walls(&plot, &brush);
     if (brush.up[0].kind != OF_ERROR && brush.across.kind != OF_ERROR && brush.up[0].kind != OF_STEP &&
         brush.across.kind != OF_STEP && asked->trial.truth.kind != REFERENCE_NONE) {
-        double fine =
-            asked->trial.t_end / fmin(MOST_SAMPLES, fmax(REFERENCE_POINTS, asked->trial.t_end / dts.items[0]));
+        const double duration = asked->trial.truth.duration;
+        double fine = duration / fmin(MOST_SAMPLES, fmax(REFERENCE_POINTS, duration / dts.items[0]));
         paint_run(asked, &plot, &brush, &reference_method, (numbers){&fine, 1}, 0);
     }
     for (size_t i = 0; i < asked->methods.count * dts.count; i++)

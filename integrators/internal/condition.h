@@ -17,6 +17,9 @@ typedef struct condition {
     uint32_t parameters_used; /* a bit for each */
 } condition;
 
+/* What a run does at an event: end, or only tell of it. */
+typedef enum event_action { EVENT_STOP, EVENT_AT, EVENT_ACTIONS } event_action;
+
 /* A condition on a particle, in the names that sb_formula_create knows. Fails as that does. */
 SB_INTERNAL sb_status sb_condition_create(const char *text, const char *const names[], int name_count, condition **made,
                                           sb_formula_error *error);

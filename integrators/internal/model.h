@@ -2,7 +2,7 @@
  * describes the language. */
 #pragma once
 
-#include "integrators/internal/rules.h"
+#include "integrators/internal/condition.h"
 
 enum {
     MAX_MODEL_VARIABLES = 5000,
@@ -66,6 +66,17 @@ typedef struct model_error {
  * their sizes. Returns SB_INVALID, with `error` filled in, or SB_NO_MEMORY. */
 SB_INTERNAL sb_status sb_model_create(const char *text, const model_setting *settings, size_t setting_count,
                                       sb_model **made, model_error *error);
+
+/* Conditions are read with their model, since they may use its helpers and invariants, and settings that it does not.
+ */
+typedef struct model_conditions {
+    const char *text[EVENT_ACTIONS]; /* NULL for none */
+    condition *made[EVENT_ACTIONS];  /* the caller's to destroy, even after a failure */
+    sb_formula_error error;          /* has a message if one of them is at fault; `axis` says which */
+} model_conditions;
+
+SB_INTERNAL sb_status sb_model_create_with(const char *text, const model_setting *settings, size_t setting_count,
+                                           model_conditions *conditions, sb_model **made, model_error *error);
 
 /* Accepts NULL. */
 SB_INTERNAL void sb_model_destroy(sb_model *system);

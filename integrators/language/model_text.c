@@ -3,6 +3,7 @@
 
 #include "integrators/graph/operations.h"
 #include "integrators/graph/rates.h"
+#include "integrators/language/condition_text.h"
 #include "integrators/language/force_text.h"
 #include "integrators/language/model_lines.h"
 
@@ -15,6 +16,7 @@ typedef struct reader {
     scope settings;  /* gives the setting that takes effect */
     char *free_text; /* the unused part of the model's `names` */
     int *results;    /* room for a state and a force */
+    model_conditions *conditions;
     mistake found;
     const model_setting *culprit; /* of the model's own */
 } reader;
@@ -108,13 +110,20 @@ static void find_role(reader *r, size_t index)
     sb_bind(&r->settings, name, (int)index);
 }
 
+static void mark_settings_read(reader *r, span formula)
+{
+    for (span name; sb_take_name(&formula, &name);)
+        if (sb_look_up(&r->settings, name) >= 0)
+            r->made->settings[sb_look_up(&r->settings, name)].is_read = true;
+}
+
 static void bind_parameters(reader *r)
 {
     sb_model *made = r->made;
     for (const model_line *line = r->lines.items; line < r->lines.items + r->lines.count; line++)
-        for (span rest = line->formula, name; sb_take_name(&rest, &name);)
-            if (sb_look_up(&r->settings, name) >= 0)
-                made->settings[sb_look_up(&r->settings, name)].is_read = true;
+        mark_settings_read(r, line->formula);
+    for (int i = 0; i < EVENT_ACTIONS; i++)
+        mark_settings_read(r, span_of(r->conditions->text[i] ? r->conditions->text[i] : ""));
     int slots = 0;
     for (int varies = 1; varies >= 0; varies--) {
         for (model_setting *each = made->settings; each < made->settings + made->setting_count; each++) {
@@ -209,6 +218,24 @@ static sb_status finish_exact(reader *r)
     return sb_graph_finish(&r->g, r->results, (int)(positions + 2 * variables), &r->made->exact);
 }
 
+static sb_status read_conditions(reader *r)
+{
+    for (const model_line *line = r->lines.items; line < r->lines.items + r->lines.count; line++)
+        if (line->kind == LINE_INVARIANT && sb_look_up(&r->names, line->name) < 0)
+            sb_bind(&r->names, line->name, line->value);
+    sb_status status = SB_OK;
+    for (int i = 0; i < EVENT_ACTIONS && status == SB_OK; i++) {
+        const char *text = r->conditions->text[i];
+        mistake found = {0};
+        if (text)
+            status = sb_read_condition(&r->names, r->lines.shape, span_of(text), &r->conditions->made[i], &found);
+        if (found.message)
+            r->conditions->error =
+                (sb_formula_error){found.message, i, (size_t)(found.word.start - text), found.word.length};
+    }
+    return status;
+}
+
 static bool allocate(reader *r, const model_setting *settings)
 {
     sb_model *made = r->made;
@@ -245,6 +272,8 @@ static sb_status read_model(reader *r, const model_setting *settings)
         status = finish_invariants(r);
     if (status == SB_OK)
         status = finish_exact(r);
+    if (status == SB_OK && !r->found.message)
+        status = read_conditions(r);
     if (status == SB_OK && !(r->made->node_values = calloc((size_t)r->g.count + 1, sizeof(double))))
         status = SB_NO_MEMORY;
     return r->found.message ? SB_INVALID : status;
@@ -270,7 +299,13 @@ static model_error describe_mistake(const reader *r, const model_setting *settin
 sb_status sb_model_create(const char *text, const model_setting *settings, size_t setting_count, sb_model **made,
                           model_error *error)
 {
-    reader r = {.made = calloc(1, sizeof(sb_model))};
+    return sb_model_create_with(text, settings, setting_count, &(model_conditions){0}, made, error);
+}
+
+sb_status sb_model_create_with(const char *text, const model_setting *settings, size_t setting_count,
+                               model_conditions *conditions, sb_model **made, model_error *error)
+{
+    reader r = {.made = calloc(1, sizeof(sb_model)), .conditions = conditions};
     *made = NULL;
     if (!r.made)
         return SB_NO_MEMORY;
