@@ -78,13 +78,20 @@ Test(method_files, start_runs_after_an_impact)
     EXPECT_NEAR(number(run, "last", "x"), -1, 1e-9);
 }
 
-/* Semi-implicit Euler, whose limit on a spring is 2, with a queue of 32 positions that it never reads. */
-Test(method_files, it_may_carry_32_vectors)
+/* Semi-implicit Euler, with a queue of old positions that it never reads. */
+static void write_queue(int length)
 {
-    SUCCEED("{ echo '[start]'; for i in $(seq 32); do echo \"k$i = x\"; done; echo '[step]';"
-            "for i in $(seq 32 -1 2); do echo \"k$i = k$((i - 1))\"; done;"
-            "printf 'k1 = x\\nv = v + h*f(t, x, v)\\nx = x + h*v\\n'; } >m.ini");
+    SUCCEED("{ echo '[start]'; for i in $(seq %d); do echo \"k$i = x\"; done; echo '[step]';"
+            "for i in $(seq %d -1 2); do echo \"k$i = k$((i - 1))\"; done;"
+            "printf 'k1 = x\\nv = v + h*f(t, x, v)\\nx = x + h*v\\n'; } >m.ini",
+            length, length);
+}
+
+Test(method_files, it_may_carry_more_arrays_than_a_plug_in)
+{
+    write_queue(5);
     EXPECT_NEAR(number(SUCCEED("stepbench stability --method m.ini --format csv"), "first", "max_stable_dt"), 2, 1e-6);
+    write_queue(32);
     SUCCEED("stepbench run billiards --method m.ini --format csv | cut -d, -f2- >mine &&"
             "stepbench run billiards --method semi-implicit-euler --format csv | cut -d, -f2- | cmp - mine");
     expect_refusal(shell("sed -i '1a one_more = x' m.ini && stepbench run --method m.ini"), 2, "limit of 32");
