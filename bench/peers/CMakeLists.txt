@@ -1,7 +1,7 @@
 enable_language(CXX)
 find_path(ODEINT_INCLUDE_DIR boost/numeric/odeint.hpp REQUIRED)
 
-add_executable(stepbench-peers main.c own.c peer_race.c)
+add_executable(stepbench-peers lorenz.c main.c own.c peer_race.c)
 sb_configure_target(stepbench-peers)
 set_target_properties(stepbench-peers PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stepbench_BINARY_DIR}")
 target_link_libraries(stepbench-peers PRIVATE stepbench_bench)
@@ -14,7 +14,7 @@ endif()
 set(flags_loose -ffast-math)
 foreach(flavour exact loose)
     set(target stepbench_peers_${flavour})
-    add_library(${target} OBJECT gsl.c odeint.cpp plain_loop.c)
+    add_library(${target} OBJECT gsl.c lorenz_odeint.cpp odeint.cpp plain_loop.c)
     target_compile_features(${target} PRIVATE cxx_std_17)
     target_compile_definitions(${target} PRIVATE FLAVOUR=${flavour})
     target_compile_options(${target} PRIVATE ${best_flags} ${flags_${flavour}} -Wall -Wextra

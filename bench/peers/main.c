@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "bench/internal/machine.h"
+#include "bench/peers/lorenz.h"
 #include "bench/peers/own.h"
 
 typedef struct floor_rule {
@@ -66,6 +67,8 @@ int main(void)
         passed &= compare(&problems[i], 4000, small_floors, sizeof small_floors / sizeof *small_floors);
         passed &= compare(&problems[i], 1000000, &large_floor, 1);
     }
+    putchar('\n');
+    passed &= race_lorenz();
     putchar('\n');
     return race_own_variants(&problems[0], &problems[1], &problems[2]) && passed ? 0 : 1;
 }

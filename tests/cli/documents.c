@@ -15,7 +15,8 @@ static void run_commands(const char *extract, int at_least)
 
 Test(documents, every_example_opens_with_a_question_and_runs)
 {
-    run_commands("for file in examples/*.ini examples/methods/*.ini; do head -n 2 $file | grep -q '?' && grep -q "
+    run_commands("for file in examples/*.ini examples/methods/*.ini examples/models/*.ini; do head -n 2 $file | grep "
+                 "-q '?' && grep -q "
                  "\"stepbench.* $file\" $file || exit;"
                  "sed -n 's/^# *\\(stepbench \\)/\\1/p' $file; done",
                  14);
