@@ -1,5 +1,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/problems/callbacks.c$")
 
 set(objects stepbench_analysis_objects)
 add_library(${objects} OBJECT ${sources})
@@ -7,7 +6,4 @@ sb_configure_target(${objects})
 target_compile_definitions(${objects} PRIVATE _DEFAULT_SOURCE HAVE_INLINE)
 target_include_directories(${objects} PRIVATE include ../integrators/include)
 target_link_libraries(${objects} PRIVATE GSL::gsl)
-foreach(bits 64 32)
-    sb_add_variant(${objects} analysis/problems/callbacks.c sb_callbacks_f${bits} scalar ${bits} strict)
-endforeach()
 sb_add_library(analysis OBJECTS ${objects} USES integrators PRIVATE GSL::gsl m ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@ set(objects stepbench_integrators_objects)
 add_library(${objects} OBJECT base.c particles.c ${SB_COMPILER_SOURCES}
     events/event_watch.c events/gap_meter.c events/search.c
     export/functions.c export/statements.c
+    n_body/n_body.c
     runtime/compile.c runtime/interpreter.c runtime/isa.c runtime/kernel_table.c
     stepping/advance.c stepping/checks.c stepping/explicit.c stepping/force_object.c stepping/foreign.c stepping/methods.c
     stepping/stepper.c
@@ -29,6 +30,20 @@ foreach(bits 64 32)
     endforeach()
 endforeach()
 sb_add_list(${objects} sb_isa_codes isa_code integrators/runtime/isa.h ${isa_codes})
+
+foreach(bits 64 32)
+    foreach(isa IN LISTS SB_ISAS)
+        foreach(math strict fast)
+            if(math STREQUAL "strict" OR isa IN_LIST SB_FAST_ISAS)
+                set(symbol sb_all_pairs_${isa}_f${bits}_${math})
+                sb_add_variant(${objects} integrators/n_body/all_pairs.c ${symbol} ${isa} ${bits} ${math}
+                    OPTIONS ${SB_NO_VECTORISER})
+                list(APPEND all_pairs_codes ${symbol})
+            endif()
+        endforeach()
+    endforeach()
+endforeach()
+sb_add_list(${objects} sb_all_pairs_codes all_pairs_code integrators/n_body/all_pairs.h ${all_pairs_codes})
 
 set(libraries m)
 if(SB_HAS_OPENMP)

@@ -12,9 +12,6 @@ list(TRANSFORM analysis PREPEND ../analysis/)
 
 add_executable(engine engine/methods.c engine/race.c engine/trace.c ${analysis})
 sb_configure_target(engine)
-foreach(bits 64 32)
-    sb_add_variant(engine analysis/problems/callbacks.c sb_callbacks_f${bits} scalar ${bits} strict)
-endforeach()
 
 # Objects, because the host's archiver cannot index WebAssembly.
 target_sources(engine PRIVATE $<TARGET_OBJECTS:stepbench_integrators_objects>)

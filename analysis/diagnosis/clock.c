@@ -7,7 +7,7 @@ bool sb_force_reads_clock(const scene *world)
     const problem *kind = world->problem;
     if (world->formula && world->formula->uses_time)
         return true;
-    return kind->opens || kind->own_names || (kind == &sb_spring_problem && world->particles->value[SB_F] != 0);
+    return kind->opens || is_from_plugin(kind) || (kind == &sb_spring_problem && world->particles->value[SB_F] != 0);
 }
 
 bool sb_force_jumps_in_time(const scene *world)

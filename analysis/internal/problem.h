@@ -21,7 +21,7 @@ typedef struct problem {
     /* The names that it takes besides the start state and the walls, separated by spaces. */
     const char *parameters;
     problem_default defaults[MAX_DEFAULTS];
-    /* For a plug-in's force: the names of its parameters in order, up to a NULL. Their defaults are in `force`. */
+    /* For n-body and a plug-in's force: the names of its parameters in order, up to a NULL. Their defaults are in `force`. */
     const char *const *own_names;
     bool takes_formulas;
 
@@ -34,14 +34,30 @@ typedef struct problem {
 
     /* All optional. `complete` derives the rest of the setup of particle `index`, or says why it cannot. */
     const char *(*complete)(setup *particle, size_t index);
-    /* Per unit mass, of one particle or of all the bodies. */
+    /* Per unit mass, of one particle. */
     double (*potential)(const struct problem *self, const double *parameters, const sb_state *states);
     const struct closed_form *closed_form;
+
+    /* For bodies that act on each other. */
+    size_t cluster_size; /* how many there are if nothing is varied, and SLOT_BODIES is not given; or 0 */
+    const char *(*check)(const setup *bodies, size_t count); /* says what is wrong with them together, or NULL */
+    double (*total_energy)(const setup *bodies, size_t count, const sb_state *states);
 } problem;
+
+/* Nothing is then known of its force. */
+static inline bool is_from_plugin(const problem *kind)
+{
+    return kind->own_names && kind->force.kind == SB_FORCE_CALLBACK;
+}
+
+static inline bool has_energy(const problem *kind)
+{
+    return kind->potential || kind->total_energy;
+}
 
 extern const problem sb_drop_problem, sb_cannon_problem, sb_drag_problem, sb_golf_problem, sb_spring_problem,
     sb_orbit_problem, sb_skydiver_problem, sb_bounce_problem, sb_billiards_problem, sb_pendulum_problem,
-    sb_cyclotron_problem, sb_arenstorf_problem, sb_figure_eight_problem, sb_custom_problem;
+    sb_cyclotron_problem, sb_arenstorf_problem, sb_figure_eight_problem, sb_custom_problem, sb_n_body_problem;
 
 /* Stands for any model. It is not in the catalogue, because a scenario file brings the equations. */
 extern const problem sb_model_problem;

@@ -7,7 +7,7 @@
 #include "analysis/internal/state.h"
 #include "integrators/internal/model.h"
 
-enum { MAX_SCENE_PARTICLES = 100000 };
+enum { MAX_SCENE_PARTICLES = 100000, MAX_BODIES = 20000 };
 
 /* The names that a formula has besides the state, and that no parameter may take. */
 #define RESERVED_NAMES "t r speed pi"
@@ -34,6 +34,7 @@ typedef struct scene {
     slot_names names;
     setup *particles;
     size_t count;
+    bool is_cluster; /* its bodies come from a seed, and its first n are the cluster of n */
     slot_set varied; /* the slots that differ among the particles */
     slot_set unused; /* the user's parameters that no formula reads */
     sb_formula *formula;
@@ -108,14 +109,15 @@ static inline size_t walled_axes(const scene *world)
     return smaller(3, position_count(world->shape));
 }
 
-/* Kinetic plus potential, per unit mass, of the group that starts at particle `first`; NaN if there is no potential. */
+/* Kinetic plus potential, of the group that starts at particle `first`; NaN if the problem has none. It is per unit
+ * mass, unless the bodies have masses. */
 double sb_scene_energy(const scene *world, size_t first, const sb_state *states);
 
 /* An invariant is a quantity that the true motion should keep: a model's own, or the energy of a problem with a
  * potential. */
 static inline size_t invariant_count(const scene *world)
 {
-    return world->model ? (size_t)world->model->invariants.result_count : world->problem->potential != NULL;
+    return world->model ? (size_t)world->model->invariants.result_count : has_energy(world->problem);
 }
 
 static inline const char *invariant_name(const scene *world, size_t index)

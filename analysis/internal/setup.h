@@ -10,6 +10,7 @@ enum {
     SLOT_C_OPEN = SB_MU + 1,
     SLOT_T_OPEN,
     SLOT_BZ,
+    SLOT_BODIES = SB_BODY_SOFTENING + 1, /* of n-body: the size of its cluster, or 0 if its bodies are listed */
 
     SLOT_X = SB_MAX_PARAMETERS,
     SLOT_Y,

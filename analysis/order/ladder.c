@@ -21,7 +21,10 @@ static sb_status run_method(const tested_integrator *self, double dt, measuremen
 
 tested_integrator sb_method_integrator(reference *truth, const sb_stepping *how)
 {
-    const uint64_t affordable = (uint64_t)MOST_STEPS * 4 / truth->world->count;
+    /* Among many bodies a step costs in proportion to the pairs, of which about eight take as long as a particle. */
+    const size_t count = truth->world->count;
+    const size_t pairs = count * group_size(truth->world);
+    const uint64_t affordable = (uint64_t)MOST_STEPS * 4 / (pairs / 8 > count ? pairs / 8 : count);
     const uint64_t most_steps = smaller(MOST_STEPS, affordable < TRUSTED_STEPS ? TRUSTED_STEPS : affordable);
     return (tested_integrator){.run = run_method, .truth = truth, .how = *how, .most_steps = most_steps};
 }

@@ -2,7 +2,6 @@
 #include "analysis/internal/closed_form.h"
 #include "analysis/internal/problem.h"
 #include "analysis/internal/vectors.h"
-#include "analysis/problems/callbacks.h"
 
 static const char *start_at_periapsis(setup *particle, size_t index)
 {
@@ -49,45 +48,4 @@ const problem sb_arenstorf_problem = {
     .defaults = {{"mu", 0.012277471}, {"x", 0.994}, {"vy", -2.00158510637908252240537862224}},
     .force = {.kind = SB_FORCE_FORMULA},
     .force_name = "arenstorf",
-};
-
-enum { EIGHT_BODIES = 3 };
-
-static void n_body_force(const sb_force_batch *batch)
-{
-    callbacks_for(batch)->n_body(batch);
-}
-
-static const char *start_on_the_eight(setup *particle, size_t index)
-{
-    const double place[EIGHT_BODIES] = {1, -1, 0};
-    const double velocity_share[EIGHT_BODIES] = {-0.5, -0.5, 1};
-    derive(particle, SLOT_X, place[index] * 0.97000436);
-    derive(particle, SLOT_Y, place[index] * -0.24308753 + 0.0);
-    derive(particle, SLOT_VX, velocity_share[index] * -0.93240737);
-    derive(particle, SLOT_VY, velocity_share[index] * -0.86473146);
-    return NULL;
-}
-
-static double mutual_energy(const problem *self, const double *parameters, const sb_state *states)
-{
-    (void)self, (void)parameters;
-    double energy = 0;
-    for (int i = 0; i < EIGHT_BODIES; i++)
-        for (int j = 0; j < i; j++)
-            energy -= 1 / distance(states[i].x, states[j].x);
-    return energy;
-}
-
-const problem sb_figure_eight_problem = {
-    .name = "figure-eight",
-    .summary = "three bodies that chase each other along an 8",
-    .acceleration = "the attraction of three unit masses, with G = 1",
-    .start = "on Chenciner and Montgomery's orbit",
-    .reference = "GSL",
-    .t_end = 6.32591398,
-    .force = {CALLBACK_FORCE(n_body_force), .ignores_velocity = true, .coupled = true},
-    .bodies = EIGHT_BODIES,
-    .complete = start_on_the_eight,
-    .potential = mutual_energy,
 };

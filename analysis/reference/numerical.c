@@ -112,7 +112,7 @@ static sb_status bind(numerical *solver, size_t group)
     }
     sb_stepper_destroy(solver->stepper);
     solver->stepper = NULL;
-    const sb_stepping how = {.method = &solver->method, .isa = SB_ISA_SCALAR};
+    const sb_stepping how = {.method = &solver->method, .isa = solver->size > 1 ? SB_ISA_AUTO : SB_ISA_SCALAR};
     sb_stepper_def def = sb_stepper_def_for(world, group, &how);
     if (solver->size > 1) {
         free(solver->parameters);

@@ -79,7 +79,7 @@ static sb_status compare_group(reference *truth, numerical *other, size_t group,
         }
         if (seen->apart <= allowance(seen))
             truth->failure.t = t;
-        if (seen->knots > MANY_KNOTS && seen->apart > 1000 * allowance(seen))
+        if (seen->knots * size * size > MANY_KNOTS && seen->apart > 1000 * allowance(seen))
             break; /* chaos: the rest could not mend it */
     }
     return SB_OK;
@@ -135,7 +135,7 @@ static sb_status start_gsl(reference *truth)
     sb_status status = run_and_check(truth, FEW_STEPS, &found);
 
     const bool steps_are_short = found.knots / world->count > (uint64_t)8 * MANY_STEPS;
-    if (status == SB_OK && !steps_are_short && (world->formula || world->problem->own_names)) {
+    if (status == SB_OK && !steps_are_short && (world->formula || is_from_plugin(world->problem))) {
         const int steps = (int)fmax(4 * FEW_STEPS, fmin(MANY_STEPS, SCOUTING_STEPS_IN_ALL / (double)world->count));
         agreement scouted = {.close = found.close};
         status = cross_check(truth, ROUGH_TOLERANCE, steps - 3, &scouted);

@@ -73,6 +73,22 @@ static sb_status choose(const scene_def *def, scene *made, choices *chosen, scen
     return settle_rivals(chosen, error);
 }
 
+/* `list` is one of the assignments that vary, or NULL. */
+static sb_status count_bodies(scene *made, const assignment *list, const assignment *size, scene_error *error)
+{
+    if (list && size)
+        return sb_refuse_setting(error, size, "bodies is the size of the seeded cluster, but varying '%.60s' lists the bodies instead",
+                      list->name);
+    const double count = list ? (double)list->count : size ? size->values[0] : (double)made->problem->cluster_size;
+    if (count > MAX_BODIES)
+        return sb_refuse_setting(error, list ? list : size, "%.6g bodies are past the limit of %d", count, MAX_BODIES);
+    if (!(count >= 1 && count == floor(count)))
+        return sb_refuse_setting(error, size, "bodies=%g is not a whole number from 1 up", count);
+    made->count = (size_t)count;
+    made->is_cluster = !list;
+    return SB_OK;
+}
+
 static sb_status count_particles(scene *made, const choices *chosen, scene_error *error)
 {
     const size_t bodies = made->problem->bodies;
@@ -94,7 +110,7 @@ static sb_status count_particles(scene *made, const choices *chosen, scene_error
         first = list;
     }
     made->count = bodies ? bodies : first ? first->count : 1;
-    return SB_OK;
+    return made->problem->cluster_size ? count_bodies(made, first, chosen->of[SLOT_BODIES], error) : SB_OK;
 }
 
 sb_status sb_check_walls(const scene *made, size_t index, const choices *chosen, scene_error *error)
@@ -140,6 +156,8 @@ static sb_status set_up(scene *made, size_t index, const choices *chosen, scene_
                                      "friction=%g must be above 0: it is the share of speed kept", kept);
         particle->value[SB_C] = 0.0 - log(kept);
     }
+    if (made->is_cluster)
+        particle->value[SLOT_BODIES] = (double)made->count;
     const char *fault = made->problem->complete ? made->problem->complete(particle, index) : NULL;
     if (fault)
         return sb_refuse_setting(error, NULL, "%s", fault);
@@ -209,6 +227,9 @@ sb_status sb_scene_create(const scene_def *def, scene *made, scene_error *error)
         made->particles[i] = defaults;
         status = set_up(made, i, &chosen, error);
     }
+    const char *fault = status == SB_OK && def->problem->check ? def->problem->check(made->particles, made->count) : NULL;
+    if (fault)
+        status = sb_refuse_setting(error, NULL, "%s", fault);
     if (status == SB_OK)
         status = compile_formulas(def, made, error);
     if (status == SB_OK)
@@ -259,12 +280,12 @@ bool sb_scene_depends_on_velocity(const scene *world)
 
 double sb_scene_energy(const scene *world, size_t first, const sb_state *states)
 {
-    if (!world->problem->potential)
+    const problem *kind = world->problem;
+    if (kind->total_energy)
+        return kind->total_energy(world->particles, world->count, states);
+    if (!kind->potential)
         return (double)NAN;
-    double energy = world->problem->potential(world->problem, world->particles[first].value, states + first);
-    for (size_t i = first; i < first + group_size(world); i++)
-        energy += dot(states[i].v, states[i].v) / 2;
-    return energy;
+    return kind->potential(kind, world->particles[first].value, &states[first]) + dot(states[first].v, states[first].v) / 2;
 }
 
 void sb_scene_invariants(const scene *world, size_t first, double t, const double *states,

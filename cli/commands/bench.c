@@ -1,7 +1,9 @@
 #include "bench/internal/sampler.h"
+#include "cli/base/memory.h"
 #include "cli/commands/commands.h"
 #include "cli/input/arguments.h"
 #include "cli/input/method_list.h"
+#include "cli/input/scene_input.h"
 #include "cli/studies/cost.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/kernels.h"
@@ -38,12 +40,38 @@ static size_t take_place(size_t *rest, size_t count)
     return place;
 }
 
+/* The first n bodies of a cluster are the cluster of n, so the largest one serves all the counts. */
+static void grow_cluster(request *asked)
+{
+    scene *world = &asked->trial.world;
+    options grown = asked->options;
+    double most = 0;
+    for (size_t i = 0; i < grown.particles.values.count; i++)
+        most = fmax(most, grown.particles.values.items[i]);
+    given *use = keep(1, sizeof *use);
+    *use = (given){.name = "particles", .text = text_of("bodies=%.0f", most)};
+    read_assignments(use, false, &grown.set);
+    const problem *kind = world->problem;
+    sb_scene_destroy(world);
+    read_scene(kind, &grown, world);
+}
+
+static bool sizes_cluster(const request *asked)
+{
+    return asked->trial.world.is_cluster && asked->options.particles.use;
+}
+
+static numbers timed_counts(const request *asked)
+{
+    return sizes_cluster(asked) ? asked->options.particles.values : particle_counts(asked);
+}
+
 /* Every combination of the lists, but for those that cannot run. */
 static sb_benchmark *sweep(const request *asked)
 {
     const options *all = &asked->options;
     const numbers threads = all->threads.values;
-    const numbers counts = particle_counts(asked);
+    const numbers counts = timed_counts(asked);
     const size_t combinations = asked->methods.count * counts.count * all->precision.count * all->isa.count *
                                 all->math.count * threads.count * all->layout.count * all->mode.count;
     if (combinations > MAX_CANDIDATES)
@@ -70,6 +98,7 @@ static sb_benchmark *sweep(const request *asked)
         if (status != SB_UNSUPPORTED) {
             require_run(asked, entry.how.method, status);
             runnable->items[runnable->count - 1].layout = entry.layout;
+            runnable->items[runnable->count - 1].particles = entry.particles;
         } else if (passed_over != entry.how.method) {
             passed_over = entry.how.method;
             note("rows of %s are left out: %s", entry.how.method->name, why_unsupported(&entry));
@@ -237,6 +266,8 @@ static exit_status bench(const options *command_line)
     const sb_method *against = all->against.use ? named_method(all->against.use, all->against.text) : NULL;
     if (against)
         include_method(&asked->methods, against, all->against.use);
+    if (sizes_cluster(asked))
+        grow_cluster(asked);
     sb_benchmark *timed = sweep(asked);
     const bool plots = wants_plot(all);
 
@@ -252,7 +283,7 @@ static exit_status bench(const options *command_line)
         whole &= timed->items[i].status == SB_OK;
     if (plots && whole) {
         figure plot = (all->roofline.use                  ? roofline_figure
-                       : particle_counts(asked).count > 1 ? scaling_figure
+                       : timed_counts(asked).count > 1 ? scaling_figure
                                                           : cost_figure)(asked, timed);
         save_plot(all, &plot);
     }

@@ -100,7 +100,8 @@ static void warn(const request *asked, const sb_benchmark *all)
         note("warning: this build is unoptimised or sanitized, so its timings say nothing about the methods");
     if (threads > here.cores)
         note("warning: %d threads on %d cores take turns, so the timings show the scheduler", threads, here.cores);
-    if (asked->trial.world.problem->force.coupled && asked->options.particles.use)
+    if (asked->trial.world.problem->force.coupled && asked->options.particles.use &&
+        (double)all->items->particles != asked->options.particles.values.items[0])
         note("warning: the bodies of %s act on each other, so it is timed with its own %zu", asked->label,
              asked->trial.world.count);
     if (walls_vary(&asked->trial.world))

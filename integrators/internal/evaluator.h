@@ -11,6 +11,8 @@ typedef struct evaluator {
     bool coupled; /* every job must hold all the particles */
     bool ignores_velocity;
     uint64_t evaluations; /* so far, summed over the particles */
+    bool uses_simd;       /* whatever the method does */
+    int threads, team;    /* how many a coupled force may start itself, and how many it last had; 0 for none */
 } evaluator;
 
 /* A force with a graph has both. */

@@ -1,6 +1,7 @@
 #include "integrators/stepping/force_object.h"
 
 #include "integrators/internal/arrays.h"
+#include "integrators/n_body/n_body.h"
 #include "integrators/runtime/built_in.h"
 #include "integrators/runtime/interpreter.h"
 
@@ -13,6 +14,8 @@ typedef struct force_object {
     const kernel_table *kernels; /* may be NULL */
     void *padding;
     interpreter terms[FORCE_TERMS];
+
+    const all_pairs_code *all_pairs; /* for SB_FORCE_N_BODY */
 } force_object;
 
 static const sb_formula *built_in_named(const char *name)
@@ -43,6 +46,8 @@ const sb_formula *sb_formula_of(const sb_force *force)
 
 bool sb_force_is_valid(const sb_force *force)
 {
+    if (force->kind == SB_FORCE_N_BODY)
+        return !force->each[SB_BODY_G] && !force->each[SB_BODY_SOFTENING];
     return force->kind == SB_FORCE_CALLBACK ? force->accelerate != NULL : sb_formula_of(force) != NULL;
 }
 
@@ -53,6 +58,8 @@ bool sb_force_has_precision(const sb_force *force, sb_precision precision)
 
 uint32_t sb_parameters_read(const sb_force *force)
 {
+    if (force->kind == SB_FORCE_N_BODY)
+        return 1U << SB_BODY_MASS | 1U << SB_BODY_G | 1U << SB_BODY_SOFTENING;
     const sb_formula *formula = sb_formula_of(force);
     return formula ? formula->parameters_used : 0;
 }
@@ -60,8 +67,16 @@ uint32_t sb_parameters_read(const sb_force *force)
 evaluator sb_describe_force(const sb_force *force, sb_precision precision)
 {
     const sb_formula *formula = sb_formula_of(force);
-    return formula ? (evaluator){force, formula->shape, precision, false, !formula->uses_velocity, 0}
-                   : (evaluator){force, {3, 3}, precision, force->coupled, force->ignores_velocity, 0};
+    evaluator facts = {.force = force, .shape = formula ? formula->shape : (state_shape){3, 3}, .precision = precision};
+    if (formula) {
+        facts.ignores_velocity = !formula->uses_velocity;
+    } else if (force->kind == SB_FORCE_N_BODY) {
+        facts.coupled = facts.ignores_velocity = facts.uses_simd = true;
+    } else {
+        facts.coupled = force->coupled;
+        facts.ignores_velocity = force->ignores_velocity;
+    }
+    return facts;
 }
 
 static void evaluate_graph(force_object *self, force_term term, const sb_job *job)
@@ -108,6 +123,11 @@ static void evaluate_callback(force_object *self, force_term term, const sb_job 
         call_back(&self->facts, term, job, i, 1, real_get(job->t_each, self->facts.precision, i));
 }
 
+static void evaluate_n_body(force_object *self, force_term term, const sb_job *job)
+{
+    sb_evaluate_n_body(&self->facts, self->all_pairs, term, job);
+}
+
 void sb_evaluate(evaluator *self, force_term term, const sb_job *job)
 {
     force_object *object = (force_object *)self;
@@ -131,6 +151,10 @@ static evaluator *create(const sb_force *force, sb_precision precision, sb_isa i
         return NULL;
     made->facts = sb_describe_force(force, precision);
     made->evaluate = formula ? evaluate_graph : evaluate_callback;
+    if (force->kind == SB_FORCE_N_BODY) {
+        made->evaluate = evaluate_n_body;
+        made->all_pairs = sb_find_all_pairs(isa, precision, kernels ? kernels->recipe.math : SB_MATH_STRICT);
+    }
     made->formula = formula;
     made->kernels = kernels;
     made->padding = kernels ? (char *)made + round_up(sizeof *made, CACHE_LINE) : NULL;

@@ -65,6 +65,8 @@ static sb_status equip_workers(sb_stepper *stepper, int wanted)
     sb_status status = stepper->workers ? SB_OK : SB_NO_MEMORY;
     for (int i = 0; i < stepper->threads && status == SB_OK; i++)
         status = sb_equip_worker(stepper, &stepper->workers[i]);
+    if (status == SB_OK && coupled)
+        stepper->workers->force->threads = wanted;
     return status;
 }
 
@@ -179,10 +181,12 @@ void *sb_stepper_carried(sb_stepper *stepper, int index)
 
 sb_stepper_report sb_stepper_get_report(const sb_stepper *stepper)
 {
+    const evaluator *force = stepper->workers->force;
+    const int team = stepper->team ? stepper->team : force->team;
     sb_stepper_report report = {
-        .isa = stepper->workers->method->uses_simd ? stepper->kernels.recipe.isa : SB_ISA_SCALAR,
+        .isa = stepper->workers->method->uses_simd || force->uses_simd ? stepper->kernels.recipe.isa : SB_ISA_SCALAR,
         .fused = has_kernel(&stepper->kernels, TASK_STEP),
-        .threads = stepper->team ? stepper->team : stepper->threads,
+        .threads = team ? team : stepper->threads,
     };
     for (const worker *one = stepper->workers; one < stepper->workers + stepper->threads; one++) {
         report.evaluations += one->force->evaluations;

@@ -13,11 +13,14 @@ typedef enum sb_force_kind {
     SB_FORCE_SPRING,         /* -k x - c v + (f cos(omega t), 0, 0) */
     SB_FORCE_CENTRAL,        /* -mu x / |x|^3 */
     SB_FORCE_FORMULA,        /* `formula`: see formula.h */
-    SB_FORCE_CALLBACK        /* `accelerate` */
+    SB_FORCE_CALLBACK,       /* `accelerate` */
+    SB_FORCE_N_BODY          /* G times the sum of m d / (|d|^2 + softening^2)^1.5, where d leads to each other body */
 } sb_force_kind;
 
 /* Where the built-in forces find their parameters. Formulas and callbacks number theirs as they like. */
 enum { SB_GX, SB_GY, SB_GZ, SB_WX, SB_WY, SB_WZ, SB_C, SB_K, SB_F, SB_OMEGA, SB_MU };
+/* Where SB_FORCE_N_BODY finds its own. Only the mass may have an array in `each`. The force is always coupled. */
+enum { SB_BODY_MASS, SB_BODY_G, SB_BODY_SOFTENING };
 enum { SB_MAX_PARAMETERS = 32 };
 
 typedef struct sb_force sb_force;
