@@ -21,7 +21,8 @@ typedef struct problem {
     /* The names that it takes besides the start state and the walls, separated by spaces. */
     const char *parameters;
     problem_default defaults[MAX_DEFAULTS];
-    /* For n-body and a plug-in's force: the names of its parameters in order, up to a NULL. Their defaults are in `force`. */
+    /* For n-body and a plug-in's force: the names of its parameters in order, up to a NULL. Their defaults are in
+     * `force`. */
     const char *const *own_names;
     bool takes_formulas;
 

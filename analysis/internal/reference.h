@@ -7,6 +7,9 @@
 /* With REFERENCE_NONE nothing is computed, and the states are NaN. */
 typedef enum reference_kind { REFERENCE_AUTO, REFERENCE_ANALYTIC, REFERENCE_GSL, REFERENCE_NONE } reference_kind;
 
+/* Among more bodies, the allowance of steps would be spent before the first close encounter. */
+enum { MAX_REFERENCE_BODIES = 512 };
+
 typedef enum no_reference_cause {
     SINGULAR,       /* the steps shrink to nothing */
     NOT_FINITE,     /* the motion overflows, or is not a number */

@@ -2,8 +2,10 @@
 #include "analysis/internal/problem.h"
 #include "analysis/internal/vectors.h"
 
-#define MUTUAL_GRAVITY                                                                                             \
-    .force = {.kind = SB_FORCE_N_BODY, .value = {[SB_BODY_MASS] = 1, [SB_BODY_G] = 1}, .ignores_velocity = true, \
+#define MUTUAL_GRAVITY                                        \
+    .force = {.kind = SB_FORCE_N_BODY,                        \
+              .value = {[SB_BODY_MASS] = 1, [SB_BODY_G] = 1}, \
+              .ignores_velocity = true,                       \
               .coupled = true}
 
 static double total_energy(const setup *bodies, size_t count, const sb_state *states)
@@ -114,8 +116,9 @@ const problem sb_n_body_problem = {
              "unless bodies is set",
     .reference = "GSL",
     .t_end = 1,
-    .own_names = (const char *const[]){[SB_BODY_MASS] = "m", [SB_BODY_G] = "G", [SB_BODY_SOFTENING] = "softening",
-                                       [SLOT_BODIES] = "bodies", NULL},
+    .own_names =
+        (const char *const[]){
+            [SB_BODY_MASS] = "m", [SB_BODY_G] = "G", [SB_BODY_SOFTENING] = "softening", [SLOT_BODIES] = "bodies", NULL},
     .cluster_size = 16,
     .complete = complete_body,
     .check = check_bodies,

@@ -14,7 +14,7 @@ const problem sb_custom_problem = {
 static const problem *const problems[] = {
     &sb_drop_problem,      &sb_cannon_problem,    &sb_drag_problem,         &sb_golf_problem,      &sb_spring_problem,
     &sb_orbit_problem,     &sb_skydiver_problem,  &sb_bounce_problem,       &sb_billiards_problem, &sb_pendulum_problem,
-    &sb_cyclotron_problem, &sb_arenstorf_problem, &sb_figure_eight_problem, &sb_custom_problem, &sb_n_body_problem,
+    &sb_cyclotron_problem, &sb_arenstorf_problem, &sb_figure_eight_problem, &sb_custom_problem,    &sb_n_body_problem,
 };
 
 const problem *sb_problem_at(size_t index)

@@ -11,6 +11,8 @@ enum {
      * So a run that makes no headway is refused early. */
     STEPS_AT_START = 250000,
     STEPS_EARNED = 3000000,
+    /* Among more bodies than this number's root, the allowance shrinks as the cost of a step grows. */
+    PAIRS_AT_FULL_ALLOWANCE = 256,
     /* A step that is accepted only because it can be no shorter counts as this many. A jump in the force needs a few
      * such steps. A singularity needs them without end, and so soon uses up the allowance. */
     FORCED_STEP_COST = 100
@@ -168,7 +170,9 @@ static sb_status step(integrator *self, const sb_job *step)
     const size_t p = system->positions, n = system->velocities;
     const size_t bytes = (p + n) * sizeof(double);
     const double shortest = shortest_step(control);
-    const double budget = STEPS_AT_START + STEPS_EARNED * ((step->t + step->h) / control->t_end);
+    const double bodies = (double)step->count;
+    const double budget = (STEPS_AT_START + STEPS_EARNED * ((step->t + step->h) / control->t_end)) *
+                          fmin(1, PAIRS_AT_FULL_ALLOWANCE / (bodies * bodies));
     sb_gsl_system_load(system, control->force, step, 0);
 
     for (double done = 0; done < step->h;) {

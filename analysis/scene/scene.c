@@ -77,8 +77,9 @@ static sb_status choose(const scene_def *def, scene *made, choices *chosen, scen
 static sb_status count_bodies(scene *made, const assignment *list, const assignment *size, scene_error *error)
 {
     if (list && size)
-        return sb_refuse_setting(error, size, "bodies is the size of the seeded cluster, but varying '%.60s' lists the bodies instead",
-                      list->name);
+        return sb_refuse_setting(
+            error, size, "bodies is the size of the seeded cluster, but varying '%.60s' lists the bodies instead",
+            list->name);
     const double count = list ? (double)list->count : size ? size->values[0] : (double)made->problem->cluster_size;
     if (count > MAX_BODIES)
         return sb_refuse_setting(error, list ? list : size, "%.6g bodies are past the limit of %d", count, MAX_BODIES);
@@ -227,7 +228,8 @@ sb_status sb_scene_create(const scene_def *def, scene *made, scene_error *error)
         made->particles[i] = defaults;
         status = set_up(made, i, &chosen, error);
     }
-    const char *fault = status == SB_OK && def->problem->check ? def->problem->check(made->particles, made->count) : NULL;
+    const char *fault =
+        status == SB_OK && def->problem->check ? def->problem->check(made->particles, made->count) : NULL;
     if (fault)
         status = sb_refuse_setting(error, NULL, "%s", fault);
     if (status == SB_OK)
@@ -285,7 +287,8 @@ double sb_scene_energy(const scene *world, size_t first, const sb_state *states)
         return kind->total_energy(world->particles, world->count, states);
     if (!kind->potential)
         return (double)NAN;
-    return kind->potential(kind, world->particles[first].value, &states[first]) + dot(states[first].v, states[first].v) / 2;
+    return kind->potential(kind, world->particles[first].value, &states[first]) +
+           dot(states[first].v, states[first].v) / 2;
 }
 
 void sb_scene_invariants(const scene *world, size_t first, double t, const double *states,

@@ -112,7 +112,11 @@ roofline find_roofline(const probe_set *set, const workload *load, const candida
     if (!counted) {
         operation_counts one;
         (void)sb_count_operations(&recipe, TASK_ACCELERATION, &one);
-        const double times = entry->evaluations;
+        double times = entry->evaluations;
+        if (load->force.kind == SB_FORCE_N_BODY) {
+            one = sb_count_pair_operations(&recipe);
+            times *= (double)entry->particles;
+        }
         work =
             (operation_counts){times * one.adds, times * one.multiplies, times * one.roots, times * one.divisions, 0};
     }

@@ -56,14 +56,10 @@ static void grow_cluster(request *asked)
     read_scene(kind, &grown, world);
 }
 
-static bool sizes_cluster(const request *asked)
-{
-    return asked->trial.world.is_cluster && asked->options.particles.use;
-}
-
 static numbers timed_counts(const request *asked)
 {
-    return sizes_cluster(asked) ? asked->options.particles.values : particle_counts(asked);
+    const bool is_sized = asked->trial.world.is_cluster && asked->options.particles.use;
+    return is_sized ? asked->options.particles.values : particle_counts(asked);
 }
 
 /* Every combination of the lists, but for those that cannot run. */
@@ -266,7 +262,8 @@ static exit_status bench(const options *command_line)
     const sb_method *against = all->against.use ? named_method(all->against.use, all->against.text) : NULL;
     if (against)
         include_method(&asked->methods, against, all->against.use);
-    if (sizes_cluster(asked))
+    const scene *world = &asked->trial.world;
+    if (world->is_cluster && (all->particles.use || !is_given(world->particles, SLOT_BODIES)))
         grow_cluster(asked);
     sb_benchmark *timed = sweep(asked);
     const bool plots = wants_plot(all);
@@ -282,9 +279,9 @@ static exit_status bench(const options *command_line)
     for (size_t i = 0; i < timed->count; i++)
         whole &= timed->items[i].status == SB_OK;
     if (plots && whole) {
-        figure plot = (all->roofline.use                  ? roofline_figure
+        figure plot = (all->roofline.use               ? roofline_figure
                        : timed_counts(asked).count > 1 ? scaling_figure
-                                                          : cost_figure)(asked, timed);
+                                                       : cost_figure)(asked, timed);
         save_plot(all, &plot);
     }
     sb_benchmark_destroy(timed);

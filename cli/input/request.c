@@ -250,6 +250,11 @@ void open_reference(request *asked)
     if (trial->wanted_reference == REFERENCE_AUTO || trial->wanted_reference == REFERENCE_ANALYTIC)
         check_exact(&trial->world, asked->options.scenario, trial->t_end);
     trial->progress = (progress_listener){show_reference_progress, NULL};
+    if (kind->cluster_size && trial->world.count > MAX_REFERENCE_BODIES && trial->wanted_reference != REFERENCE_NONE)
+        fail(EXIT_BAD_INPUT,
+             "%zu bodies are past the limit of %d for a reference; run and converge can do without one, with "
+             "--reference none",
+             trial->world.count, MAX_REFERENCE_BODIES);
     const sb_status status = sb_trial_open_reference(trial);
     if (status == SB_UNSUPPORTED && trial->wanted_reference == REFERENCE_ANALYTIC)
         refuse_option(asked->options.reference.use, "%s has no closed form%s; use gsl", kind->name,
@@ -286,7 +291,9 @@ static _Noreturn void refuse_reference(const request *asked)
     const reference_failure failure = trial->truth.failure;
     const double horizon = sb_reference_horizon(&trial->world, trial->wanted_reference, failure);
     fail(EXIT_CANNOT_RUN, "no trustworthy reference for %s up to t = %g: %s%s. %s %s", asked->label, trial->t_end,
-         causes[failure.cause],
+         failure.cause == TOO_MANY_STEPS && trial->world.problem->cluster_size
+             ? "close encounters, or so long a run, take more steps than are allowed for this many bodies"
+             : causes[failure.cause],
          failure.cause == SINGULAR || (failure.cause == NOT_FINITE && !has_closed_form(&trial->world))
              ? text_of(", near t = %.4g", failure.t)
              : "",
@@ -301,6 +308,12 @@ void require_run(const request *asked, const sb_method *method, sb_status status
     const char *name = method ? method->name : asked->label;
     if (status == SB_NO_REFERENCE)
         refuse_reference(asked);
+    if (status == SB_NO_MEMORY && method && method->flags & SB_METHOD_IMPLICIT &&
+        group_size(&asked->trial.world) > MAX_REFERENCE_BODIES)
+        fail(EXIT_BAD_INPUT,
+             "%s solves for all the bodies with one dense matrix, and %zu are past the limit of that; use an explicit "
+             "method, such as leapfrog",
+             name, asked->trial.world.count);
     if (status == SB_UNSUPPORTED && asked->trial.world.problem->force.coupled)
         fail(EXIT_BAD_INPUT, "%s steps one particle at a time, but those of %s act on each other; write it for arrays",
              name, asked->label);

@@ -72,6 +72,9 @@ typedef struct operation_counts {
  * task that the recipe does not have. */
 SB_INTERNAL sb_status sb_count_operations(const kernel_recipe *recipe, kernel_task task, operation_counts *counts);
 
+/* The arithmetic of SB_FORCE_N_BODY for one body's pull on another. */
+SB_INTERNAL operation_counts sb_count_pair_operations(const kernel_recipe *recipe);
+
 /* The force's graph, or NULL for a callback. */
 SB_INTERNAL const sb_formula *sb_formula_of(const sb_force *force);
 

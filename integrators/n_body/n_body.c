@@ -52,7 +52,8 @@ void sb_evaluate_n_body(evaluator *self, const all_pairs_code *code, force_term 
         memset(real_at(results[0], precision, job->offset), 0, job->count * real_size(precision));
         return;
     }
-    body_arrays all = {.masses = job->each[SB_BODY_MASS] ? real_at(job->each[SB_BODY_MASS], precision, job->first) : NULL,
+    body_arrays all = {.masses =
+                           job->each[SB_BODY_MASS] ? real_at(job->each[SB_BODY_MASS], precision, job->first) : NULL,
                        .count = job->count,
                        .shared_mass = job->value[SB_BODY_MASS],
                        .gravitational_constant = job->value[SB_BODY_G],

@@ -41,3 +41,13 @@ sb_status sb_count_operations(const kernel_recipe *recipe, kernel_task task, ope
     sb_program_free(&code);
     return status;
 }
+
+/* As in n_body/all_pairs.c: three differences, the squared distance, the factor, and three terms of the sums. */
+operation_counts sb_count_pair_operations(const kernel_recipe *recipe)
+{
+    if (!fuses(recipe->isa, recipe->math))
+        return (operation_counts){.adds = 9, .multiplies = 7, .roots = 1, .divisions = 1};
+    if (recipe->isa == SB_ISA_AVX512)
+        return (operation_counts){.adds = 3, .multiplies = 6 + cost_of_estimate(recipe->precision) + 3};
+    return (operation_counts){.adds = 3, .multiplies = 7, .roots = 1, .divisions = 1};
+}
