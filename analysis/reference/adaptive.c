@@ -191,6 +191,9 @@ static sb_status step(integrator *self, const sb_job *step)
         const double ideal = h * fmin(MOST_FACTOR, fmax(LEAST_FACTOR, SAFETY * pow(ratio, ERROR_EXPONENT)));
         /* A last step that was cut short to fit says nothing against the length that was planned. */
         memory->next_h = last && ratio <= 1 && h < planned ? fmax(ideal, planned) : ideal;
+        /* Gravitation has no jumps, so only bodies that collide need a step this short. */
+        if (forced && control->force->force->kind == SB_FORCE_N_BODY)
+            return give_up(control, SINGULAR);
         if (forced && !isfinite(ratio))
             return give_up(control, NOT_FINITE);
         memory->steps += forced ? FORCED_STEP_COST : 0;

@@ -1,7 +1,7 @@
 enable_language(CXX)
 find_path(ODEINT_INCLUDE_DIR boost/numeric/odeint.hpp REQUIRED)
 
-add_executable(stepbench-peers lorenz.c main.c own.c peer_race.c)
+add_executable(stepbench-peers bodies_race.c lorenz.c main.c own.c peer_race.c)
 sb_configure_target(stepbench-peers)
 set_target_properties(stepbench-peers PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stepbench_BINARY_DIR}")
 target_link_libraries(stepbench-peers PRIVATE stepbench_bench)
@@ -24,3 +24,8 @@ foreach(flavour exact loose)
     target_link_libraries(${target} PRIVATE stepbench::integrators GSL::gsl)
     target_link_libraries(stepbench-peers PRIVATE ${target})
 endforeach()
+
+add_library(stepbench_plain_bodies OBJECT plain_bodies.c)
+target_compile_options(stepbench_plain_bodies PRIVATE ${best_flags} -Wall -Wextra $<$<BOOL:${STEPBENCH_WERROR}>:-Werror>)
+target_include_directories(stepbench_plain_bodies PRIVATE "${stepbench_SOURCE_DIR}")
+target_link_libraries(stepbench-peers PRIVATE stepbench_plain_bodies)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "bench/internal/machine.h"
+#include "bench/peers/bodies_race.h"
 #include "bench/peers/lorenz.h"
 #include "bench/peers/own.h"
 
@@ -70,5 +71,6 @@ int main(void)
     putchar('\n');
     passed &= race_lorenz();
     putchar('\n');
+    passed &= race_bodies();
     return race_own_variants(&problems[0], &problems[1], &problems[2]) && passed ? 0 : 1;
 }
