@@ -7,7 +7,8 @@ endif()
 # Without these, a leak or undefined behaviour would pass.
 set(sanitizer_options "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1")
 
-# sb_add_suite(FOLDER libraries...): one Criterion program from all the C files of a folder.
+# sb_add_suite(FOLDER libraries...): one Criterion program from all the C files of a folder. Give all of its
+# tests the same timeout: where they differ, Criterion itself leaks memory, which fails the sanitized run.
 function(sb_add_suite folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     set(target test_${folder})

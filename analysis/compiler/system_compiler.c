@@ -42,7 +42,8 @@ static uint64_t hash_of_compiler(void)
 {
     const char *command = compiler_command();
     const int length = (int)strcspn(command, " ");
-    const char *folders = memchr(command, '/', (size_t)length) || !getenv("PATH") ? "" : getenv("PATH");
+    const char *const search_path = getenv("PATH");
+    const char *folders = memchr(command, '/', (size_t)length) || !search_path ? "" : search_path;
     struct stat facts = {0};
     for (bool last = false; !last; folders += strcspn(folders, ":") + 1) {
         char path[PATH_MAX];

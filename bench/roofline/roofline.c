@@ -1,5 +1,6 @@
 #include "bench/roofline/roofline.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "bench/timing/stepping_job.h"
@@ -16,6 +17,7 @@ static const probe_code *find_code(const candidate *entry)
         if ((*code)->isa == isa && (*code)->precision == entry->how.precision &&
             ((*code)->math == entry->how.math || (!found && (*code)->math == SB_MATH_STRICT)))
             found = *code;
+    assert(found); /* Every ISA that a stepper can use has strict probes. */
     return found;
 }
 

@@ -84,7 +84,7 @@ sb_status sb_read_tableau(const char *text, tableau *made, mistake *found)
 {
     ini_line lists[LISTS] = {0};
     const size_t stages = (size_t)find_lists(text, lists, found);
-    if (found->message)
+    if (found->message || stages == 0)
         return SB_INVALID;
     double *a = calloc((stages + LISTS - WEIGHTS) * stages, sizeof *a);
     if (!a)

@@ -34,7 +34,7 @@ static void leave_folder(void)
     cr_assert_eq(shell("rm -r \"$XDG_CACHE_HOME\""), 0);
 }
 
-TestSuite(compiler, .init = enter_folder, .fini = leave_folder, .timeout = 300);
+TestSuite(compiler, .init = enter_folder, .fini = leave_folder, .timeout = 120);
 
 static int calls(void)
 {

@@ -10,7 +10,7 @@
 #include "bench/timing/spread.h"
 #include "bench/timing/stepping_job.h"
 
-TestSuite(harness, .timeout = 120);
+TestSuite(harness, .timeout = 300);
 
 static timing noisy(double ns, uint64_t *seed)
 {
