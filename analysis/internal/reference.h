@@ -8,7 +8,7 @@
 typedef enum reference_kind { REFERENCE_AUTO, REFERENCE_ANALYTIC, REFERENCE_GSL, REFERENCE_NONE } reference_kind;
 
 /* Among more bodies, the allowance of steps would be spent before the first close encounter. */
-enum { MAX_REFERENCE_BODIES = 512 };
+enum { MAX_REFERENCE_BODIES = 1000 };
 
 typedef enum no_reference_cause {
     SINGULAR,       /* the steps shrink to nothing */

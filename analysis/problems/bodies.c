@@ -112,14 +112,14 @@ const problem sb_n_body_problem = {
     .name = "n-body",
     .summary = "any number of bodies that attract each other",
     .acceleration = "G*sum(m*d/(|d|^2 + softening^2)^1.5), where d leads to each other body",
-    .start = "a body for each value that m, x, y, z, vx, vy or vz is varied over; otherwise a seeded cluster, of 16 "
+    .start = "a body for each value that m, x, y, z, vx, vy or vz is varied over; otherwise a seeded cluster, of 8 "
              "unless bodies is set",
     .reference = "GSL",
     .t_end = 1,
     .own_names =
         (const char *const[]){
             [SB_BODY_MASS] = "m", [SB_BODY_G] = "G", [SB_BODY_SOFTENING] = "softening", [SLOT_BODIES] = "bodies", NULL},
-    .cluster_size = 16,
+    .cluster_size = 8,
     .complete = complete_body,
     .check = check_bodies,
     .total_energy = total_energy,

@@ -303,13 +303,16 @@ static _Noreturn void refuse_reference(const request *asked)
                                            : "run and converge can do without one, with --reference none.");
 }
 
+/* The built-in implicit methods refuse a matrix for 667 bodies at the fewest. With fewer, memory has really run out. */
+enum { MANY_BODIES = 666 };
+
 void require_run(const request *asked, const sb_method *method, sb_status status)
 {
     const char *name = method ? method->name : asked->label;
     if (status == SB_NO_REFERENCE)
         refuse_reference(asked);
     if (status == SB_NO_MEMORY && method && method->flags & SB_METHOD_IMPLICIT &&
-        group_size(&asked->trial.world) > MAX_REFERENCE_BODIES)
+        group_size(&asked->trial.world) > MANY_BODIES)
         fail(EXIT_BAD_INPUT,
              "%s solves for all the bodies with one dense matrix, and %zu are past the limit of that; use an explicit "
              "method, such as leapfrog",

@@ -64,7 +64,7 @@ Test(n_body, what_cannot_be_done_is_refused_with_the_reason)
         {"run n-body --vary x=0,1 --set bodies=2", "lists the bodies"},
         {"run n-body --set m=-1", "negative"},
         {"run n-body --set bodies=2.5", "whole"},
-        {"run n-body --set bodies=513", "--reference none"},
+        {"run n-body --set bodies=1001", "--reference none"},
         {"run n-body --set bodies=2001 --reference none --method backward-euler", "dense matrix"},
         {"bench n-body --particles 1M", "limit of 20000"},
     };
