@@ -103,6 +103,12 @@ static inline double *alloc_scene_states(const scene *world)
     return calloc(world->count, state_size(world->shape) * sizeof(double));
 }
 
+/* How many particles' worth of numbers the scene steps, which is about what a step costs. */
+static inline size_t scene_weight(const scene *world)
+{
+    return world->count * ((state_size(world->shape) + STATE_ARRAYS - 1) / STATE_ARRAYS);
+}
+
 /* Walls bound the first positions, up to three. */
 static inline size_t walled_axes(const scene *world)
 {

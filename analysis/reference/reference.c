@@ -26,6 +26,9 @@ enum { FEW_STEPS = 64, MANY_STEPS = 16384, SCOUTING_STEPS_IN_ALL = 1 << 17 };
 /* As a share of how far the particles move. */
 static const double LARGEST_UNCERTAINTY = 1e-6;
 
+/* As shares of the run. */
+static const double TINY_STEP = 1e-11, NEARBY = 1e-4;
+
 static bool begin_paths(reference *truth)
 {
     const problem *kind = truth->world->problem;
@@ -59,9 +62,15 @@ static sb_status compare_group(reference *truth, numerical *other, size_t group,
     const scene *world = truth->world;
     double *states = state_in(world, truth->states, group * size);
     truth->failure = (reference_failure){CHAOTIC, 0};
+    double shrank_at = HUGE_VAL;
     const double end = fmin(truth->t_end, truth->stop_times[group * size]);
     for (double t = 0; t < end;) {
+        const double before = t;
         sb_status status = sb_numerical_next_knot(truth->solver, group, &t, states);
+        /* Runs that get through a singularity part there, where their steps shrink to nothing. */
+        if (t - before < TINY_STEP * truth->t_end && t < truth->failure.t + NEARBY * truth->t_end)
+            shrank_at = t;
+        truth->failure.cause = fabs(shrank_at - truth->failure.t) < NEARBY * truth->t_end ? SINGULAR : CHAOTIC;
         const numerical *last_used = status == SB_OK ? other : truth->solver;
         if (status == SB_OK && ++seen->knots > MANY_KNOTS && seen->knots % SPARSELY != 0 && t < end)
             continue;
@@ -136,7 +145,8 @@ static sb_status start_gsl(reference *truth)
 
     const bool steps_are_short = found.knots / world->count > (uint64_t)8 * MANY_STEPS;
     if (status == SB_OK && !steps_are_short && (world->formula || is_from_plugin(world->problem))) {
-        const int steps = (int)fmax(4 * FEW_STEPS, fmin(MANY_STEPS, SCOUTING_STEPS_IN_ALL / (double)world->count));
+        const int steps =
+            (int)fmax(4 * FEW_STEPS, fmin(MANY_STEPS, SCOUTING_STEPS_IN_ALL / (double)scene_weight(world)));
         agreement scouted = {.close = found.close};
         status = cross_check(truth, ROUGH_TOLERANCE, steps - 3, &scouted);
         const double explained = 10 * found.apart + steps * DBL_EPSILON * found.size;
@@ -258,10 +268,24 @@ sb_status sb_reference_seek(reference *truth, double t)
     return status;
 }
 
+/* A closed form fails only at the time that it is asked about, and is cheap to ask again. */
+static double time_of_overflow(const scene *world, double failed_at)
+{
+    double fine = 0;
+    for (int halvings = 0; halvings < 40; halvings++) {
+        const double middle = (fine + failed_at) / 2;
+        reference trial;
+        *(sb_reference_create(world, REFERENCE_ANALYTIC, middle, &trial) == SB_OK ? &fine : &failed_at) = middle;
+        sb_reference_destroy(&trial);
+    }
+    return fine;
+}
+
 double sb_reference_horizon(const scene *world, reference_kind kind, reference_failure failure)
 {
     enum { TRIES = 6 };
-    double t = failure.t;
+    double t = failure.cause == NOT_FINITE && kind != REFERENCE_GSL ? time_of_overflow(world, failure.t) : 0;
+    t = t > 0 ? t : failure.t;
     for (int tries = 0; tries < TRIES && t > 1e-290; tries++) {
         const double unit = pow(10, floor(log10(t)) - 1); /* of the second digit */
         t = floor(0.99 * t / unit) * unit;

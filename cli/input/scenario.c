@@ -109,7 +109,8 @@ static void refuse_repeats(reader *from)
 /* Word processors and web pages have signs of their own for primes and for minus. */
 static void replace_typography(char *line)
 {
-    static const char *const signs[][2] = {{"\u2019", "'"}, {"\u2032", "'"}, {"\u2033", "''"}, {"\u2212", "-"}};
+    static const char *const signs[][2] = {
+        {"\u2019", "'"}, {"\u2032", "'"}, {"\u2033", "''"}, {"\u2212", "-"}, {"\u2013", "-"}};
     char *to = line;
     while (*line) {
         size_t i = 0;

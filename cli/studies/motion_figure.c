@@ -253,10 +253,11 @@ static void paint_run(request *asked, figure *plot, painter *brush, const sb_met
                   : is_reference            ? own
                                             : text_of("%s: %s", own, label_of(brush->world, brush->up[curve]));
         /* One run can spend the colours on its curves. Several keep their methods' colours, and differ in dashes. */
-        const int style = brush->curves > 1 && is_alone ? (int)curve : (int)method_index(method);
+        const bool by_particle = is_alone && named && brush->curves == 1 && brush->world->model;
+        const int style = by_particle ? (int)i : brush->curves > 1 && is_alone ? (int)curve : (int)method_index(method);
         series *made = brush->lines[line] = add_series(plot, own, is_reference ? STYLE_REFERENCE : style,
                                                        brush->world->conditions[EVENT_AT] ? STROKE_MARKS : STROKE_LINE);
-        made->variant = (int)(named ? which * brush->particles + i : which);
+        made->variant = (int)(named && !by_particle ? which * brush->particles + i : which);
         if (!is_alone && !is_reference)
             made->variant = made->variant * (int)brush->curves + (int)curve;
         made->keeps_peaks = brush->up[0].kind == OF_ERROR;

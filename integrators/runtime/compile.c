@@ -9,6 +9,9 @@
 /* A compiler's time grows faster than a function's length. This many nodes take gcc a second or two. */
 enum { MOST_NODES = 6000 };
 
+/* A kernel keeps a pointer to each array through its loop, and a compiler's time grows faster than their number. */
+enum { MOST_STATE_ARRAYS = 256 };
+
 /* The same as cmake/Kernels.cmake gives the built-in kernels. Without -fno-builtin, the compiler would work out a
  * function of constants itself, and might round it otherwise than libm does. */
 static void write_flags(growing_text *flags, const kernel_recipe *recipe)
@@ -27,6 +30,8 @@ static void write_flags(growing_text *flags, const kernel_recipe *recipe)
 /* Even inlining such a step would take long, and much memory. The margin allows for what inlining finds to share. */
 static bool is_far_too_large(const kernel_recipe *recipe, kernel_task task)
 {
+    if (recipe->force && state_size(recipe->force->shape) > MOST_STATE_ARRAYS)
+        return true;
     return task >= TASK_START && is_explicit(recipe->method) &&
            sb_estimate_inlined_size(recipe, task) > 50 * MOST_NODES;
 }

@@ -150,6 +150,9 @@ Test(models, without_a_reference_the_refusal_gives_the_cause_and_a_time_that_wor
 {
     write_text("m.ini", "[model]\nn' = n^2\n[set]\nn = 0.5\n");
     expect_refusal(shell("stepbench run m.ini"), 3, "near t = 2. There is one up to t = 1.9");
+    /* A fall from rest at x = 1 ends at t = pi/sqrt(8), and exp(100 t) overflows at t = 7.1. */
+    expect_refusal(shell("stepbench run custom --ax=-1/x^2 --set x=1"), 3, "singularity, near t = 1.111");
+    expect_refusal(shell("stepbench run spring --set k=-1e4 --t-end 100"), 3, "There is one up to t = 6.9");
     const outcome run = shell("stepbench run " EXAMPLE("lorenz") " --t-end 60");
     expect_refusal(run, 3, "chaotic");
     EXPECT_HAS(run.err, "--reference none");
