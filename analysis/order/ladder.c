@@ -24,7 +24,7 @@ tested_integrator sb_method_integrator(reference *truth, const sb_stepping *how)
     /* Among many bodies a step costs in proportion to the pairs, of which about eight take as long as a particle. */
     const size_t count = truth->world->count;
     const size_t pairs = count * group_size(truth->world);
-    const uint64_t affordable = (uint64_t)MOST_STEPS * 4 / (pairs / 8 > count ? pairs / 8 : count);
+    const uint64_t affordable = (uint64_t)MOST_STEPS * 4 / (pairs / 8 > count ? pairs / 8 : scene_weight(truth->world));
     const uint64_t most_steps = smaller(MOST_STEPS, affordable < TRUSTED_STEPS ? TRUSTED_STEPS : affordable);
     return (tested_integrator){.run = run_method, .truth = truth, .how = *how, .most_steps = most_steps};
 }

@@ -4,6 +4,8 @@
 
 #include <criterion/criterion.h>
 
+#include "analysis/internal/trial.h"
+
 #include <stepbench/analysis.h>
 #include <stepbench/formula.h>
 
@@ -105,6 +107,28 @@ static sb_status read_formula(const char *text)
         sb_formula_create((const char *[]){text, "-k*y", NULL}, (const char *[]){"k"}, 1, &formula, NULL);
     sb_formula_destroy(formula);
     return status;
+}
+
+static sb_status measure_model(const char *text)
+{
+    const assignment k = {.name = "k", .values = &(double){2}, .count = 1};
+    const scene_def def = {.problem = &sb_model_problem, .assignments = &k, .assignment_count = 1, .model_text = text};
+    sb_trial trial = {.t_end = 1};
+    sb_status status = sb_scene_create(&def, &trial.world, &(scene_error){0});
+    if (status == SB_OK)
+        status = sb_check_exact(&trial.world, trial.t_end, &(exact_fault){0});
+    if (status == SB_OK)
+        status = sb_trial_measure_error(&trial, &(sb_stepping){.method = sb_method_find("rk4")}, 0.5, &(sb_errors){0});
+    sb_trial_close(&trial);
+    return status;
+}
+
+Test(allocations, so_may_each_for_a_model)
+{
+    fail_each_allocation(
+        measure_model,
+        "[model]\nx'' = push\nm' = vx\npush = k\n[invariants]\ngap = m - x\n[exact]\nx = k*t^2/2\nm = push*t^2/2",
+        SB_OK, 30);
 }
 
 Test(allocations, each_may_fail_and_nothing_leaks)
