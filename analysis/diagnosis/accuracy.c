@@ -27,7 +27,7 @@ static double round_off(const assessment *a, size_t rows)
 
 static double rounding_of_row(const observations *data, size_t row)
 {
-    double rounding[MOST_COMPONENTS];
+    double rounding[MOST_COMPONENTS] = {0};
     for (int k = 0; k < components(data); k++)
         rounding[k] = logged(data, k) && !is_rate(data, k) ? sb_observed_rounding(data, k, row) : 0;
     return length_in(data, rounding, false);

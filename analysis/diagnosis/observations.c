@@ -93,7 +93,7 @@ double sb_observed_rounding(const observations *data, int k, size_t row)
 
 double sb_logged_distance(const observations *data, const row_state *one, const row_state *other)
 {
-    double apart[MOST_COMPONENTS];
+    double apart[MOST_COMPONENTS] = {0};
     for (int k = 0; k < components(data); k++)
         apart[k] = logged(data, k) ? one->of[k] - other->of[k] : 0;
     return length_in(data, apart, false);
@@ -101,7 +101,7 @@ double sb_logged_distance(const observations *data, const row_state *one, const 
 
 double sb_distance_to_row(const observations *data, const row_state *state, size_t row)
 {
-    double apart[MOST_COMPONENTS];
+    double apart[MOST_COMPONENTS] = {0};
     for (int k = 0; k < components(data); k++)
         apart[k] = logged(data, k) ? state->of[k] - logged(data, k)[row] : 0;
     return length_in(data, apart, false);

@@ -45,7 +45,7 @@ typedef struct spring_mode {
     bool is_half;
 } spring_mode;
 
-enum { MAX_LINEARISED = 400 }; /* numbers in the state */
+enum { MAX_LINEARISED = 400, MAX_UNSEPARATED = 16 }; /* numbers in the state */
 
 typedef struct linear_modes {
     spring_mode items[MAX_LINEARISED]; /* those that do not grow, without repeats */
@@ -55,8 +55,24 @@ typedef struct linear_modes {
      * that treats x and v differently too. */
     bool separate;
     double stated_c;
+    /* Only for a small system of second order that does not separate, and whose modes all decay: the number of its
+     * positions, and the rows of (-K, -C). Otherwise 0. */
+    size_t coupled_positions;
+    double jacobian[MAX_UNSEPARATED * MAX_UNSEPARATED / 2];
 } linear_modes;
 
 /* Of the first group of particles, whose state must be within the limit. Returns SB_UNSUPPORTED if the force has no
  * derivative at the start, SB_FAILED if GSL finds no eigenvalues, or SB_NO_MEMORY. */
 sb_status sb_find_modes(const scene *world, linear_modes *found);
+
+/* A method on the whole of a system with `coupled_positions`. */
+typedef struct coupled_probe coupled_probe;
+
+sb_status sb_coupled_probe_create(const sb_method *method, const linear_modes *modes, coupled_probe **probe);
+void sb_coupled_probe_destroy(coupled_probe *probe);
+
+/* The errors are those of the step's eigenvalue that is nearest to the mode's true one. */
+spectrum sb_coupled_spectrum_at(coupled_probe *probe, spring_mode mode, double h);
+
+/* As sb_max_stable_dt. */
+double sb_coupled_max_stable_dt(coupled_probe *probe, const linear_modes *modes);

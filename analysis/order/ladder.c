@@ -221,7 +221,7 @@ static sb_status run_without_reference(const tested_integrator *tested, const do
 
 sb_status sb_measure_ladder(const tested_integrator *tested, const double *dts, size_t count, ladder *result)
 {
-    if (tested->truth && tested->truth->kind == REFERENCE_NONE)
+    if (tested->truth->kind == REFERENCE_NONE)
         return run_without_reference(tested, dts, count, result);
     if (count == 0)
         return climb_ladder(tested, result);

@@ -113,18 +113,24 @@ static sb_status use_eigenvalues(const gsl_matrix *jacobian, const eigen_problem
                 row < positions ? i == positions + row : gsl_matrix_get(jacobian, row - positions, i);
     const sb_status status = solve(e, n);
     double fastest = 0;
+    bool all_decay = true;
     for (size_t i = 0; i < n; i++)
         fastest = fmax(fastest, cabs(e->values[i]));
     for (size_t i = 0; i < n && status == SB_OK; i++) {
         const double real = snapped(creal(e->values[i]), NOISE * fastest);
         const double imaginary = snapped(cimag(e->values[i]), ROUGHLY * fabs(real) + NOISE * fastest);
         /* A mode that stays as it is sets no limit, and a pair counts once. */
+        all_decay &= real < 0;
         if (imaginary < 0 || (cabs(e->values[i]) <= ROUGHLY * fastest && real == 0))
             continue;
         found->growing += real > 0;
         if (real <= 0)
             add_mode(found, imaginary > 0 ? (spring_mode){real * real + imaginary * imaginary, 0 - 2 * real, false}
                                           : (spring_mode){0, -real, false});
+    }
+    if (all_decay && n == 2 * positions && n <= MAX_UNSEPARATED && found->stated_c == 0) {
+        found->coupled_positions = positions;
+        memcpy(found->jacobian, jacobian->data, positions * n * sizeof(double));
     }
     return status;
 }

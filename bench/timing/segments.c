@@ -78,7 +78,7 @@ static bool save_state(pilot_run *run)
     const size_t bytes = pilot->count * real_size(pilot->precision);
     const int arrays = (int)arrays_stepped(run->method, pilot->shape);
     if (!run->before)
-        run->before = malloc((size_t)arrays * bytes);
+        run->before = alloc_lines((size_t)arrays * bytes);
     for (int i = 0; run->before && i < arrays; i++)
         memcpy((char *)run->before + (size_t)i * bytes, array_of(pilot, run->stepper, i), bytes);
     return run->before != NULL;

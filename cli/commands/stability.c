@@ -52,12 +52,32 @@ static linear_modes *modes_of(const request *asked)
     return modes;
 }
 
+static finding examine_whole(const request *asked, const linear_modes *modes, const sb_method *method, double reach)
+{
+    spring_mode fastest = modes->items[0];
+    for (size_t i = 1; i < modes->count; i++)
+        fastest = frequency_squared(modes->items[i]) > frequency_squared(fastest) ? modes->items[i] : fastest;
+    coupled_probe *probe;
+    require_run(asked, method, sb_coupled_probe_create(method, modes, &probe));
+    finding found = {.limit = sb_coupled_max_stable_dt(probe, modes)};
+    for (size_t i = 0; i < asked->dts.count; i++) {
+        found.unstable[i] = asked->dts.items[i] >= found.limit;
+        found.fastest[i] = sb_coupled_spectrum_at(probe, fastest, asked->dts.items[i]);
+    }
+    for (int i = 0; i < POINTS && reach > 0; i++)
+        found.radii[i] = sb_coupled_spectrum_at(probe, fastest, reach * (i + 1) / POINTS).radius;
+    sb_coupled_probe_destroy(probe);
+    return found;
+}
+
 /* `reach` is the longest dt to draw, or 0. */
 static finding examine(const request *asked, const linear_modes *modes, const sb_method *method, double reach)
 {
     method_fit fit;
     require(sb_method_fit(method, (state_shape){0, 1}, &fit));
     const bool is_general = fit == METHOD_FITS;
+    if (!is_general && modes->coupled_positions > 0)
+        return examine_whole(asked, modes, method, reach);
     finding found = {.limit = is_general || modes->separate ? HUGE_VAL : (double)NAN};
     for (size_t i = 0; i < asked->dts.count; i++)
         found.fastest[i] = (spectrum){.amplitude_error = NAN, .phase_error = NAN};

@@ -6,6 +6,7 @@
 #include "cli/base/progress.h"
 #include "cli/foreign/exec.h"
 #include "integrators/internal/arrays.h"
+#include "integrators/internal/names.h"
 
 order_studies begin_order_studies(request *asked)
 {
@@ -142,8 +143,9 @@ static bool has_own_column(const scene *world, size_t invariant)
     return strcmp(invariant_name(world, invariant), "energy") != 0;
 }
 
-static table open_rungs(FILE *out, table_format format, const scene *world)
+static table open_rungs(FILE *out, table_format format, const request *asked)
 {
+    const scene *world = &asked->trial.world;
     column *columns = keep(COUNT_OF(usual_columns) + MAX_INVARIANTS, sizeof *columns);
     size_t count = COUNT_OF(usual_columns);
     memcpy(columns, usual_columns, sizeof usual_columns);
@@ -155,6 +157,8 @@ static table open_rungs(FILE *out, table_format format, const scene *world)
     }
     for (size_t i = 0; i < COUNT_OF(usual_columns) && !has_energy_column; i++)
         columns[i].flags |= strcmp(columns[i].name, "energy_error") == 0 ? COLUMN_DATA_ONLY : 0;
+    for (size_t i = 0; i < COUNT_OF(usual_columns) && asked->trial.truth.kind == REFERENCE_NONE; i++)
+        columns[i].flags |= list_has_word("error final_error order verdict", columns[i].name) ? COLUMN_DATA_ONLY : 0;
     return open_table(out, format, columns, count);
 }
 
@@ -188,7 +192,7 @@ static bool write_rungs(table *rows, const request *asked, const order_study *ea
 
 bool write_convergence(FILE *out, table_format format, const request *asked, order_studies all)
 {
-    table rows = open_rungs(out, format, &asked->trial.world);
+    table rows = open_rungs(out, format, asked);
     put_request(&rows, asked);
     bool whole = true;
     for (size_t i = 0; i < all.count; i++)

@@ -63,3 +63,6 @@ SB_INTERNAL sb_status sb_copy_with_literal_times(const sb_formula *original, sb_
 
 /* A copy whose time 0 is the original's `start`. Returns SB_NO_MEMORY. */
 SB_INTERNAL sb_status sb_copy_with_later_time(const sb_formula *original, double start, sb_formula **copy);
+
+/* The force that is a matrix times the state. The matrix has a row for each result. Returns SB_NO_MEMORY. */
+SB_INTERNAL sb_status sb_linear_force(state_shape shape, const double *matrix, sb_formula **formula);

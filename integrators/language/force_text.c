@@ -227,3 +227,21 @@ sb_status sb_read_force(const char *text, sb_formula **formula, mistake *found)
     }
     return finish(&names, (const int *[]){a, b, &c}, found, formula);
 }
+
+sb_status sb_linear_force(state_shape shape, const double *matrix, sb_formula **formula)
+{
+    *formula = NULL;
+    int *sums = calloc((size_t)shape.velocities, sizeof *sums);
+    if (!sums)
+        return SB_NO_MEMORY;
+    graph g = {0};
+    const int zero = sb_constant(&g, 0);
+    for (int row = 0; row < shape.velocities; row++)
+        for (int k = 0; k < (int)state_size(shape); k++)
+            sums[row] = sb_binary(&g, OP_ADD, k == 0 ? zero : sums[row],
+                                  sb_binary(&g, OP_MULTIPLY, sb_constant(&g, *matrix++), sb_leaf(&g, OP_INPUT, k)));
+    const sb_status status = sb_finish_force(&g, shape, (const int *[]){sums, sums, &zero}, formula);
+    sb_graph_free(&g);
+    free(sums);
+    return status;
+}

@@ -169,6 +169,14 @@ Test(models, stability_is_that_of_the_worst_mode)
     EXPECT_NEAR(number(run, "method=rk4", "max_stable_dt"), sqrt(8) / 3, 1e-8);
     EXPECT_NEAR(number(run, "method=leapfrog", "phase_error"), 2 * M_PI * (asin(0.15) / 0.15 - 1), 1e-9);
 
+    /* With a damper on one mass, the equations do not separate. Semi-implicit Euler gets an eigenvalue of -1 where
+     * det(4 - 2hC - h^2 K) = 0, which here is (4 - 2h - 2h^2)(4 - 2h^2) = h^4. */
+    write_text("m.ini", "[model]\na'' = b - 2*a - a'\nb'' = a - 2*b\n");
+    run = SUCCEED("stepbench stability m.ini --method semi-implicit-euler --format csv");
+    const double h = number(run, "first", "max_stable_dt");
+    cr_expect_lt(h, 1);
+    EXPECT_NEAR((4 - 2 * h - 2 * h * h) * (4 - 2 * h * h), pow(h, 4), 1e-8);
+
     /* The rates are -1 +- 2i, and 5. Euler's limit is -2 Re z/|z|^2. */
     write_text("m.ini", "[model]\na' = -a + 2*sin(b)\nb' = -2*a - b\nc' = 5*c\n");
     run = SUCCEED("stepbench stability m.ini --method euler --format csv");
