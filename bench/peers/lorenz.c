@@ -13,7 +13,7 @@ static const double DT = 0.01;
 /* Round-off over the checked steps is near 1e-14, and a wrong formula or parameter is far above this. */
 static const double AGREEMENT = 1e-11;
 
-/* A user's sweep, as --vary makes it. */
+/* A model with a varied parameter, as a user's sweep has it. */
 typedef struct our_run {
     scene world;
     simulation running;
