@@ -110,7 +110,7 @@ export class Playground {
             for (const column of ["t", "x", "y", "vx", "vy", "error"]) {
                 const [here, there] = [Number(row[column]), Number(twin?.[column])];
                 // The bits are the same, except where two C libraries may round exp, log or sin differently.
-                const usesLibm = column === "error" || /friction|bullet/.test(command);
+                const usesLibm = column === "error" || /friction|bullet|chipmunk/.test(command);
                 const allowed = usesLibm ? 1e-9 * (1 + Math.abs(there)) : 0;
                 const where = `${column} of ${row.method}, particle ${row.particle}, step ${step} of ${command}`;
                 assert.ok(Math.abs(here - there) <= allowed, `${here} on the page, but ${there} for ${where}`);
