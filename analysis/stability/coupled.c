@@ -26,8 +26,8 @@ sb_status sb_coupled_probe_create(const sb_method *method, const linear_modes *m
     made->own = state_size(shape);
     made->size = arrays_stepped(method, shape);
     made->eigen = gsl_eigen_nonsymm_alloc(made->size);
-    made->matrix = calloc(made->size * made->size, sizeof *made->matrix);
-    made->values = calloc(made->size, sizeof *made->values);
+    made->matrix = calloc(made->size * made->size + 1, sizeof *made->matrix);
+    made->values = calloc(made->size + 1, sizeof *made->values);
     sb_status status = made->eigen && made->matrix && made->values
                            ? sb_linear_force(shape, modes->jacobian, &made->force)
                            : SB_NO_MEMORY;
