@@ -7,13 +7,9 @@
 #include "cli/output/gnuplot.h"
 
 const command *const commands[] = {
-    &compare_command,   &run_command,
-    &converge_command,  &bench_command,
-    &stability_command, &advise_command,
-    &check_command,     &diagnose_command,
-    &report_command,    &export_command,
-    &list_command,      &show_command,
-    &new_command,       NULL,
+    &compare_command, &run_command,    &converge_command, &bench_command,    &stability_command,
+    &inspect_command, &advise_command, &check_command,    &diagnose_command, &report_command,
+    &export_command,  &list_command,   &show_command,     &new_command,      NULL,
 };
 
 const char *sole_argument(const options *command_line, const char *expected, words choices)

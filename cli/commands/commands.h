@@ -14,7 +14,8 @@ typedef struct command {
 } command;
 
 extern const command list_command, show_command, run_command, converge_command, bench_command, compare_command,
-    stability_command, advise_command, check_command, diagnose_command, report_command, export_command, new_command;
+    stability_command, inspect_command, advise_command, check_command, diagnose_command, report_command, export_command,
+    new_command;
 
 /* Ends with NULL. */
 extern const command *const commands[];

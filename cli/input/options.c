@@ -31,7 +31,7 @@ enum {
     STEPPED = TIMED | IN_RUN | IN_CONVERGE | IN_CHECK,
     ON_A_PROBLEM = STEPPED | IN_DIAGNOSE | IN_EXPORT,
     FOREIGN = ON_A_PROBLEM | IN_STABILITY | IN_LIST | IN_SHOW,
-    TABLED = (ON_A_PROBLEM & ~(IN_REPORT | IN_EXPORT)) | IN_STABILITY | IN_LIST,
+    TABLED = (ON_A_PROBLEM & ~(IN_REPORT | IN_EXPORT)) | IN_STABILITY | IN_LIST | IN_INSPECT,
     LIST = OPTION_REPEATS,
     LOCAL = OPTION_COMMAND_LINE_ONLY
 };
@@ -65,7 +65,7 @@ const option option_table[] = {
     {"junit", "FILE", IN_CHECK, LOCAL, "also write the results as JUnit XML", FIELD(junit)},
     {"out", "DIR", IN_REPORT, LOCAL, "the folder for index.html and its data", FIELD(out)},
 
-    {"method", "A,B", ON_A_PROBLEM | IN_STABILITY | IN_LIST, LIST,
+    {"method", "A,B", ON_A_PROBLEM | IN_STABILITY | IN_LIST | IN_INSPECT, LIST,
      "names, .ini files, or all; see 'stepbench list methods'", FIELD(method)},
     {"dt", "LIST", STEPPED | IN_STABILITY, LIST | OPTION_AUTO,
      "the step: 0.01, 1/60, 16ms or 60hz; auto for the default", FIELD(dt), .read = read_time,
@@ -121,6 +121,8 @@ const option option_table[] = {
 
     {"format", NULL, TABLED, 0, "of the output (default table)", FIELD(format), .choices = FORMATS,
      .fallback = "table"},
+    {"regions", NULL, IN_STABILITY, LOCAL, "with --plot: draw the stability regions, and mark dt times each eigenvalue",
+     FIELD(regions)},
     {"plot", "FILE", TABLED & ~(IN_LIST | IN_CHECK), LOCAL, "draw a figure: .png, .svg or .pdf, or - for the terminal",
      FIELD(plot)},
     {"figure", NULL, IN_RUN, 0, "which figure --plot draws (default trajectory)", FIELD(figure), .choices = FIGURES,

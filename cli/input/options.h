@@ -18,6 +18,7 @@ enum {
     IN_DIAGNOSE = 1 << 9,
     IN_REPORT = 1 << 10,
     IN_NEW = 1 << 11,
+    IN_INSPECT = 1 << 12,
     IN_EXPORT = 1 << 13
 };
 
@@ -74,6 +75,7 @@ typedef struct options {
     number_option every;
     switch_option final;
     text_option out;
+    switch_option regions;
 } options;
 
 enum {

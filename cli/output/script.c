@@ -156,6 +156,8 @@ static const char *style_of(const figure *plot, const series *line, medium on)
                      : line->style == STYLE_DATA ? 6
                                                  : marks[(style + 5 * variant) % COUNT_OF(marks)];
     const size_t dash = 1 + (style / COUNT_OF(colours) + variant) % 5;
+    if (line->stroke == STROKE_AREA)
+        return text_of("filledcurves closed fillstyle transparent solid 0.12 noborder %s", colour);
     if (is_scattered(plot, line))
         return text_of("points pointtype 7 pointsize %g %s", line->style == STYLE_REFERENCE ? 0.6 : 0.25, colour);
     if (line->style == STYLE_REFERENCE)
@@ -191,6 +193,8 @@ static void draw_series(FILE *out, figure *plot, page sheet)
     FILE *parts = open_buffer(&command);
     for (size_t i = 0; i < plot->series_count; i++) {
         const series *line = plot->series[i];
+        if (line->stroke == STROKE_AREA && sheet.on == MEDIUM_TERMINAL)
+            continue;
         size_t shown = 0;
         fprintf(out, "$s%zu << END\n", i);
         bool gone = false;

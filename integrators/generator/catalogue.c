@@ -35,19 +35,27 @@ static void write_numbers(growing_text *out, const double *numbers, int count)
         sb_append(out, "%a%s", numbers[i], i + 1 < count ? ", " : "},\n");
 }
 
-static void write_rule(growing_text *out, const method_rule *rule)
+static void write_tableau(growing_text *out, const tableau *butcher)
 {
-    const tableau *butcher = &rule->butcher;
-    sb_append(out, "&(const method_rule){\n");
-    write_program(out, &rule->start);
-    write_program(out, &rule->step);
-    sb_append(out, "%d, {%d, ", rule->carried, butcher->stages);
+    sb_append(out, "{%d, ", butcher->stages);
     write_numbers(out, butcher->a, butcher->stages * butcher->stages);
     write_numbers(out, butcher->b, butcher->stages);
     write_numbers(out, butcher->c, butcher->stages);
     write_numbers(out, butcher->embedded, butcher->stages);
     write_numbers(out, butcher->embedded_low, butcher->stages);
-    sb_append(out, "}}");
+    write_numbers(out, butcher->uncertainty, count_entries(butcher->stages));
+    sb_append(out, "%d},\n", butcher->embedded_order);
+}
+
+static void write_rule(growing_text *out, const method_rule *rule)
+{
+    sb_append(out, "&(const method_rule){\n");
+    write_program(out, &rule->start);
+    write_program(out, &rule->step);
+    sb_append(out, "%d, ", rule->carried);
+    write_tableau(out, &rule->butcher);
+    write_tableau(out, &rule->implied);
+    sb_append(out, "}");
 }
 
 static void write_method(growing_text *out, const method_file *file)

@@ -31,7 +31,18 @@ typedef struct tableau {
     const double *a, *b, *c;
     const double *embedded;     /* the second weights, or NULL */
     const double *embedded_low; /* third weights, of a lower order still, as DOP853 has; or NULL */
+    /* How far each entry may be from the number that was meant, for want of digits. It has a row for each stage, and
+     * then one for each of b, c, embedded and embedded_low. */
+    const double *uncertainty;
+    int embedded_order; /* by the order conditions */
 } tableau;
+
+enum { ROW_B, ROW_C, ROW_EMBEDDED, ROW_EMBEDDED_LOW, ROWS_BELOW };
+
+static inline int count_entries(int stages)
+{
+    return (stages + ROWS_BELOW) * stages;
+}
 
 enum { MAX_CARRIED_NAMES = 32, METHOD_VARIABLES = 2 + MAX_CARRIED_NAMES };
 
@@ -41,7 +52,14 @@ typedef struct method_rule {
     program start, step;
     int carried;
     tableau butcher; /* of no stages, unless the file gave one */
+    tableau implied; /* of no stages, unless the file gave a [step] that is a Runge-Kutta method */
 } method_rule;
+
+/* Whichever way the method is written. NULL if it is no Runge-Kutta method, or if `rule` is NULL. */
+static inline const tableau *tableau_of(const method_rule *rule)
+{
+    return !rule ? NULL : rule->butcher.stages > 0 ? &rule->butcher : rule->implied.stages > 0 ? &rule->implied : NULL;
+}
 
 static inline bool is_explicit(const method_rule *rule)
 {

@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 #include "integrators/graph/graph.h"
+#include "integrators/internal/order_conditions.h"
 #include "integrators/language/ini.h"
 #include "integrators/language/slips.h"
 #include "integrators/language/steps.h"
 #include "integrators/language/tableau.h"
+#include "integrators/language/tableau_of_steps.h"
 
 /* Each becomes a copy of the force when a kernel is made. */
 enum { MAX_EVALUATIONS = 1000 };
@@ -112,6 +114,20 @@ static sb_status read_tableau(const char *text, method_rule *rule, mistake *foun
     return status;
 }
 
+/* A declared order stands, so that it can be checked. */
+static sb_status find_orders(method_file *made)
+{
+    tableau *butcher = &made->rule.butcher;
+    order_proof own = {.order = made->description.order};
+    order_proof embedded = {0};
+    sb_status status = own.order == 0 ? sb_prove_order(butcher, ROW_B, &own) : SB_OK;
+    if (status == SB_OK && butcher->embedded)
+        status = sb_prove_order(butcher, ROW_EMBEDDED, &embedded);
+    made->description.order = own.order;
+    butcher->embedded_order = embedded.order;
+    return status;
+}
+
 static void complete_description(method_file *made)
 {
     sb_method *method = &made->description;
@@ -148,6 +164,8 @@ sb_status sb_read_method(const char *text, const char *name, method_file *made, 
         report(found, "the method is past the limit of 1000 evaluations of the force", sections[STEP]);
         status = SB_INVALID;
     }
+    if (status == SB_OK)
+        status = sections[TABLEAU].start ? find_orders(made) : sb_find_tableau(text, &made->rule);
     if (made->prose[NAME].length == 0)
         sb_append(&made->prose[NAME], "%s", name);
     list_equations(text, sections, &made->prose[UPDATE]);
@@ -163,6 +181,7 @@ void sb_method_file_free(method_file *file)
     sb_program_free(&file->rule.start);
     sb_program_free(&file->rule.step);
     free((void *)file->rule.butcher.a);
+    free((void *)file->rule.implied.a);
     for (int i = 0; i < METHOD_PROSE; i++)
         free(file->prose[i].data);
     *file = (method_file){0};

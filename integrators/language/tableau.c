@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "integrators/language/decimals.h"
 #include "integrators/language/expression.h"
 #include "integrators/language/ini.h"
 #include "integrators/language/steps.h"
@@ -55,10 +56,56 @@ static int find_lists(const char *text, ini_line *lists, mistake *found)
     return lists[WEIGHTS].key.start ? stages : report(found, "a tableau needs its weights, as b = 1/2, 1/2", section);
 }
 
-static void read_list(const scope *names, span list, double *values, mistake *found)
+/* Each decimal costs another reading of the entry, so only so many in one entry are looked at. */
+static double uncertainty_of(const scope *names, span entry, double value)
 {
-    while (list.length > 0)
-        *values++ = sb_parse_constant(names, take_item(&list), found);
+    enum { MOST_DECIMALS = 16 };
+    growing_text copy = {0};
+    double sum = 0;
+    span rest = entry;
+    const char *place;
+    for (int i = 0; i < MOST_DECIMALS && (place = sb_next_rounded_decimal(&rest)); i++) {
+        sb_write_nudged(entry, place, &copy);
+        mistake found = {0};
+        const double moved = copy.out_of_memory ? value : sb_parse_constant(names, span_of(copy.data), &found);
+        sum += found.message ? 0 : fabs(moved - value);
+    }
+    names->nodes->out_of_memory |= copy.out_of_memory;
+    free(copy.data);
+    return sum;
+}
+
+/* The lists go into `entries` row by row. `uncertainty` is laid out alike, and may be NULL. */
+static sb_status read_lists(const char *text, const ini_line *lists, size_t stages, double *entries,
+                            double *uncertainty, mistake *found)
+{
+    graph g = {.folds = FOLD_IN_F64};
+    scope names = {.nodes = &g};
+    sb_read_constants(text, &names, found);
+    memset(entries, 0, (size_t)count_entries((int)stages) * sizeof *entries);
+    for (size_t i = 0; i < LISTS; i++) {
+        size_t place = (i < WEIGHTS ? i : stages + i - WEIGHTS) * stages;
+        for (span rest = lists[i].value; rest.length > 0; place++) {
+            const span entry = take_item(&rest);
+            entries[place] = sb_parse_constant(&names, entry, found);
+            if (uncertainty && !found->message)
+                uncertainty[place] = uncertainty_of(&names, entry, entries[place]);
+        }
+    }
+    const sb_status status = g.out_of_memory ? SB_NO_MEMORY : found->message ? SB_INVALID : SB_OK;
+    sb_graph_free(&g);
+    sb_scope_free(&names);
+    return status;
+}
+
+static sb_status read_entries(const char *text, double *entries, size_t count)
+{
+    ini_line lists[LISTS] = {0};
+    mistake found = {0};
+    const int stages = find_lists(text, lists, &found);
+    return found.message || (size_t)count_entries(stages) != count
+               ? SB_INVALID
+               : read_lists(text, lists, (size_t)stages, entries, NULL, &found);
 }
 
 /* A node that the file gives is kept, since 4/5 is a better number than a sum that should be 4/5. */
@@ -86,28 +133,25 @@ sb_status sb_read_tableau(const char *text, tableau *made, mistake *found)
     const size_t stages = (size_t)find_lists(text, lists, found);
     if (found->message || stages == 0)
         return SB_INVALID;
-    double *a = calloc((stages + LISTS - WEIGHTS) * stages, sizeof *a);
+    const size_t count = (size_t)count_entries((int)stages);
+    double *a = calloc(2 * count, sizeof *a);
     if (!a)
         return SB_NO_MEMORY;
     double *const b = a + stages * stages;
-    *made = (tableau){(int)stages,
-                      a,
-                      b,
-                      b + stages,
-                      lists[EMBEDDED].key.start ? b + 2 * stages : NULL,
-                      lists[EMBEDDED_LOW].key.start ? b + 3 * stages : NULL};
-
-    graph g = {.folds = FOLD_IN_F64};
-    scope names = {.nodes = &g};
-    sb_read_constants(text, &names, found);
-    for (size_t i = 0; i < LISTS; i++)
-        if (lists[i].key.start)
-            read_list(&names, lists[i].value, i < WEIGHTS ? a + i * stages : b + (i - WEIGHTS) * stages, found);
-    find_nodes(made, lists[NODES].value, b + stages, found);
-    const sb_status status = g.out_of_memory ? SB_NO_MEMORY : found->message ? SB_INVALID : SB_OK;
-    sb_graph_free(&g);
-    sb_scope_free(&names);
-    return status;
+    *made = (tableau){.stages = (int)stages,
+                      .a = a,
+                      .b = b,
+                      .c = b + ROW_C * stages,
+                      .embedded = lists[EMBEDDED].key.start ? b + ROW_EMBEDDED * stages : NULL,
+                      .embedded_low = lists[EMBEDDED_LOW].key.start ? b + ROW_EMBEDDED_LOW * stages : NULL,
+                      .uncertainty = a + count};
+    sb_status status = read_lists(text, lists, stages, a, a + count, found);
+    if (status == SB_OK)
+        status = sb_add_uncertainty(text, read_entries, a, count, a + count);
+    if (status != SB_OK)
+        return status;
+    find_nodes(made, lists[NODES].value, b + ROW_C * stages, found);
+    return found->message ? SB_INVALID : SB_OK;
 }
 
 bool sb_tableau_is_explicit(const tableau *butcher)

@@ -1,0 +1,31 @@
+/* What theory says of Runge-Kutta methods: their table, and the figure of their stability regions. */
+#pragma once
+
+#include "analysis/internal/stability_function.h"
+#include "cli/input/catalogue.h"
+#include "cli/output/figure.h"
+#include "cli/output/table.h"
+#include "integrators/internal/order_conditions.h"
+
+typedef struct theory {
+    const sb_method *method;
+    const tableau *butcher;
+    order_proof proof;
+    stability_limits limits;
+} theory;
+
+typedef struct theories {
+    theory *items;
+    size_t count;
+    words left_out; /* the names of the methods that have no tableau */
+} theories;
+
+theories work_out_theories(methods list);
+
+void write_theories(FILE *out, table_format format, theories all);
+
+/* "sum b_i c_i is 0.25, but order 2 needs 1/2" */
+const char *failed_condition_text(const order_proof *proof);
+
+/* `marks` are values of h lambda, of which there may be none. */
+figure region_figure(theories all, const double complex *marks, size_t mark_count);
