@@ -54,7 +54,7 @@ static exit_status inspect(const options *command_line)
         note("left out for want of a tableau: %s", join(all.left_out, ", "));
     write_theories(results, (table_format)command_line->format.value, all);
     if (plots) {
-        figure plot = region_figure(all, NULL, 0);
+        figure plot = region_figure(all, NULL, (numbers){0});
         save_plot(command_line, &plot);
     }
     bool denied = false;

@@ -16,13 +16,14 @@ typedef enum report_file {
     FILE_MOTION,
     FILE_CONVERGENCE,
     FILE_ENERGY,
+    FILE_STABILITY,
     FILE_COST,
     FILE_ADVICE,
     FILES
 } report_file;
 
-static const char *const file_names[] = {"index.html", "trajectories.csv", "convergence.csv",
-                                         "energy.csv", "cost.csv",         "advice.csv"};
+static const char *const file_names[] = {"index.html",    "trajectories.csv", "convergence.csv", "energy.csv",
+                                         "stability.csv", "cost.csv",         "advice.csv"};
 
 /* Steps of a trajectory that go into its CSV file, for all particles together. */
 enum { MOST_SAVED = 4000, MOST_LISTED = 12 };
@@ -118,6 +119,9 @@ static void write_page(FILE *page, report_contents *facts)
     if (invariant_count(&asked->trial.world) > 0)
         write_figure(page, asked->trial.world.model ? "Invariants" : "Energy", motion_figure(asked, dt, VIEW_ENERGY),
                      energy_caption(facts), FILE_ENERGY);
+    if (facts->regions.count > 0)
+        write_figure(page, "Stability", region_figure(facts->regions, facts->modes, dt), stability_caption(facts),
+                     FILE_STABILITY);
     write_figure(page, "Cost", cost_figure(asked, facts->timed), cost_caption(facts), FILE_COST);
     write_figure(page, "Work against precision", advice_figure(asked, &facts->plan), work_caption(facts), FILE_ADVICE);
     write_ranking(page, &facts->plan);
@@ -135,6 +139,8 @@ static void write_data(FILE *out, report_file which, report_contents *facts)
         write_convergence(out, FORMAT_CSV, asked, facts->methods);
     else if (which == FILE_ENERGY)
         write_energies(out, asked, facts->dt, every);
+    else if (which == FILE_STABILITY)
+        write_theories(out, FORMAT_CSV, facts->regions);
     else if (which == FILE_COST)
         write_costs(out, facts->timed);
     else
@@ -173,6 +179,8 @@ static exit_status report(const options *command_line)
     size_t count = 0;
     for (report_file which = FILE_PAGE; which < FILES; which++) {
         if (which == FILE_ENERGY && invariant_count(&asked->trial.world) == 0)
+            continue;
+        if (which == FILE_STABILITY && facts.regions.count == 0)
             continue;
         files[count].path = text_of("%s/%s", folder, file_names[which]);
         FILE *out = open_buffer(&files[count++].content);

@@ -3,6 +3,7 @@
 #include "analysis/internal/simulation.h"
 #include "cli/base/progress.h"
 #include "cli/commands/commands.h"
+#include "cli/studies/theory.h"
 #include "integrators/internal/arrays.h"
 
 static const column columns[] = {
@@ -138,6 +139,19 @@ static const char *introduce(table *rows, const request *asked, const linear_mod
     return text_of("spring, k = %g, c = %g", k, c);
 }
 
+static theories regions_to_draw(const request *asked)
+{
+    const given *use = asked->options.regions.use;
+    if (!asked->options.plot.use)
+        refuse_option(use, "it needs --plot FILE");
+    const theories all = work_out_theories(asked->methods);
+    if (all.count == 0)
+        refuse_option(use, "only a Runge-Kutta method with a tableau has a region, and none is given");
+    if (all.left_out.count > 0)
+        note("not drawn, for want of a tableau: %s", join(all.left_out, ", "));
+    return all;
+}
+
 static exit_status stability(const options *command_line)
 {
     request *asked = open_sole_request(command_line, (request_def){.default_problem = "spring", .ignores_t_end = true});
@@ -146,6 +160,7 @@ static exit_status stability(const options *command_line)
     for (size_t i = 0; i < modes->count; i++)
         rate = fmax(rate, fmax(sqrt(fabs(modes->items[i].k)), fabs(modes->items[i].c)));
     const bool plots = wants_plot(&asked->options);
+    const theories regions = asked->options.regions.use ? regions_to_draw(asked) : (theories){0};
     table rows = open_table(results, asked->format, columns, COUNT_OF(columns));
     figure plot = {.title = text_of("%s: growth in one step", introduce(&rows, asked, modes)),
                    .x = {"dt", .max = 4 / (rate > 0 ? rate : 1)},
@@ -175,6 +190,8 @@ static exit_status stability(const options *command_line)
         note(
             "cannot tell for %s: the velocities couple the modes of %s, and only a Runge-Kutta method keeps them apart",
             join(unknown, ", "), asked->label);
+    if (regions.count > 0)
+        plot = region_figure(regions, modes, asked->dts);
     if (plots)
         save_plot(&asked->options, &plot);
     close_request(asked);
@@ -188,6 +205,7 @@ const command stability_command = {
     "How large may dt be?",
     "Finds the largest dt at which a step does not amplify the motion of x'' = -k*x - c*v, and the errors in amplitude "
     "and phase over one period at --dt (default 1/60). Any other smooth problem is linearised at its start.",
-    "stability --method all\nstability --set k=20000,c=40 --dt 60hz --plot growth.png",
+    "stability --method all\nstability --set k=20000,c=40 --dt 60hz --plot growth.png\n"
+    "stability --set k=20000,c=40 --dt 60hz --regions --plot regions.png",
     stability,
 };

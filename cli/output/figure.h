@@ -7,7 +7,7 @@
 /* A method's style is its place in the catalogue. */
 enum { STYLE_REFERENCE = -1, STYLE_DATA = -2 };
 
-typedef enum stroke { STROKE_LINE, STROKE_MARKED_LINE, STROKE_MARKS, STROKE_AREA } stroke;
+typedef enum stroke { STROKE_LINE, STROKE_MARKED_LINE, STROKE_MARKS, STROKE_AREA, STROKE_OUTLINE } stroke;
 
 typedef struct point {
     double x, y;

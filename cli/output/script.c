@@ -158,6 +158,8 @@ static const char *style_of(const figure *plot, const series *line, medium on)
     const size_t dash = 1 + (style / COUNT_OF(colours) + variant) % 5;
     if (line->stroke == STROKE_AREA)
         return text_of("filledcurves closed fillstyle transparent solid 0.12 noborder %s", colour);
+    if (line->stroke == STROKE_OUTLINE)
+        return text_of("lines linewidth 2 dashtype %zu %s", 1 + style / COUNT_OF(colours) % 5, colour);
     if (is_scattered(plot, line))
         return text_of("points pointtype 7 pointsize %g %s", line->style == STYLE_REFERENCE ? 0.6 : 0.25, colour);
     if (line->style == STYLE_REFERENCE)

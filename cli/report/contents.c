@@ -17,6 +17,17 @@ static double telling_dt(const request *asked, order_studies all)
     return dt;
 }
 
+static const linear_modes *modes_at_start(const scene *world)
+{
+    linear_modes *modes = keep(1, sizeof *modes);
+    if (state_size(world->shape) * group_size(world) > MAX_LINEARISED)
+        return NULL;
+    const sb_status status = sb_find_modes(world, modes);
+    if (status == SB_NO_MEMORY)
+        require(status);
+    return status == SB_OK && modes->count > 0 ? modes : NULL;
+}
+
 report_contents measure_contents(request *asked)
 {
     const options *all = &asked->options;
@@ -37,6 +48,8 @@ report_contents measure_contents(request *asked)
     const double tolerance = pow(10, round(log10(extent > 0 ? extent : 1)) - (asked->how.precision == SB_F64 ? 4 : 2));
     const search_def goal = {all->tolerance.use ? all->tolerance.value : tolerance, 0, (uint64_t)all->max_steps.value};
     facts.plan = give_advice(asked, goal, 0, all->precision);
+    facts.regions = work_out_theories(asked->methods);
+    facts.modes = modes_at_start(&asked->trial.world);
     return facts;
 }
 
@@ -114,6 +127,17 @@ const char *convergence_caption(const report_contents *facts)
     if (exact.count > 0)
         caption = text_of("%s Exact here, but for round-off: %s.", caption, join(exact, ", "));
     return others.count > 0 ? text_of("%s No order was found for %s.", caption, join(others, ", ")) : caption;
+}
+
+const char *stability_caption(const report_contents *facts)
+{
+    const char *caption = "A motion that goes as exp(λt), and does not grow, is stepped stably if h·λ lies in the "
+                          "method's region.";
+    if (facts->modes)
+        caption = text_of("%s The circles mark those of this problem at its start, for dt = %.3g.", caption, facts->dt);
+    const words others = facts->regions.left_out;
+    return others.count > 0 ? text_of("%s Not drawn, for want of a tableau: %s.", caption, join(others, ", "))
+                            : caption;
 }
 
 const char *cost_caption(const report_contents *facts)

@@ -4,6 +4,7 @@
 #include "cli/studies/advice.h"
 #include "cli/studies/convergence.h"
 #include "cli/studies/cost.h"
+#include "cli/studies/theory.h"
 
 typedef struct report_contents {
     request *asked;
@@ -12,6 +13,8 @@ typedef struct report_contents {
     measurement *runs;     /* at that dt, for each method */
     sb_benchmark *timed;
     advice plan;
+    theories regions;
+    const linear_modes *modes; /* NULL if the problem cannot be linearised at its start */
 } report_contents;
 
 /* The request's reference must be open. */
@@ -20,5 +23,6 @@ report_contents measure_contents(request *asked);
 const char *trajectory_caption(const report_contents *facts);
 const char *convergence_caption(const report_contents *facts);
 const char *energy_caption(const report_contents *facts);
+const char *stability_caption(const report_contents *facts);
 const char *cost_caption(const report_contents *facts);
 const char *work_caption(const report_contents *facts);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/base/memory.h"
+#include "cli/input/request.h"
 #include "cli/studies/theory.h"
 
 typedef struct grid {
@@ -65,7 +66,7 @@ static void follow_curve(grid *samples, place start, series *edge, series *area)
     add_point(area, area->points[0].x, area->points[0].y);
 }
 
-static void draw_region(figure *plot, const theory *each, bool is_shaded)
+static void draw_region(figure *plot, const theory *each, int style, bool is_shaded)
 {
     stability_function *r;
     require(sb_stability_function_create(each->butcher, &r));
@@ -80,9 +81,8 @@ static void draw_region(figure *plot, const theory *each, bool is_shaded)
         }
     }
     free(r);
-    const int style = (int)method_index(each->method);
     series *area = add_series(is_shaded ? plot : &(figure){0}, NULL, style, STROKE_AREA);
-    series *edge = add_series(plot, each->method->name, style, STROKE_LINE);
+    series *edge = add_series(plot, each->method->name, style, STROKE_OUTLINE);
     for (place p = {0, 0}; p.y < samples.size; p.y++)
         for (p.x = 0; p.x < samples.size; p.x++)
             if (level_at(&samples, p) <= 0 && level_at(&samples, moved(p, (place){1, 0})) > 0 &&
@@ -111,16 +111,36 @@ static void choose_view(figure *plot, theories all, const double complex *marks,
     plot->y = (plot_axis){"imaginary part of h·λ", false, -1.2 * reach, 1.2 * reach};
 }
 
-figure region_figure(theories all, const double complex *marks, size_t mark_count)
+/* A mode's eigenvalues are the roots of lambda^2 + c lambda + k. With k = 0, only -c is of interest. */
+static size_t list_marks(const linear_modes *modes, numbers dts, double complex **marks)
 {
+    size_t count = 0;
+    for (size_t i = 0; modes && i < modes->count; i++) {
+        const spring_mode mode = modes->items[i];
+        const double complex root = csqrt(mode.c * mode.c / 4 - mode.k);
+        const double complex roots[] = {mode.k == 0 ? -mode.c : -mode.c / 2 - root, -mode.c / 2 + root};
+        for (size_t k = 0; k < dts.count * (mode.k == 0 ? 1 : 2); k++)
+            APPEND(*marks, count, dts.items[k % dts.count] * roots[k / dts.count]);
+    }
+    return count;
+}
+
+figure region_figure(theories all, const linear_modes *modes, numbers dts)
+{
+    double complex *marks = NULL;
+    const size_t mark_count = list_marks(modes, dts, &marks);
     enum { MOST_SHADED = 6 };
     const bool is_shaded = all.count <= MOST_SHADED;
     figure plot = {.title = is_shaded ? "Stability regions: |R| ≤ 1 where shaded"
                                       : "Stability regions: |R| = 1 on the lines",
                    .equal_scales = true};
     choose_view(&plot, all, marks, mark_count);
-    for (size_t i = 0; i < all.count; i++)
-        draw_region(&plot, &all.items[i], is_shaded);
+    /* The core methods keep their colours, and the others take the next ones, so that the lines differ. */
+    int next_style = CORE_METHODS;
+    for (const theory *each = all.items; each < all.items + all.count; each++) {
+        const size_t index = method_index(each->method);
+        draw_region(&plot, each, index < CORE_METHODS ? (int)index : next_style++, is_shaded);
+    }
     double farthest = 0;
     for (size_t i = 0; i < mark_count; i++)
         farthest = fmax(farthest, cabs(marks[i]));

@@ -56,13 +56,14 @@ void write_theories(FILE *out, table_format format, theories all)
         put_text(&rows, each->proof.is_lower_bound ? NULL : failed_condition_text(&each->proof));
     }
     close_table(&rows);
-    words lines = {0};
-    for (const theory *each = all.items; each < all.items + all.count; each++)
-        if (!each->proof.is_lower_bound)
-            APPEND(lines.items, lines.count,
-                   text_of("%s: %s.", shortened(each->method->name, 60), failed_condition_text(&each->proof)));
-    if (lines.count > 0)
-        put_paragraph(&rows, "The first order condition that fails, where a sum runs over all its indices:");
-    for (size_t i = 0; i < lines.count; i++)
-        put_paragraph(&rows, "%s", lines.items[i]);
+    if (!is_for_people(format))
+        return;
+    put_paragraph(&rows, "The first order condition that fails, where a sum runs over all its indices:");
+    static const column reasons[] = {{"method", TEXT}, {"condition", TEXT, COLUMN_WRAPS}};
+    rows = open_table(out, format, reasons, COUNT_OF(reasons));
+    for (const theory *each = all.items; each < all.items + all.count; each++) {
+        put_text(&rows, each->method->name);
+        put_text(&rows, each->proof.is_lower_bound ? "none was found" : failed_condition_text(&each->proof));
+    }
+    close_table(&rows);
 }

@@ -1,6 +1,7 @@
 /* What theory says of Runge-Kutta methods: their table, and the figure of their stability regions. */
 #pragma once
 
+#include "analysis/internal/stability.h"
 #include "analysis/internal/stability_function.h"
 #include "cli/input/catalogue.h"
 #include "cli/output/figure.h"
@@ -27,5 +28,5 @@ void write_theories(FILE *out, table_format format, theories all);
 /* "sum b_i c_i is 0.25, but order 2 needs 1/2" */
 const char *failed_condition_text(const order_proof *proof);
 
-/* `marks` are values of h lambda, of which there may be none. */
-figure region_figure(theories all, const double complex *marks, size_t mark_count);
+/* Marks each dt times each eigenvalue of `modes`, which may be NULL. */
+figure region_figure(theories all, const linear_modes *modes, numbers dts);
