@@ -147,22 +147,24 @@ static sb_status run_on_symbols(const method_rule *rule, double *numbers)
 {
     const program *code = &rule->step;
     const int stages = count_stages(rule);
+    double *terms = calloc((size_t)code->count * (size_t)(TERM_K + stages), sizeof *terms);
+    int *degrees = calloc((size_t)code->count, sizeof *degrees);
     symbols run = {.stages = stages,
                    .width = TERM_K + stages,
-                   .terms = calloc((size_t)code->count * (size_t)(TERM_K + stages), sizeof(double)),
-                   .degrees = calloc((size_t)code->count, sizeof(int)),
+                   .terms = terms,
+                   .degrees = degrees,
                    .rows = memset(numbers, 0, count_numbers(stages) * sizeof *numbers),
                    .defects = numbers + (size_t)(stages + 1) * (size_t)stages,
                    .filled = rule->carried};
-    sb_status status = run.terms && run.degrees ? SB_OK : SB_NO_MEMORY;
+    sb_status status = terms && degrees ? SB_OK : SB_NO_MEMORY;
     for (int i = 0; status == SB_OK && i < code->count; i++)
         status = run_node(&run, code->nodes, i) ? SB_OK : SB_UNSUPPORTED;
     if (status == SB_OK && (run.degrees[code->results[0]] != 0 || run.degrees[code->results[1]] != -1))
         status = SB_UNSUPPORTED;
     if (status == SB_OK)
         add_row(&run, NULL, terms_of(&run, code->results[0]), terms_of(&run, code->results[1]));
-    free(run.terms);
-    free(run.degrees);
+    free(terms);
+    free(degrees);
     return status;
 }
 

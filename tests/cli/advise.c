@@ -54,7 +54,7 @@ Test(advise, a_report_is_whole_and_keeps_names_as_text)
     EXPECT_HAS(page, "divides the error of rk4 by 16");
     SUCCEED(
         "cd deep/*/ && for name in $(grep -o 'href=\"[^\"]*' index.html | cut -c7-); do test -s $name || exit; done;"
-        "test $(grep -c 'base64,' index.html) = 5 && grep -o 'base64,[^\"]*' index.html | cut -c8- |"
+        "test $(grep -c 'base64,' index.html) = 6 && grep -o 'base64,[^\"]*' index.html | cut -c8- |"
         "while read -r image; do base64 -d <<<$image | xmllint --noout - || exit; done");
     expect_refusal(shell("touch file && stepbench report --out file/report"), 3, "file/report");
 }
