@@ -88,6 +88,18 @@ static double locate(scan *s, size_t particle, double end)
     return length == h ? end : s->t + length;
 }
 
+/* An event is found to a rounding of its interval's end. Later intervals at most double the time, but the first may be
+ * far too long. Returns the time of an event in its first eighth, or infinity. */
+static double early_event(scan *s, double end)
+{
+    double earliest = HUGE_VAL;
+    for (size_t i = 0; s->t == 0 && i < s->size; i++) {
+        const double t = locate(s, i, end);
+        earliest = t > 0 && t < end / 8 ? fmin(earliest, t) : earliest;
+    }
+    return earliest;
+}
+
 /* Tells the listener of the group's events up to `until`. Without a listener it ends at the first, leaves the states
  * there in `states`, and returns its time. Otherwise it returns infinity. */
 static double scan_group(scan *s, size_t first, double until, event_listener listener)
@@ -109,7 +121,12 @@ static double scan_group(scan *s, size_t first, double until, event_listener lis
     while (s->t < until && s->status == SB_OK) {
         const double end = choose_interval(s, until, &h);
         const exact_path at_end = s->latest;
-        double earliest = HUGE_VAL;
+        double earliest = early_event(s, end);
+        if (isfinite(earliest) && h > SHORTEST_SHARE * longest) {
+            h = 1.5 * earliest;
+            continue;
+        }
+        earliest = HUGE_VAL;
         for (size_t i = 0; i < s->size && s->status == SB_OK; i++) {
             const double t = locate(s, i, end);
             earliest = fmin(earliest, t);

@@ -162,6 +162,9 @@ static const char *style_of(const figure *plot, const series *line, medium on)
         return text_of("lines linewidth 2 dashtype %zu %s", 1 + style / COUNT_OF(colours) % 5, colour);
     if (is_scattered(plot, line))
         return text_of("points pointtype 7 pointsize %g %s", line->style == STYLE_REFERENCE ? 0.6 : 0.25, colour);
+    if (line->style == STYLE_REFERENCE && line->stroke == STROKE_MARKS && on != MEDIUM_TERMINAL)
+        return text_of("points pointtype 7 pointsize %g %s",
+                       (line->count > 100 ? 1 : 2) * (on == MEDIUM_PNG ? 1.2 : 0.8), colour);
     if (line->style == STYLE_REFERENCE)
         return on == MEDIUM_TERMINAL ? "dots" : text_of("lines linewidth 5 %s", colour);
     if (line->stroke == STROKE_MARKS)

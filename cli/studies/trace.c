@@ -25,6 +25,7 @@ typedef struct tracer {
     /* Events that are yet to be shown; or, for an observer of last moments, each particle's latest. */
     char *events;
     size_t event_size, event_count, event_room;
+    bool has_events;
 } tracer;
 
 /* The step within which, or at whose end, a time lies. */
@@ -78,6 +79,7 @@ static kept_event *event_at(const tracer *run, size_t index)
 static void keep_event(void *self, size_t particle, double t, const double *states)
 {
     tracer *run = self;
+    run->has_events = true;
     const size_t index = run->watcher.last_only ? particle : run->event_count;
     if (index >= run->event_room) {
         run->event_room = 2 * index + 64;
@@ -155,6 +157,11 @@ static sb_status show_steps(tracer *run)
     return status;
 }
 
+static const char *name_of(const tracer *run)
+{
+    return run->running ? printable(run->method->name) : "the true motion";
+}
+
 static sb_status show_section(tracer *run)
 {
     const event_listener listener = {keep_event, run};
@@ -166,6 +173,9 @@ static sb_status show_section(tracer *run)
         require_run(run->asked, NULL, sb_reference_events(&run->asked->trial.truth, listener));
     }
     show_events(run);
+    if (status == SB_OK && run->watcher.warns && !run->has_events)
+        note("warning: with %s, '%s' never turns from false to true, so there are no rows", name_of(run),
+             shortened(run->asked->options.conditions[EVENT_AT].text, 60));
     return status;
 }
 
@@ -188,7 +198,7 @@ sb_status trace(request *asked, const sb_method *method, double dt, observer wat
     if (status == SB_OK)
         status = world->conditions[EVENT_AT] ? show_section(&run) : show_steps(&run);
     if (status == SB_OK && watcher.warns)
-        warn_unstopped(asked, printable(method->name), run.stop_times);
+        warn_unstopped(asked, name_of(&run), run.stop_times);
     sb_simulation_destroy(&running);
     return status;
 }

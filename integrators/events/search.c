@@ -16,6 +16,12 @@ static bool is_true(const event_search *step, double gap)
     return gap < 0 || (gap == 0 && step->when->inclusive);
 }
 
+/* A gap that differs from 0 only as the state's rounding does: half the digits of what it changes by in the step. */
+static bool is_negligible(const event_search *step, double gap)
+{
+    return gap <= sqrt(step->resolution * step->h) * fabs(step->from.rate);
+}
+
 /* Narrows a bracket, false at `low` and true at `high`, by the Illinois form of regula falsi. Bisection takes over
  * where that cannot work: at a jump, such as a velocity's at a wall, and where the gap stays at 0. */
 static double find_root(const event_search *step, trial low, trial high)
@@ -32,12 +38,14 @@ static double find_root(const event_search *step, trial low, trial high)
         if (has_slope && fabs(now.gap) <= close_enough)
             return s;
         const int moved = is_true(step, now.gap) ? 1 : -1;
-        if (moved == last_moved)
+        if (has_slope && moved == last_moved)
             (moved > 0 ? &low : &high)->gap /= 2;
         *(moved > 0 ? &high : &low) = now;
         last_moved = moved;
     }
-    return low.s == 0 && low.gap == 0 ? 0 : high.s;
+    /* A ball that comes to a floor at y <= 0 has its event as it arrives, before the floor turns its velocity. */
+    const bool arrives = high.gap == 0 && is_negligible(step, low.gap);
+    return arrives || (low.s == 0 && low.gap == 0) ? low.s : high.s;
 }
 
 /* Whether the gap has left the side of 0 that the step starts on, which is +1 or -1. */
@@ -74,11 +82,14 @@ static trial find_turn(const event_search *step, double side)
     return best;
 }
 
-/* A ball on its way into a floor and out again is at y <= 0 for one instant, which no trial need hit. */
-static bool touches(const event_search *step, trial nearest)
+/* A ball on its way into a floor and out again is at y <= 0 for one instant, which no trial need hit. Returns a length
+ * just short of that, so that the velocity is that of arrival, or NaN if the nearest trial is no touch. */
+static double find_touch(const event_search *step, trial nearest)
 {
-    return step->when->inclusive && nearest.s > 0 && step->from.rate < 0 &&
-           nearest.gap <= 4 * step->resolution * (fabs(step->from.rate) + fabs(step->to.rate));
+    if (!(step->when->inclusive && step->from.rate < 0 && nearest.s > 0 && is_negligible(step, nearest.gap)))
+        return (double)NAN;
+    /* The trial may lie on the way out, which is slower. This allows for a restitution down to 1/64. */
+    return fmax(0, nearest.s - 8 * step->resolution + 64 * nearest.gap / step->from.rate);
 }
 
 double sb_locate_event(const event_search *step)
@@ -98,5 +109,5 @@ double sb_locate_event(const event_search *step)
     const trial turn = find_turn(step, 1);
     if (turn.s > 0 && is_true(step, turn.gap))
         return find_root(step, start, turn);
-    return touches(step, turn) ? turn.s : (double)NAN;
+    return find_touch(step, turn);
 }

@@ -164,3 +164,40 @@ Test(events, energy_and_what_varies_are_columns)
     cr_expect_eq(number(run, "last", "k"), 3);
     EXPECT_NEAR(number(run, "last", "energy"), 6, 1e-13);
 }
+
+Test(events, a_far_t_end_costs_the_reference_no_digits)
+{
+    const outcome run = SUCCEED("stepbench run drop --set y=0,vy=4,gy=-2 --t-end 1e7 --stop 'y < 0' --method reference "
+                                "--final --format csv");
+    EXPECT_NEAR(number(run, "last", "t"), 4, 1e-14);
+}
+
+/* A drop of 1 under gy = -2 arrives at t = 1, at a speed of 2. */
+Test(events, a_touch_has_the_velocity_of_arrival)
+{
+    const outcome run =
+        SUCCEED("stepbench run bounce --set gy=-2 --vary ymin=0,0,100,100 --vary y=1,1,101,101 "
+                "--vary restitution=0,0.5,0,0.5 --stop 'y <= if(x < 1, 0, 100)' --vary x=0,0,2,2 --dt 0.013 "
+                "--method rk4,reference --final --format csv");
+    cr_assert_eq(row_count(run), 8);
+    for (size_t i = 0; i < 8; i++) {
+        EXPECT_NEAR(number_at(run, i, "t"), 1, 1e-11);
+        EXPECT_NEAR(number_at(run, i, "vy"), -2, 1e-11);
+    }
+}
+
+/* n = exp(-k t) halves at t = log(2)/k, and u = cos t first rises at t = pi. */
+Test(events, a_model_has_conditions_in_its_own_names)
+{
+    write_text("m.ini", "[model]\nN' = -k*N\nu'' = -u\nlost = 1 - N\n[set]\nN = 1\nu = 1\nk = 2\n"
+                        "[invariants]\nclock = -log(N)/k\n");
+    const char *const stops[] = {"'lost > share' --set share=0.5", "\"u' > 0\"", "'clock > 0.7'"};
+    const double times[] = {M_LN2 / 2, M_PI, 0.7};
+    for (size_t i = 0; i < 3; i++) {
+        const outcome run =
+            SUCCEED("stepbench run m.ini --method rk4,reference --dt 0.002 --final --format csv --stop %s", stops[i]);
+        EXPECT_NEAR(number(run, "method=rk4", "t"), times[i], 1e-10);
+        EXPECT_NEAR(number(run, "method=reference", "t"), times[i], 1e-12);
+    }
+    expect_refusal(shell("stepbench run m.ini --stop 'lust > 1'"), 2, "'lost'");
+}

@@ -182,6 +182,9 @@ Test(events, walls_are_a_part_of_the_step)
     def.walls.restitution = 0.5;
     def.walls.rest_speed = 0.7;
     EXPECT_NEAR(watch_one(&def, SHOT, "y <= 0", NULL, 0.3, 40).stop_time, 4, 1e-13, "touch");
+    EXPECT_NEAR(watch_one(&def, SHOT, "vy > 0", NULL, 0.3, 40).end.v[1], 2, 1e-13, "leaves");
+    for (double dt = 0.01; dt < 1; dt *= 1.3)
+        EXPECT_NEAR(watch_one(&def, SHOT, "y <= 0", NULL, dt, 500).end.v[1], -4, 1e-12, "arrives");
     EXPECT_NEAR(watch_one(&def, SHOT, "vy > 0", NULL, 0.3, 40).stop_time, 4, 1e-13, "jump");
     cr_expect(isinf(watch_one(&def, SHOT, "y < 0", NULL, 0.3, 40).stop_time));
     const outcome tops = watch_one(&def, SHOT, NULL, "vy < 0", 0.3, 40);
