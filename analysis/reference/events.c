@@ -21,7 +21,7 @@ typedef struct scan {
     gap_sample *from, *to; /* for each of its particles */
     double *states;
 
-    size_t first, particle; /* the group, and the one of it whose gap is sought */
+    size_t first, particle; /* the group's first particle, which is also its number; the one whose gap is sought */
     double t, knot;         /* where the interval starts, and where the solver's step around it ends */
     exact_path latest;      /* the closed form at the latest time; the reference's own stays at `t` */
     sb_status status;
@@ -34,7 +34,7 @@ static void look_at(scan *s, double t)
     if (s->status != SB_OK)
         return;
     s->latest = truth->paths[s->first];
-    s->status = truth->solver ? sb_numerical_peek(truth->solver, s->first / s->size, t, s->states)
+    s->status = truth->solver ? sb_numerical_peek(truth->solver, s->first, t, s->states)
                               : sb_exact_state(truth, s->first, &s->latest, t, s->states);
 }
 
@@ -65,7 +65,7 @@ static double choose_interval(scan *s, double until, double *h)
 {
     reference *truth = s->truth;
     if (truth->solver && s->t >= s->knot)
-        s->status = sb_numerical_next_knot(truth->solver, s->first / s->size, &s->knot, s->states);
+        s->status = sb_numerical_next_knot(truth->solver, s->first, &s->knot, s->states);
     for (;;) {
         const double end = fmin(s->t + *h, truth->solver ? fmin(until, s->knot) : until);
         look_at(s, end);
@@ -108,7 +108,7 @@ static double scan_group(scan *s, size_t first, double until, event_listener lis
     const double longest = truth->t_end / FEWEST_INTERVALS;
     double h = FIRST_SHARE * longest;
     sb_rewind_group(truth, first);
-    truth->reached[first / s->size] = HUGE_VAL;
+    truth->reached[first] = HUGE_VAL;
     s->first = first;
     s->t = s->knot = 0;
     for (size_t i = 0; i < s->size; i++)

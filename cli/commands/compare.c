@@ -49,6 +49,22 @@ static void describe_true_stop(const table *rows, const request *asked, const tr
                   asked->trial.world.count > 1 ? "largest " : "");
 }
 
+static void explain_comparison(const table *rows, const request *asked, const comparison *all)
+{
+    explain_inconclusive(rows, asked, all->methods);
+    words blown = {0};
+    for (size_t i = 0; i < all->methods.count * all->dts; i++)
+        if (has_blown_up(&all->runs[i]))
+            APPEND(blown.items, blown.count,
+                   text_of("%s at dt = %.4g", all->methods.items[i / all->dts].name, all->runs[i].dt));
+    if (blown.count > 0)
+        put_paragraph(rows, "These blow up, and have their order only at shorter steps: %s.", join(blown, ", "));
+    put_paragraph(rows,
+                  "error is the largest distance from the true path; halving dt divides it by 2^order. ns/step is for "
+                  "one particle, on %s.",
+                  machine_text(asked));
+}
+
 static void write_comparison(request *asked, const comparison *all)
 {
     const bool projectile = asked->trial.world.problem->is_projectile;
@@ -116,18 +132,7 @@ static void write_comparison(request *asked, const comparison *all)
     close_table(&rows);
     if (stops)
         describe_true_stop(&rows, asked, &end, all->runs->size);
-    explain_inconclusive(&rows, asked, all->methods);
-    words blown = {0};
-    for (size_t i = 0; i < all->methods.count * all->dts; i++)
-        if (has_blown_up(&all->runs[i]))
-            APPEND(blown.items, blown.count,
-                   text_of("%s at dt = %.4g", all->methods.items[i / all->dts].name, all->runs[i].dt));
-    if (blown.count > 0)
-        put_paragraph(&rows, "These blow up, and have their order only at shorter steps: %s.", join(blown, ", "));
-    put_paragraph(&rows,
-                  "error is the largest distance from the true path; halving dt divides it by 2^order. ns/step is for "
-                  "one particle, on %s.",
-                  machine_text(asked));
+    explain_comparison(&rows, asked, all);
 }
 
 /* What the methods' apex and end point should be. */
