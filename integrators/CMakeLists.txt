@@ -3,6 +3,7 @@ add_library(${objects} OBJECT base.c particles.c ${SB_COMPILER_SOURCES}
     events/event_watch.c events/gap_meter.c events/search.c
     export/functions.c export/statements.c
     n_body/n_body.c
+    adaptive/attempt.c adaptive/evolve.c adaptive/jumps.c adaptive/solver.c adaptive/stiffness.c adaptive/watched.c
     runtime/compile.c runtime/interpreter.c runtime/isa.c runtime/kernel_table.c
     stepping/advance.c stepping/checks.c stepping/explicit.c stepping/force_object.c stepping/foreign.c stepping/methods.c
     stepping/stepper.c
@@ -23,6 +24,7 @@ sb_add_kernels(${objects} sb_built_in_kernels shared varying)
 foreach(bits 64 32)
     sb_add_variant(${objects} integrators/implicit/stages.c sb_create_implicit_f${bits} scalar ${bits} strict
         OPTIONS ${SB_NO_VECTORISER})
+    sb_add_variant(${objects} integrators/implicit/estimator.c sb_create_estimator_f${bits} scalar ${bits} strict)
     foreach(isa IN LISTS SB_ISAS)
         sb_add_variant(${objects} integrators/runtime/isa_code.c sb_code_${isa}_f${bits} ${isa} ${bits} strict
             OPTIONS ${SB_NO_VECTORISER} -O2)

@@ -15,6 +15,7 @@ typedef struct emitter {
     const program *code;
     pipeline plan;
     int first_result, arrays;
+    int registers; /* of particles, in one turn of a plain loop */
     bool is_step;
     int *declared_in; /* for each node, the last stage that declared it, plus one */
     int *ring_row;    /* for each node that is kept */
@@ -62,12 +63,19 @@ static void emit_call(const emitter *e, const node *n)
     sb_append(e->out, "%s", in_libm || n->varies ? ")" : "))");
 }
 
-static void emit_address(const emitter *e, int array)
+static void emit_register(const emitter *e, int which)
+{
+    if (which > 0)
+        sb_append(e->out, " + %d * LANES", which);
+}
+
+static void emit_address(const emitter *e, int array, int which_register)
 {
     if (e->recipe->in_structs)
         sb_append(e->out, "a0 + at * %d + %d", e->arrays, array);
     else
         sb_append(e->out, "a%d + at", array);
+    emit_register(e, which_register);
 }
 
 static void emit_leaf(const emitter *e, const node *n)
@@ -77,14 +85,16 @@ static void emit_leaf(const emitter *e, const node *n)
         sb_append_number(e->out, fabs(n->value));
     } else if (n->op == OP_INPUT) {
         sb_append(e->out, "simd_load(");
-        emit_address(e, n->index);
+        emit_address(e, n->index, (int)n->value);
         sb_append(e->out, ")");
     } else if (n->op == OP_HELD) {
         sb_append(e->out, "job->held[%d * job->held_stride + at]", n->index);
     } else if (n->op == OP_PARAMETER && n->varies) {
-        sb_append(e->out, "each%d ? simd_load(each%d + at) : simd_splat(value%d)", n->index, n->index, n->index);
-    } else if (n->op == OP_PARAMETER) {
-        sb_append(e->out, "(real)job->value[%d]", n->index);
+        sb_append(e->out, "each%d ? simd_load(each%d + at", n->index, n->index);
+        emit_register(e, (int)n->value);
+        sb_append(e->out, ") : simd_splat(value%d)", n->index);
+    } else if (n->op == OP_PARAMETER || n->op == OP_SETTING) {
+        sb_append(e->out, "(real)job->%s[%d]", n->op == OP_SETTING ? "settings" : "value", n->index);
     } else {
         sb_append(e->out, "(real)job->%s", n->op == OP_STEP ? "h" : n->index == 0 ? "t" : "second_t");
     }
@@ -119,7 +129,7 @@ static void emit_shared(const emitter *e)
         const node *n = &e->code->nodes[i];
         if (!n->varies)
             emit_node(e, i);
-        else if (n->op == OP_PARAMETER)
+        else if (n->op == OP_PARAMETER && n->value == 0)
             sb_append(e->out,
                       "const real *const each%d = job->each[%d] ? (const real *)job->each[%d] + job->first : NULL;\n"
                       "const real value%d = (real)job->value[%d];\n",
@@ -181,10 +191,11 @@ static void emit_stores(const emitter *e)
     }
     for (int i = 0; i < e->code->result_count; i++) {
         const node *n = &e->code->nodes[e->code->results[i]];
-        if (n->op == OP_INPUT && n->index == e->first_result + i)
+        const int array = e->first_result + i % (e->arrays - e->first_result);
+        if (n->op == OP_INPUT && n->index == array)
             continue;
         sb_append(e->out, "simd_store(");
-        emit_address(e, e->first_result + i);
+        emit_address(e, array, i / (e->arrays - e->first_result));
         sb_append(e->out, ", ");
         emit_operand(e, e->code->results[i], true);
         sb_append(e->out, ");\n");
@@ -201,7 +212,9 @@ static void emit_saving(const emitter *e)
 
 static void emit_plain_loop(const emitter *e)
 {
-    sb_append(e->out, "for (size_t at = 0; at < count; at += LANES) {\n");
+    sb_append(e->out, "for (size_t at = 0; at < count; at += LANES");
+    emit_register(e, e->registers - 1);
+    sb_append(e->out, ") {\n");
     if (e->is_step) {
         sb_append(e->out, "if (saved) ");
         emit_saving(e);
@@ -306,8 +319,9 @@ void sb_emit_kernel(growing_text *text, int number, const kernel_recipe *recipe,
                  .recipe = recipe,
                  .code = code,
                  .first_result = first_result,
-                 .arrays = first_result + code->result_count,
-                 .is_step = task == TASK_STEP && !recipe->in_structs,
+                 .arrays = first_result + code->result_count / registers_of(code),
+                 .registers = registers_of(code),
+                 .is_step = task == TASK_STEP && !recipe->in_structs && recipe->interleave == 0,
                  .declared_in = calloc(2 * (size_t)code->count, sizeof(int))};
     if (e.declared_in && sb_plan_pipeline(code, recipe, &e.plan) == SB_OK) {
         e.ring_row = e.declared_in + code->count;

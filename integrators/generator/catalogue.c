@@ -71,7 +71,7 @@ static void write_method(growing_text *out, const method_file *file)
     sb_append(
         out,
         ".order = %d, .order_with_velocity = %d, .evaluations = %d, .flags = %u, .precisions = %u, .carried = %d,\n"
-        ".step = sb_has_scheme, .start = %s, .user = &(const sb_scheme){sb_create_%s, ",
+        ".step = sb_has_scheme, .start = %s, .user = &(const sb_scheme){.create = sb_create_%s, .rule = ",
         method->order, method->order_with_velocity, method->evaluations, method->flags, method->precisions,
         method->carried, method->carried ? "sb_has_scheme" : "NULL",
         is_explicit(&file->rule) ? "explicit" : "implicit");

@@ -17,7 +17,7 @@ typedef struct implicit_method {
     equation e;
     real *x0, *v0;            /* the state before the step */
     real *velocities, *kicks; /* of each stage: u, and h f */
-    bool ends_on_last_stage;  /* the weights are the last row, as in Radau IIA */
+    bool ends_on_last_stage;  /* as Radau IIA does */
     void *memory;
 } implicit_method;
 
@@ -213,9 +213,7 @@ sb_status SYMBOL(const integrator_setup *setup, integrator **made)
     self->butcher = butcher;
     self->e =
         (equation){.force = setup->force, .width = width, .positions = group * (size_t)setup->force->shape.positions};
-    self->ends_on_last_stage = true;
-    for (size_t j = 0; j < stages; j++)
-        self->ends_on_last_stage &= butcher->b[j] == entry(butcher, stages - 1, j);
+    self->ends_on_last_stage = last_stage_is_the_end(butcher);
     if (!allocate(self, block)) {
         free(self);
         return SB_NO_MEMORY;

@@ -5,6 +5,9 @@
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/evaluator.h"
 
+struct error_estimator;
+struct sb_tolerance;
+
 /* A method at work on one thread. */
 typedef struct integrator integrator;
 
@@ -41,6 +44,9 @@ typedef sb_status integrator_maker(const integrator_setup *setup, integrator **m
 typedef struct sb_scheme {
     integrator_maker *create;
     const method_rule *rule; /* NULL if it has no text */
+    /* Optional, for a method without a text: lets it adapt its steps (solver.h). */
+    sb_status (*create_estimator)(const integrator_setup *setup, const struct sb_tolerance *tolerance,
+                                  struct error_estimator **made);
 } sb_scheme;
 
 /* Returns SB_UNSUPPORTED: only a stepper can run a scheme. */

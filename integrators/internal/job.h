@@ -20,8 +20,9 @@ typedef struct sb_job {
     size_t first; /* where the first element's parameters are in `each` */
 
     double t, h;
-    double second_t;    /* when the second step of a pair starts */
-    const void *t_each; /* if not NULL, `count` times that take the place of `t` */
+    const double *settings; /* of an adaptive step */
+    double second_t;        /* when the second step of a pair starts */
+    const void *t_each;     /* if not NULL, `count` times that take the place of `t` */
 
     /* If not NULL, receives the arrays as they were, SAVED_STRIDE apart. Walls need them, and storing what a kernel has
      * loaded anyway costs a third as much as a pass that copies. */

@@ -34,6 +34,9 @@ typedef struct kernel_recipe {
     uint32_t varying; /* a bit for each parameter that may have an array in `each` */
     /* The job's one array holds a struct for each particle, and the loop is left to the compiler to vectorise. */
     bool in_structs;
+    /* A step may take this many registers of particles at once, so its count is a multiple of that many. 0 counts as 1.
+     */
+    int interleave;
 } kernel_recipe;
 
 static inline uint64_t method_hash_for(const method_rule *method, kernel_task task)

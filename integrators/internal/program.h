@@ -19,11 +19,13 @@
 
 typedef enum opcode {
     OP_CONSTANT,
-    OP_INPUT,     /* variable number `index` */
-    OP_PARAMETER, /* the force's parameter number `index` */
-    OP_TIME,      /* when the step starts; with `index` 1, when the second step of a pair does */
-    OP_STEP,      /* h */
-    OP_HELD,      /* only in a kernel: 1 where a wall holds position number `index` still, and otherwise 0 */
+    OP_INPUT,      /* variable number `index` */
+    OP_PARAMETER,  /* the force's parameter number `index` */
+    OP_TIME,       /* when the step starts; with `index` 1, when the second step of a pair does */
+    OP_STEP,       /* h */
+    OP_SETTING,    /* the job's setting number `index` */
+    OP_POSITIONED, /* a vector: 1 for each velocity that has a position, and 0 for the rest */
+    OP_HELD,       /* only in a kernel: 1 where a wall holds position number `index` still, and otherwise 0 */
 
     OP_NEGATE,
     OP_ADD,
@@ -38,11 +40,14 @@ typedef enum opcode {
     OP_LESS, /* 1 or 0 */
     OP_AT_MOST,
     OP_IF,
+    OP_ROUGH_LOG2, /* these two are only for the control of adaptive steps */
+    OP_ROUGH_EXP2,
     OP_TIME_GAP, /* a - b, or 0 where they are the same time but for rounding */
     LIBM_UNARY(LIBM_OPCODE) LIBM_BINARY(LIBM_OPCODE)
 
     /* Only in a method. */
     OP_DOT,
+    OP_MEAN,         /* over all the particles, which are coupled */
     OP_ACCELERATION, /* f(t, x, v) */
     OP_UNDAMPED,     /* b(t, x, v) */
     OP_DAMPING,      /* c at time t */
@@ -58,7 +63,7 @@ typedef struct node {
     int in[3]; /* the operands, as places in the list; 0 past the last */
     int index;
     int slot;       /* where the interpreter keeps the value; vectors and scalars are numbered apart */
-    double value;   /* of a constant */
+    double value;   /* of a constant; for a leaf of an interleaved kernel, which register it belongs to */
     bool is_vector; /* has a component for each velocity; only a method's nodes do */
     bool varies;    /* from particle to particle; a value that does not is called shared */
     bool is_fused;  /* a product that only sums read, and that is computed as a part of each */

@@ -44,6 +44,16 @@ static inline int count_entries(int stages)
     return (stages + ROWS_BELOW) * stages;
 }
 
+/* Whether the weights are the last row. */
+static inline bool last_stage_is_the_end(const tableau *butcher)
+{
+    const double *row = &butcher->a[(size_t)(butcher->stages - 1) * (size_t)butcher->stages];
+    for (int j = 0; j < butcher->stages; j++)
+        if (row[j] != butcher->b[j])
+            return false;
+    return true;
+}
+
 enum { MAX_CARRIED_NAMES = 32, METHOD_VARIABLES = 2 + MAX_CARRIED_NAMES };
 
 typedef struct method_rule {

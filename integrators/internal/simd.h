@@ -156,6 +156,49 @@ INLINE simd op_time_gap(simd a, simd b)
     return simd_choose(op_abs(a - b) < (real)(SAME_TIME_EPSILONS * REAL_EPSILON) * op_abs(a), simd_splat(0), a - b);
 }
 
+/* A step's length needs a power of its error, but only to 1%, and libm's pow would cost more than the step's
+ * arithmetic. These two work on the bits of the number, and so round alike everywhere. */
+#if defined(REAL_BITS) && REAL_BITS == 32
+typedef unsigned real_bits;
+enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127 };
+#else
+typedef unsigned long long real_bits;
+enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023 };
+#endif
+
+typedef union simd_bits {
+    simd number;
+#ifdef SIMD_BYTES
+    real_bits bits __attribute__((vector_size(SIMD_BYTES)));
+#else
+    real_bits bits;
+#endif
+} simd_bits;
+
+/* Of |a|. It is finite for 0, and as large for a NaN as for infinity. Between 1 and 2 it is a parabola. A whole number
+ * that is put into the mantissa of 2^MANTISSA_BITS is added to it. */
+INLINE simd op_rough_log2(simd a)
+{
+    const real whole = (real)((real_bits)1 << MANTISSA_BITS);
+    const simd_bits given = {op_abs(a)};
+    const simd_bits exponent = {.bits = given.bits >> MANTISSA_BITS | (simd_bits){simd_splat(whole)}.bits};
+    const simd_bits mantissa = {.bits = (given.bits & (((real_bits)1 << MANTISSA_BITS) - 1)) |
+                                        (simd_bits){simd_splat(1)}.bits};
+    const simd u = mantissa.number - 1;
+    return (exponent.number - (whole + EXPONENT_BIAS)) + u * ((real)1.3466 - (real)0.3466 * u);
+}
+
+/* For |a| below EXPONENT_BIAS. Adding 1.5 * 2^MANTISSA_BITS rounds to a whole number, and leaves that in the low bits.
+ */
+INLINE simd op_rough_exp2(simd a)
+{
+    const real rounder = (real)((real_bits)3 << (MANTISSA_BITS - 1));
+    const simd_bits rounded = {a + rounder};
+    const simd u = a - (rounded.number - rounder);
+    const simd_bits power = {.bits = (rounded.bits + EXPONENT_BIAS) << MANTISSA_BITS};
+    return power.number * (1 + u * ((real)0.7071 + (real)0.2426 * u));
+}
+
 /* Past the caches, the hardware's prefetcher falls behind on six streams. Narrow registers would ask for each line
  * many times over. */
 enum { PREFETCH_DISTANCE = 512 / sizeof(real) };

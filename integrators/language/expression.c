@@ -96,7 +96,7 @@ static int combine(parser *p, span word, node wanted)
     const char *misuse =
         misuse_of_vectors(wanted.op, node_at(p->g, wanted.in[0]).is_vector, node_at(p->g, wanted.in[1]).is_vector,
                           node_at(p->g, wanted.in[2]).is_vector);
-    if (misuse)
+    if (misuse && !p->names->is_ours)
         fail(p, misuse, word);
     return p->found->message ? 0 : sb_graph_add(p->g, wanted);
 }
@@ -181,7 +181,8 @@ static int power(parser *p, span word, int base, int exponent)
 static opcode function_named(const parser *p, span word)
 {
     for (opcode op = 0; op < OPCODES; op++)
-        if (sb_operations[op].is_function && spells(word, sb_operations[op].name) &&
+        if ((sb_operations[op].is_function || (p->names->is_ours && sb_operations[op].name)) &&
+            spells(word, sb_operations[op].name) &&
             (p->names->has_vectors || sb_operations[op].in_c != SPELT_SPECIALLY))
             return op;
     return OPCODES;

@@ -8,6 +8,7 @@
 typedef struct scope {
     graph *nodes;
     bool has_vectors; /* and with them dot, f and b, as in a method */
+    bool is_ours;     /* the library's own text, which may use every operation, on vectors too */
     struct binding *table;
     size_t count, capacity;
 } scope;

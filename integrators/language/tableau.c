@@ -178,9 +178,9 @@ static bool opens_term(const double *weights, int j)
     return weights[j] != 0;
 }
 
-/* Writes " + h*(w1*k1 + w2*k2 ...)" for the slopes called `slope`. Slopes of equal weight are added first, which saves
+/* Slopes of equal weight are added first, which saves
  * multiplications. So does moving a lone weight onto h, which changes no bit if it is a power of two. */
-static void write_increment(growing_text *text, const double *weights, int count, char slope)
+void sb_write_increment(growing_text *text, const double *weights, int count, char slope)
 {
     int terms = 0;
     for (int j = 0; j < count; j++)
@@ -202,25 +202,30 @@ static void write_increment(growing_text *text, const double *weights, int count
     }
 }
 
-void sb_write_as_steps(const tableau *butcher, growing_text *text)
+void sb_write_stages(const tableau *butcher, int first, growing_text *text)
 {
-    sb_append(text, "[step]\n");
-    for (int i = 0; i < butcher->stages; i++) {
+    for (int i = first; i < butcher->stages; i++) {
         const double *row = &butcher->a[(size_t)i * (size_t)butcher->stages];
         sb_append(text, "v%d = v", i + 1);
-        write_increment(text, row, i, 'a');
+        sb_write_increment(text, row, i, 'a');
         sb_append(text, "\na%d = f(t", i + 1);
         if (butcher->c[i] != 0) {
             sb_append(text, " + h*");
             sb_append_number(text, butcher->c[i]);
         }
         sb_append(text, ", x");
-        write_increment(text, row, i, 'v');
+        sb_write_increment(text, row, i, 'v');
         sb_append(text, ", v%d)\n", i + 1);
     }
+}
+
+void sb_write_as_steps(const tableau *butcher, growing_text *text)
+{
+    sb_append(text, "[step]\n");
+    sb_write_stages(butcher, 0, text);
     sb_append(text, "x = x");
-    write_increment(text, butcher->b, butcher->stages, 'v');
+    sb_write_increment(text, butcher->b, butcher->stages, 'v');
     sb_append(text, "\nv = v");
-    write_increment(text, butcher->b, butcher->stages, 'a');
+    sb_write_increment(text, butcher->b, butcher->stages, 'a');
     sb_append(text, "\n");
 }

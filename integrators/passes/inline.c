@@ -64,6 +64,8 @@ static int expand_component(inliner *in, node n, int c, const int *state, int t)
     if (n.op == OP_INPUT) {
         result = n.index == 0 && c >= shape.positions ? sb_constant(&in->g, 0)
                                                       : state[first_array_of(in->recipe->method, shape, n.index) + c];
+    } else if (n.op == OP_POSITIONED) {
+        result = sb_constant(&in->g, c < shape.positions);
     } else if (n.op == OP_DAMPING) {
         copy_force(in, TERM_DAMPING, *components_of(in, n.in[0]), &result);
     } else if (n.op == OP_DOT) {

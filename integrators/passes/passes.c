@@ -2,6 +2,9 @@
 
 #include "integrators/graph/graph.h"
 
+/* A larger step has enough variables to keep the CPU busy by itself. */
+enum { MOST_TO_INTERLEAVE = 2500 };
+
 /* Whether a step has so little arithmetic that it waits for its stores, even in L1. One evaluation of a linear force
  * takes up to five operations for each array. */
 static bool is_worth_pairing(const program *step, const kernel_recipe *recipe)
@@ -58,6 +61,8 @@ sb_status sb_kernel_program(const kernel_recipe *recipe, kernel_task task, progr
     if (status == SB_OK && fuses(recipe->isa, recipe->math) && task == TASK_STEP &&
         recipe->method->butcher.stages > 1 && recipe->method->carried == 0)
         status = try_regrouping(recipe, made);
+    if (status == SB_OK && task == TASK_STEP && recipe->interleave > 1 && made->count <= MOST_TO_INTERLEAVE)
+        status = sb_interleave(recipe, made);
     if (status != SB_OK)
         sb_program_free(made);
     return status;

@@ -24,6 +24,18 @@ sb_status sb_regroup_tableau(const tableau *butcher, program *step);
 
 /* In multiplications, roughly. */
 double sb_cost_of(const program *code, const kernel_recipe *recipe);
+/* Replaces a step with one that takes several registers of particles, an operation of each in turn. A step of many
+ * stages is too long for the CPU to overlap it with the next, and too large to pipeline. The results are those of the
+ * first register, then those of the second. Returns SB_NO_MEMORY, and then leaves it as it was. */
+sb_status sb_interleave(const kernel_recipe *recipe, program *code);
+
+static inline int registers_of(const program *code)
+{
+    int registers = 1;
+    for (const node *n = code->nodes; n < code->nodes + code->count; n++)
+        registers = n->op == OP_INPUT && n->value >= registers ? (int)n->value + 1 : registers;
+    return registers;
+}
 
 operation_counts sb_count_program(const program *code, const kernel_recipe *recipe);
 

@@ -117,7 +117,8 @@ sb_status sb_plan_pipeline(const program *code, const kernel_recipe *recipe, pip
     int roots = 0;
     for (int i = 0; i < code->count; i++)
         roots += is_root(&code->nodes[i]);
-    const bool is_wide = (recipe->isa == SB_ISA_AVX2 || recipe->isa == SB_ISA_AVX512) && !recipe->in_structs;
+    const bool is_wide =
+        (recipe->isa == SB_ISA_AVX2 || recipe->isa == SB_ISA_AVX512) && !recipe->in_structs && recipe->interleave <= 1;
     if (!is_wide || roots < 2 || made->height == 0 || made->stages > MOST_STAGES ||
         !(made->in_registers ? made->height <= MOST_REGISTERS : lay_out_ring(made))) {
         memset(work, 0, 2 * count * sizeof *work);

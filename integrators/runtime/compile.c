@@ -43,6 +43,36 @@ static const char SCHEDULE_EARLY[] =
     "#pragma GCC optimize(\"schedule-insns\", \"sched-pressure\", \"fp-contract=fast\")\n"
     "#endif\n";
 
+/* A small system's step is one chain of operations that wait for each other, and leaves registers unused. It goes
+ * faster with several registers of particles at once, and the plain kernel takes what is left. That one alone saves the
+ * arrays for walls, and prefetches past the caches. */
+static sb_status write_kernel(growing_text *text, const kernel_recipe *recipe, kernel_task task, const program *code)
+{
+    enum { FEW_ARRAYS = 4, PLAIN = KERNEL_TASKS, INTERLEAVED };
+    kernel_recipe several = *recipe;
+    several.interleave = recipe->isa == SB_ISA_AVX512 ? 4 : 2;
+    const operation_counts work = sb_count_program(code, recipe);
+    if (task != TASK_STEP || recipe->interleave > 0 || recipe->in_structs || recipe->isa == SB_ISA_SCALAR ||
+        code->result_count > FEW_ARRAYS || work.roots + work.calls > 0 || work.adds + work.multiplies > 200) {
+        sb_emit_kernel(text, (int)task, recipe, task, code);
+        return SB_OK;
+    }
+    program wider;
+    if (sb_kernel_program(&several, task, &wider) != SB_OK)
+        return SB_NO_MEMORY;
+    sb_emit_kernel(text, PLAIN, recipe, task, code);
+    sb_emit_kernel(text, INTERLEAVED, &several, task, &wider);
+    sb_append(
+        text,
+        "static void kernel_%d(const sb_job *job)\n{\nsb_job part = *job;\n"
+        "part.count = job->saved || worth_prefetching(0, job->count) ? 0 : job->count - job->count %% (%d * LANES);\n"
+        "kernel_%d(&part);\npart.offset += part.count;\npart.first += part.count;\n"
+        "part.count = job->count - part.count;\nkernel_%d(&part);\n}\n",
+        task, several.interleave, INTERLEAVED, PLAIN);
+    sb_program_free(&wider);
+    return SB_OK;
+}
+
 static sb_status write_source(growing_text *source, const kernel_recipe *recipe, sb_kernel *const found[KERNEL_TASKS])
 {
     growing_text kernels = {0};
@@ -57,7 +87,7 @@ static sb_status write_source(growing_text *source, const kernel_recipe *recipe,
         if (status == SB_OK && code.count <= MOST_NODES) {
             needs_intrinsics |= sb_needs_intrinsics(&code);
             estimates_roots |= count_nodes(&code, OP_OVER_ROOT_CUBED) > 1;
-            sb_emit_kernel(&kernels, (int)task, recipe, task, &code);
+            status = write_kernel(&kernels, recipe, task, &code);
             sb_append(&list, "[%d] = kernel_%d, ", task, task);
         }
         sb_program_free(&code);

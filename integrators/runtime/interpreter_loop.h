@@ -32,6 +32,8 @@ typedef struct tile {
 #define F_SUBTRACT_PRODUCT(get) (get(a) - get(b) * get(c))
 #define F_SUBTRACT_FROM_PRODUCT(get) (get(b) * get(c) - get(a))
 #define F_SQRT(get) op_sqrt(get(a))
+#define F_ROUGH_LOG2(get) op_rough_log2(get(a))
+#define F_ROUGH_EXP2(get) op_rough_exp2(get(a))
 #define F_ABS(get) op_abs(get(a))
 #define F_SIGN(get) op_sign(get(a))
 #define F_MIN(get) op_min(get(a), get(b))
@@ -69,6 +71,8 @@ INLINE void apply(int op, real *out, operand a, operand b, operand c, size_t len
     case SUBTRACT_PRODUCT: FOR_EACH(F_SUBTRACT_PRODUCT);
     case SUBTRACT_FROM_PRODUCT: FOR_EACH(F_SUBTRACT_FROM_PRODUCT);
     case OP_SQRT: FOR_EACH(F_SQRT);
+    case OP_ROUGH_LOG2: FOR_EACH(F_ROUGH_LOG2);
+    case OP_ROUGH_EXP2: FOR_EACH(F_ROUGH_EXP2);
     case OP_ABS: FOR_EACH(F_ABS);
     case OP_SIGN: FOR_EACH(F_SIGN);
     case OP_MIN: FOR_EACH(F_MIN);
@@ -125,6 +129,11 @@ INLINE operand read_leaf(const tile *on, const node *n, real *slot)
     case OP_PARAMETER:
         return job->each[n->index] ? array_at((const real *)job->each[n->index] + job->first + on->done)
                                    : shared(slot, job->value[n->index]);
+    case OP_POSITIONED:
+        for (size_t i = 0; i < (size_t)on->self->shape.velocities * on->count; i++)
+            slot[i] = i < (size_t)on->self->shape.positions * on->count ? 1 : 0;
+        return array_at(slot);
+    case OP_SETTING: return shared(slot, job->settings[n->index]);
     case OP_TIME: return job->t_each ? array_at((const real *)job->t_each + on->done) : shared(slot, job->t);
     default: return shared(slot, n->op == OP_STEP ? job->h : n->value);
     }
@@ -150,7 +159,7 @@ static void call_force(const tile *on, const instruction *now)
                         .each = whole->each,
                         .first = whole->first + on->done,
                         .t = (double)*(const real *)t.at,
-                        .t_each = t.mask ? t.at : NULL,
+                        .t_each = t.mask && on->count > 1 ? t.at : NULL,
                         .held = whole->held ? whole->held + on->done : NULL,
                         .held_stride = whole->held_stride,
                         .tail_may_differ = true};
@@ -168,6 +177,14 @@ static void take_dot(const tile *on, const instruction *now)
     apply(OP_MULTIPLY, now->slot, array_at(a), array_at(b), array_at(b), on->count);
     for (size_t at = on->count; at < (size_t)on->self->shape.velocities * on->count; at += on->count)
         apply(ADD_PRODUCT, now->slot, array_at(now->slot), array_at(a + at), array_at(b + at), on->count);
+}
+
+static operand take_mean(const tile *on, const instruction *now)
+{
+    real sum = 0;
+    for (size_t i = 0; i < on->count; i++)
+        sum += ((const real *)now->in[0]->at)[i & now->in[0]->mask];
+    return shared(now->slot, (double)(sum / (real)on->count));
 }
 
 /* A scalar that varies is spread over each component of a vector in turn. */
@@ -222,6 +239,8 @@ static void interpret_job(const interpreter *self, const sb_job *job)
                 value.mask = compute(&on, now, vector_length);
             else if (now->op == OP_DOT)
                 take_dot(&on, now);
+            else if (now->op == OP_MEAN)
+                value = take_mean(&on, now);
             else
                 call_force(&on, now);
             *now->result = value;

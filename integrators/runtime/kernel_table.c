@@ -31,6 +31,7 @@ static kernel_recipe for_scalar(kernel_recipe recipe)
 {
     recipe.isa = SB_ISA_SCALAR;
     recipe.math = SB_MATH_STRICT;
+    recipe.interleave = 1;
     return recipe;
 }
 

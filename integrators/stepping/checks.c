@@ -5,12 +5,6 @@
 #include "integrators/internal/arrays.h"
 #include "integrators/stepping/force_object.h"
 
-/* A later release can give a reserved field a meaning only if no working program has left junk in it. */
-static bool is_unused(void *const reserved[4])
-{
-    return !reserved[0] && !reserved[1] && !reserved[2] && !reserved[3];
-}
-
 /* How many of the state's arrays share a byte with `array`. All are `bytes` long. */
 static int count_overlaps(void *const *state, size_t arrays, size_t bytes, const void *array)
 {
@@ -64,4 +58,14 @@ sb_status sb_check_stepper(const sb_stepper_def *def, void *const *arrays, size_
         return SB_UNSUPPORTED;
 #endif
     return SB_OK;
+}
+
+bool sb_arrays_of_particles(const sb_stepper_def *def, const sb_particles *particles, void *arrays[6])
+{
+    if (!def || !particles)
+        return false;
+    memcpy(arrays, particles->x, sizeof particles->x);
+    memcpy(arrays + 3, particles->v, sizeof particles->v);
+    const state_shape shape = sb_describe_force(&def->force, SB_F64).shape;
+    return shape.positions == 3 && shape.velocities == 3;
 }

@@ -25,7 +25,7 @@ sb_status sb_create_implicit(const integrator_setup *setup, integrator **made)
 
 const sb_scheme *sb_scheme_of(const sb_method *method)
 {
-    static const sb_scheme foreign = {sb_create_foreign, NULL};
+    static const sb_scheme foreign = {.create = sb_create_foreign};
     return method->step == sb_has_scheme && method->user ? method->user : &foreign;
 }
 
@@ -71,7 +71,7 @@ sb_status sb_method_create(const char *text, const char *name, sb_method **metho
     }
 
     const method_rule *rule = &made->file.rule;
-    made->scheme = (sb_scheme){is_explicit(rule) ? sb_create_explicit : sb_create_implicit, rule};
+    made->scheme = (sb_scheme){.create = is_explicit(rule) ? sb_create_explicit : sb_create_implicit, .rule = rule};
     *method = &made->file.description;
     (*method)->step = sb_has_scheme;
     (*method)->start = rule->carried > 0 ? sb_has_scheme : NULL;

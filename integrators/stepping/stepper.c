@@ -116,14 +116,10 @@ sb_status sb_stepper_create_over(const sb_stepper_def *def, void *const *arrays,
 sb_status sb_stepper_create(const sb_stepper_def *def, const sb_particles *particles, sb_stepper **stepper)
 {
     *stepper = NULL;
-    if (!def || !particles)
-        return SB_INVALID;
-    const state_shape shape = sb_describe_force(&def->force, SB_F64).shape;
-    if (shape.positions != 3 || shape.velocities != 3)
-        return SB_INVALID;
-    void *const arrays[] = {particles->x[0], particles->x[1], particles->x[2],
-                            particles->v[0], particles->v[1], particles->v[2]};
-    return sb_stepper_create_over(def, arrays, particles->count, particles->precision, stepper);
+    void *arrays[STATE_ARRAYS];
+    return sb_arrays_of_particles(def, particles, arrays)
+               ? sb_stepper_create_over(def, arrays, particles->count, particles->precision, stepper)
+               : SB_INVALID;
 }
 
 void sb_stepper_destroy(sb_stepper *stepper)

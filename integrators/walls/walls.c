@@ -4,7 +4,7 @@
 
 #include "integrators/runtime/isa.h"
 #include "integrators/runtime/kernel_table.h"
-#include "integrators/walls/contact.h"
+#include "integrators/walls/events.h"
 
 struct wall_solver {
     contact group;
@@ -145,4 +145,49 @@ sb_status sb_step_between_walls(wall_solver *solver, const sb_job *job)
         for (uint64_t bits = touched[word]; bits && status == SB_OK; bits &= bits - 1)
             status = resolve(solver, job, 64 * word + (size_t)__builtin_ctzll(bits));
     return status;
+}
+
+static void exchange_state(const contact *group, const sb_job *job, double *state, bool into_job)
+{
+    for (size_t e = 0; e < state_size(group->force->shape) * group->size; e++) {
+        void *array = job->arrays[e / group->size];
+        if (into_job)
+            real_set(array, group->precision, job->offset + e % group->size, state[e]);
+        else
+            state[e] = real_get(array, group->precision, job->offset + e % group->size);
+    }
+}
+
+void sb_forget_contacts(wall_solver *solver)
+{
+    for (size_t i = 0; i < solver->group.coordinates; i++)
+        solver->group.holds[i] = HOLD_WHILE_PRESSED;
+}
+
+bool sb_begin_contact_step(wall_solver *solver, const sb_job *job, const bool **held)
+{
+    contact *group = &solver->group;
+    group->job.first = job->first;
+    group->t = job->t;
+    group->status = SB_OK;
+    exchange_state(group, job, group->from, false);
+    const bool bounced = sb_contact_bounce(group, group->from);
+    group->contacts += bounced;
+    exchange_state(group, job, group->from, true);
+    *held = sb_contact_pin(group) ? group->pinned : NULL;
+    return bounced;
+}
+
+sb_status sb_end_contact_step(wall_solver *solver, const sb_job *job, double *length, bool *is_cut)
+{
+    contact *group = &solver->group;
+    exchange_state(group, job, group->to, false);
+    *is_cut = sb_find_event(group, length);
+    if (*is_cut && *length > 0)
+        (void)sb_contact_bounce(group, group->to);
+    if (!*is_cut)
+        sb_forget_contacts(solver);
+    group->contacts += *is_cut;
+    exchange_state(group, job, *length > 0 ? group->to : group->from, true);
+    return group->status;
 }

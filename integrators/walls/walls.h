@@ -20,6 +20,15 @@ void sb_wall_solver_destroy(wall_solver *solver);
 /* The job has at most WALL_TILE particles, unless they are coupled. */
 sb_status sb_step_between_walls(wall_solver *solver, const sb_job *job);
 
+/* For adaptive steps, which take one group of particles up to its next impact or release. The job holds that group.
+ *
+ * The first call bounces what is leaving through a wall, and returns whether there was any. It sets `held` as for a
+ * job. The caller then takes a step of `*length`. If something happens within it, the second call moves the state to
+ * just after that, and shortens `*length`. The third is for when another group takes this one's place. */
+bool sb_begin_contact_step(wall_solver *solver, const sb_job *job, const bool **held);
+sb_status sb_end_contact_step(wall_solver *solver, const sb_job *job, double *length, bool *is_cut);
+void sb_forget_contacts(wall_solver *solver);
+
 uint64_t sb_count_contacts(const wall_solver *solver);
 
 void sb_snap_positions(const sb_job *job, const evaluator *force, double quantum, const sb_walls *walls);

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <stepbench/adaptive.h>
 #include <stepbench/analysis.h>
 #include <stepbench/formula.h>
 
@@ -134,6 +135,49 @@ Test(compiler, so_do_pipelines_pairs_walls_and_solvers)
     def.walls.min[1] = def.walls.restitution = 0;
     cr_expect(expect_interpreted_bits(def, cheap, SB_F64));
     sb_method_destroy(own);
+}
+
+static void solve_orbits(sb_stepper_def def, size_t count, const sb_compiler *compiler, sb_state *ends)
+{
+    sb_particles particles;
+    double mu[COUNT];
+    cr_assert_eq(sb_particles_alloc(&particles, count, SB_F64), SB_OK);
+    for (size_t i = 0; i < count; i++) {
+        sb_particles_set(&particles, i, (sb_state){{1, 0, 0.1}, {0, 0.4 + (double)(i * 7 % 10) / 10}});
+        mu[i] = 1 + (double)i / COUNT;
+    }
+    def.force = (sb_force){.kind = SB_FORCE_CENTRAL, .each[SB_MU] = mu};
+    const sb_tolerance tolerance = sb_default_tolerance();
+    sb_solver *solver;
+    cr_assert_eq(sb_solver_create(&def, &tolerance, &particles, &solver), SB_OK);
+    cr_assert(!compiler || sb_solver_compile(solver, compiler) == SB_OK);
+    cr_assert_eq(sb_solver_advance(solver, 4), SB_OK);
+    for (size_t i = 0; i < count; i++)
+        ends[i] = sb_particles_get(&particles, i);
+    sb_solver_destroy(solver);
+    sb_particles_free(&particles);
+}
+
+Test(compiler, adaptive_steps_keep_their_bits_in_interleaved_lanes_and_alone)
+{
+    sb_compiler *compiler;
+    cr_assert_eq(sb_compiler_create(&compiler), SB_OK);
+    sb_stepper_def def = sb_default_stepper_def();
+    def.method = sb_method_find("bs3");
+    sb_state interpreted[COUNT];
+    sb_state compiled[COUNT];
+    solve_orbits(def, COUNT, NULL, interpreted);
+    for (def.isa = SB_ISA_SCALAR; sb_isa_name(def.isa); def.isa++) {
+        if (!sb_isa_available(def.isa))
+            continue;
+        solve_orbits(def, COUNT, compiler, compiled);
+        cr_expect(memcmp(interpreted, compiled, sizeof compiled) == 0, "%s", sb_isa_name(def.isa));
+    }
+    def.isa = SB_ISA_AUTO;
+    solve_orbits(def, 1, compiler, compiled);
+    cr_expect(memcmp(interpreted, compiled, sizeof *compiled) == 0);
+    cr_expect_geq(calls(), 2);
+    sb_compiler_destroy(compiler);
 }
 
 static bool runs_fused(void)

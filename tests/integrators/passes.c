@@ -3,6 +3,7 @@
 
 #include "integrators/graph/graph.h"
 #include "integrators/graph/operations.h"
+#include "integrators/passes/jacobian.h"
 #include "integrators/passes/passes.h"
 #include "integrators/passes/pipeline.h"
 #include "support.h"
@@ -18,7 +19,7 @@ static kernel_recipe recipe_of(const sb_method *method, sb_force force, sb_isa i
 }
 
 /* With inputs and parameters that are all different, and near 1. */
-static void evaluate(const program *code, double *results)
+static void evaluate_nudged(const program *code, int input, double nudge, double *results)
 {
     static double value[MOST_NODES];
     cr_assert(code->count <= MOST_NODES && code->result_count <= MOST_RESULTS);
@@ -26,15 +27,47 @@ static void evaluate(const program *code, double *results)
         const node *n = &code->nodes[i];
         const double a = value[n->in[0]];
         const double b = value[n->in[1]];
-        value[i] = n->op == OP_CONSTANT          ? n->value
-                   : n->op == OP_STEP            ? 0.1
-                   : n->op < OP_NEGATE           ? 0.6 + 0.07 * n->index + 0.013 * n->op
+        value[i] = n->op == OP_CONSTANT ? n->value
+                   : n->op == OP_STEP   ? 0.1
+                   : n->op < OP_NEGATE
+                       ? 0.6 + 0.07 * n->index + 0.013 * n->op + (n->op == OP_INPUT && n->index == input) * nudge
                    : n->op == OP_ESTIMATED_SQRT  ? sqrt(a)
                    : n->op == OP_OVER_ROOT_CUBED ? a / (b * sqrt(b))
                                                  : sb_compute(n->op, a, b, value[n->in[2]]);
     }
     for (int i = 0; i < code->result_count; i++)
         results[i] = value[code->results[i]];
+}
+
+static void evaluate(const program *code, double *results)
+{
+    evaluate_nudged(code, 0, 0, results);
+}
+
+Test(passes, derivatives_agree_with_central_differences)
+{
+    const sb_force force =
+        formula_force("sin(x*y) + cos(vx)/tan(z) - asin(x)*acos(y) + atan(vy*z) + sinh(x)*cosh(vz)",
+                      "tanh(y)^vx + exp(-x)*log(z) + atan2(x, vy) + hypot(y, z) + speed + floor(9*x)",
+                      "abs(x - z) + min(x, y)*max(vx, vy) + if(x < y, vz^2, sqrt(-x)) + sign(t - x)");
+    const program *code = &force.formula->terms[TERM_ACCELERATION];
+    jacobian derived;
+    double entries[MOST_RESULTS];
+    cr_assert_eq(sb_differentiate(force.formula, &derived), SB_OK);
+    evaluate(&derived.code, entries);
+    for (int column = 0; column < 6; column++) {
+        double above[3];
+        double below[3];
+        double found[3] = {0};
+        evaluate_nudged(code, column, 1e-6, above);
+        evaluate_nudged(code, column, -1e-6, below);
+        for (int i = 0; i < derived.code.result_count; i++)
+            found[derived.rows[i]] += derived.columns[i] == column ? entries[i] : 0;
+        for (int row = 0; row < 3; row++)
+            EXPECT_NEAR(found[row], (above[row] - below[row]) / 2e-6, 1e-8, "a derivative");
+    }
+    sb_jacobian_free(&derived);
+    free_formula_force(force);
 }
 
 Test(passes, fast_math_changes_only_the_rounding)

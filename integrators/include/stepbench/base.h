@@ -27,7 +27,10 @@ typedef enum sb_status {
     SB_SOLVE_FAILED,    /* an implicit method's equation has no solution that Newton's method can find */
     SB_ENDLESS_IMPACTS, /* a particle met the walls more than SB_MAX_IMPACTS times in one step */
     SB_NO_REFERENCE,    /* the true motion cannot be computed to a trustworthy accuracy */
-    SB_FAILED           /* code of the caller's reported a failure of its own */
+    SB_FAILED,          /* code of the caller's reported a failure of its own */
+    SB_STEP_VANISHED,   /* an adaptive step became too short to move the clock: the motion is probably singular there */
+    SB_TOO_MANY_STEPS,  /* an adaptive run spent its `max_steps` */
+    SB_STIFF            /* an explicit method's steps are held so short by stability that it would spend them */
 } sb_status;
 
 /* The type of the state and of all arithmetic in a step. */
