@@ -89,7 +89,11 @@ static bool race_formula(const race_problem *golf)
         return false;
     spelt.load.force = (sb_force){
         .kind = SB_FORCE_FORMULA, .formula = formula, .value = {golf->force.value[SB_C], golf->force.value[SB_GY]}};
-    const bool holds = race_pair("a formula over the built-in force: rk4, golf, 4000", spelt, built_in, -6);
+    sb_compiler *compiler;
+    bool holds = sb_compiler_create(&compiler) == SB_OK;
+    spelt.entry.how.compiler = compiler;
+    holds = holds && race_pair("the built-in force over a formula: rk4, golf, 4000", built_in, spelt, 0.8);
+    sb_compiler_destroy(compiler);
     sb_formula_destroy(formula);
     return holds;
 }

@@ -50,7 +50,7 @@ static sb_status write_kernel(growing_text *text, const kernel_recipe *recipe, k
 {
     enum { FEW_ARRAYS = 4, PLAIN = KERNEL_TASKS, INTERLEAVED };
     kernel_recipe several = *recipe;
-    several.interleave = recipe->isa == SB_ISA_AVX512 ? 4 : 2;
+    several.interleave = 3;
     const operation_counts work = sb_count_program(code, recipe);
     if (task != TASK_STEP || recipe->interleave > 0 || recipe->in_structs || recipe->isa == SB_ISA_SCALAR ||
         code->result_count > FEW_ARRAYS || work.roots + work.calls > 0 || work.adds + work.multiplies > 200) {
