@@ -36,24 +36,31 @@ static bool is_far_too_large(const kernel_recipe *recipe, kernel_task task)
            sb_estimate_inlined_size(recipe, task) > 50 * MOST_NODES;
 }
 
-/* GCC overlaps the refinements of estimated roots well only when it schedules before it allocates registers. clang
- * refuses these as flags, and the library does not know which compiler it has been lent. */
+/* GCC overlaps the refinements of estimated roots, or several registers' steps, well only when it schedules before it
+ * allocates registers. clang refuses these as flags, and the library does not know which compiler it has been lent. */
 static const char SCHEDULE_EARLY[] =
     "#ifndef __clang__\n"
     "#pragma GCC optimize(\"schedule-insns\", \"sched-pressure\", \"fp-contract=fast\")\n"
     "#endif\n";
+
+static bool is_small_step(const kernel_recipe *recipe, kernel_task task, const program *code)
+{
+    enum { FEW_ARRAYS = 4, FEW_OPERATIONS = 200 };
+    const operation_counts work = sb_count_program(code, recipe);
+    return task == TASK_STEP && recipe->interleave == 0 && !recipe->in_structs && recipe->isa != SB_ISA_SCALAR &&
+           code->result_count <= FEW_ARRAYS && work.roots + work.calls == 0 &&
+           work.adds + work.multiplies <= FEW_OPERATIONS;
+}
 
 /* A small system's step is one chain of operations that wait for each other, and leaves registers unused. It goes
  * faster with several registers of particles at once, and the plain kernel takes what is left. That one alone saves the
  * arrays for walls, and prefetches past the caches. */
 static sb_status write_kernel(growing_text *text, const kernel_recipe *recipe, kernel_task task, const program *code)
 {
-    enum { FEW_ARRAYS = 4, PLAIN = KERNEL_TASKS, INTERLEAVED };
+    enum { PLAIN = KERNEL_TASKS, INTERLEAVED };
     kernel_recipe several = *recipe;
     several.interleave = 3;
-    const operation_counts work = sb_count_program(code, recipe);
-    if (task != TASK_STEP || recipe->interleave > 0 || recipe->in_structs || recipe->isa == SB_ISA_SCALAR ||
-        code->result_count > FEW_ARRAYS || work.roots + work.calls > 0 || work.adds + work.multiplies > 200) {
+    if (!is_small_step(recipe, task, code)) {
         sb_emit_kernel(text, (int)task, recipe, task, code);
         return SB_OK;
     }
@@ -78,7 +85,7 @@ static sb_status write_source(growing_text *source, const kernel_recipe *recipe,
     growing_text kernels = {0};
     growing_text list = {0};
     bool needs_intrinsics = false;
-    bool estimates_roots = false;
+    bool schedules_early = false;
     sb_status status = SB_OK;
     for (kernel_task task = 0; task < KERNEL_TASKS && status != SB_NO_MEMORY; task++) {
         program code = {0};
@@ -86,7 +93,8 @@ static sb_status write_source(growing_text *source, const kernel_recipe *recipe,
             found[task] || is_far_too_large(recipe, task) ? SB_UNSUPPORTED : sb_kernel_program(recipe, task, &code);
         if (status == SB_OK && code.count <= MOST_NODES) {
             needs_intrinsics |= sb_needs_intrinsics(&code);
-            estimates_roots |= count_nodes(&code, OP_OVER_ROOT_CUBED) > 1;
+            schedules_early |= count_nodes(&code, OP_OVER_ROOT_CUBED) > 1 ||
+                               (fuses(recipe->isa, recipe->math) && is_small_step(recipe, task, &code));
             status = write_kernel(&kernels, recipe, task, &code);
             sb_append(&list, "[%d] = kernel_%d, ", task, task);
         }
@@ -94,7 +102,7 @@ static sb_status write_source(growing_text *source, const kernel_recipe *recipe,
     }
     const bool failed = status == SB_NO_MEMORY || kernels.out_of_memory || list.out_of_memory;
     if (!failed && list.data) {
-        sb_append(source, "%s", estimates_roots ? SCHEDULE_EARLY : "");
+        sb_append(source, "%s", schedules_early ? SCHEDULE_EARLY : "");
         sb_emit_macros(source, recipe);
         for (const char *const *header = sb_kernel_headers; *header && (header[1] || needs_intrinsics); header++)
             sb_append(source, "%s", *header);
