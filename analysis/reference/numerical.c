@@ -3,7 +3,7 @@
 #include <gsl/gsl_poly.h>
 
 #include "analysis/internal/simulation.h"
-#include "analysis/reference/adaptive.h"
+#include "analysis/reference/error_control.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/real.h"
 

@@ -214,8 +214,7 @@ static options overlay(options *file, const options *command_line)
 options read_scenario(const char *path, buffer content, const options *command_line)
 {
     reader from = {.path = path, .in = NO_SECTION, .found = keep(1, sizeof(options))};
-    buffer *model_text = keep(1, sizeof *model_text);
-    FILE *model_lines = open_buffer(model_text);
+    words for_model = {0}; /* one for each line of the file, so that the model's messages give the right numbers */
     for (char *next = decoded_text(path, content, "scenario"); *next;) {
         char *line = next;
         const size_t length = strcspn(line, "\r\n");
@@ -228,22 +227,22 @@ options read_scenario(const char *path, buffer content, const options *command_l
         line = trimmed(line);
         from.line++;
         replace_typography(line);
+        const char *model_line = "";
         if (*line == '[') {
             enter_section(&from, line);
             from.opened_at[from.in] = from.line;
-            fprintf(model_lines, "[%s]", SECTION_NAMES[from.in]);
+            model_line = text_of("[%s]", SECTION_NAMES[from.in]);
         } else if (from.in >= SECTION_MODEL && from.in < NO_SECTION) {
-            fputs(line, model_lines);
+            model_line = line;
         } else if (*line) {
             read_pair(&from, line);
         }
-        fputc('\n', model_lines);
+        APPEND(for_model.items, for_model.count, model_line);
     }
-    close_buffer(model_lines);
     refuse_repeats(&from);
     require_one_system(&from);
     from.found->path = path;
-    from.found->model_text = from.opened_at[SECTION_MODEL] ? model_text->data : NULL;
+    from.found->model_text = from.opened_at[SECTION_MODEL] ? join(for_model, "\n") : NULL;
     return overlay(from.found, command_line);
 }
 

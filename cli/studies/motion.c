@@ -128,9 +128,10 @@ static table open_rows(FILE *out, table_format format, const row_writer *writer,
     const size_t room = COUNT_OF(first) + values + 4 + 2 * writer->varied_count;
     column *columns = memcpy(keep(room, sizeof(column)), first, sizeof first);
     size_t count = COUNT_OF(first);
-    for (const varied_column *each = writer->varied; each < writer->varied + writer->labels; each++)
-        columns[count++] =
-            (column){each->name, 6, COLUMN_PEOPLE_ONLY, .width = (int)fmax(8, (double)strlen(each->name))};
+    for (size_t k = 0; k < writer->labels; k++) {
+        const char *name = writer->varied[k].name;
+        columns[count++] = (column){name, 6, COLUMN_PEOPLE_ONLY, .width = (int)fmax(8, (double)strlen(name))};
+    }
     columns[count++] = (column){"step", WHOLE, .width = step_width};
     columns[count++] = (column){"t", 6, .width = 8};
     for (size_t k = 0; k < values; k++) {

@@ -79,13 +79,14 @@ Test(compiled, the_counts_are_exact_where_little_is_shared)
 }
 
 /* Each stage waits for the root of the one before. A plain loop takes one register's roots, one for each evaluation,
- * and stores it. A kernel that overlaps those waits has by then started on the roots of other registers. */
+ * and stores it. A kernel that overlaps those waits has by then started on the roots of other registers. A step with
+ * more than seven evaluations has too many values alive for that, and is left plain. */
 Test(compiled, kernels_overlap_the_square_roots_of_several_registers)
 {
     const sb_force_kind with_a_root[] = {SB_FORCE_QUADRATIC_DRAG, SB_FORCE_CENTRAL};
     const sb_method *method;
     for (size_t i = 0; (method = sb_method_at(i)); i++) {
-        if (method->flags & SB_METHOD_IMPLICIT || method->evaluations == 1)
+        if (method->flags & SB_METHOD_IMPLICIT || method->evaluations == 1 || method->evaluations > 7)
             continue;
         for (size_t k = 0; k < 2; k++) {
             for (sb_math math = SB_MATH_STRICT; math <= SB_MATH_FAST; math++) {

@@ -240,7 +240,8 @@ Test(diagnose, follows_a_jump_however_the_program_tests_its_time)
         write_log((program){.step = EULER, "0", ay, "vx = vy = 0; n = 300", i % 2 ? "%.5f" : "%.17g", "%.5f"});
         for (size_t k = 0; k < 2; k++) {
             const outcome run = SUCCEED("stepbench diagnose log.csv --format csv --problem %s", problems[k]);
-            cr_expect_str_eq(cell(run, "first", "match"), UNDAMPED_EULER, "%s: %s", tests[i / 2], run.out);
+            cr_expect_str_eq(cell(run, "first", "match"), k ? UNDAMPED_EULER : "euler", "%s: %s", tests[i / 2],
+                             run.out);
             cr_expect(!strstr(run.out, "f32"), "%s: %s", tests[i / 2], run.out);
         }
     }

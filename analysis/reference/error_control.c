@@ -1,4 +1,4 @@
-#include "analysis/reference/adaptive.h"
+#include "analysis/reference/error_control.h"
 
 #include <math.h>
 
