@@ -6,7 +6,7 @@ add_library(${objects} OBJECT base.c particles.c ${SB_COMPILER_SOURCES}
     adaptive/attempt.c adaptive/evolve.c adaptive/jumps.c adaptive/solver.c adaptive/stiffness.c adaptive/watched.c
     runtime/compile.c runtime/interpreter.c runtime/isa.c runtime/kernel_table.c
     stepping/advance.c stepping/checks.c stepping/explicit.c stepping/force_object.c stepping/foreign.c stepping/methods.c
-    stepping/stepper.c
+    stepping/stepper.c stepping/team.c
     walls/contact.c walls/correct.c walls/events.c walls/locate.c walls/snap.c walls/walls.c)
 # These pass a few numbers along. Vectorised, they load two at once just after storing them apart, and the CPU stalls.
 set_source_files_properties(runtime/kernel_table.c stepping/advance.c stepping/force_object.c stepping/foreign.c

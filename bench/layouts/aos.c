@@ -1,7 +1,6 @@
 #include "bench/layouts/aos.h"
 
 #include "integrators/internal/arrays.h"
-#include "integrators/internal/team.h"
 
 sb_status aos_create(const sb_stepper_def *def, sb_precision precision, const sb_compiler *compiler, void *bodies,
                      size_t count, aos_stepper *made)
@@ -73,25 +72,25 @@ static void advance_share(const aos_stepper *stepper, int thread, double dt, uin
     }
 }
 
-int aos_advance(const aos_stepper *stepper, double dt, uint64_t steps)
+typedef struct shared_run {
+    const aos_stepper *stepper;
+    double dt;
+    uint64_t steps_per_pass;
+} shared_run;
+
+static void run_share(void *context, int share, uint64_t pass)
 {
-    const uint64_t steps_per_pass = stepper->mode == SB_MODE_BATCH ? steps : 1;
-    if (stepper->threads == 1) {
-        for (uint64_t from = 0; from < steps; from += steps_per_pass)
-            advance_share(stepper, 0, dt, from, from + steps_per_pass);
-        return 1;
-    }
-    int team = 1;
-#ifdef _OPENMP
-#pragma omp parallel num_threads(stepper->threads)
-    for (uint64_t from = 0; from < steps; from += steps_per_pass) {
-#pragma omp for schedule(static)
-        for (int thread = 0; thread < stepper->threads; thread++) {
-            if (thread == 0 && from == 0)
-                team = team_size();
-            advance_share(stepper, thread, dt, from, from + steps_per_pass);
-        }
-    }
-#endif
-    return team;
+    const shared_run *run = context;
+    advance_share(run->stepper, share, run->dt, pass * run->steps_per_pass, (pass + 1) * run->steps_per_pass);
+}
+
+void aos_advance(const aos_stepper *stepper, team *threads, double dt, uint64_t steps)
+{
+    const uint64_t steps_per_pass = stepper->mode == SB_MODE_BATCH && steps > 0 ? steps : 1;
+    const team_work work = {.run = run_share,
+                            .context = &(shared_run){stepper, dt, steps_per_pass},
+                            .shares = stepper->threads,
+                            .passes = steps / steps_per_pass,
+                            .size = (double)stepper->count * (double)steps_per_pass};
+    sb_team_run(threads, &work);
 }

@@ -18,9 +18,10 @@ static sb_status open_aos(void *self)
     stepping_job *job = self;
     const sb_stepper_def def = sb_candidate_def(job->load, job->entry);
     job->aos = calloc(1, sizeof *job->aos);
-    return job->aos ? aos_create(&def, job->entry->how.precision, job->entry->how.compiler, job->block,
-                                 job->entry->particles, job->aos)
-                    : SB_NO_MEMORY;
+    job->team = job->aos ? sb_team_create(def.threads) : NULL;
+    return job->team ? aos_create(&def, job->entry->how.precision, job->entry->how.compiler, job->block,
+                                  job->entry->particles, job->aos)
+                     : SB_NO_MEMORY;
 }
 
 static sb_status restore_aos(void *self)
@@ -33,7 +34,8 @@ static sb_status restore_aos(void *self)
 static sb_status run_aos(void *self, uint64_t steps)
 {
     stepping_job *job = self;
-    record_threads(job->entry, aos_advance(job->aos, job->entry->dt, steps));
+    aos_advance(job->aos, job->team, job->entry->dt, steps);
+    record_threads(job->entry, sb_team_size(job->team) ? sb_team_size(job->team) : job->aos->threads);
     return SB_OK;
 }
 
@@ -47,6 +49,7 @@ static void close_aos(void *self)
     entry->fused = true;
     entry->evaluations = entry->how.method->evaluations;
     sb_inspect_values(entry, job->block, job->aos->width * smaller(entry->particles, job->pattern->count));
+    free(job->team);
     free(job->aos);
     job->aos = NULL;
 }

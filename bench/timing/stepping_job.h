@@ -12,7 +12,8 @@ typedef struct stepping_job {
 
     state_arrays particles;
     sb_stepper *stepper;
-    struct aos_stepper *aos; /* in its place, for LAYOUT_AOS */
+    struct aos_stepper *aos;
+    struct team *team; /* of `aos` */ /* in its place, for LAYOUT_AOS */
     uint64_t first_step, steps_taken;
 
     /* Only where the steps of the run differ in cost. */

@@ -7,6 +7,7 @@
 #include "cli/base/progress.h"
 #include "cli/foreign/plugins.h"
 #include "integrators/internal/kernels.h"
+#include "integrators/internal/team.h"
 
 /* Beyond this interquartile range, the median says little. */
 static const double LARGE_SPREAD_PCT = 20;
@@ -124,8 +125,11 @@ void time_all(const request *asked, sb_benchmark *all, double seconds)
 {
     check_memory(asked, all);
     all->def.sampler.progress = show_timing;
+    const uint64_t alone_before = sb_passes_run_alone();
     require(sb_benchmark_run(all, seconds));
     warn(asked, all);
+    if (sb_passes_run_alone() > alone_before)
+        note("warning: other work kept threads from their cores, so at times one thread took all the particles");
 }
 
 toolchain toolchain_of(const sb_method *method)

@@ -88,7 +88,8 @@ struct sb_solver {
     double goal;
     size_t unclaimed; /* the first particle that no thread has taken */
 
-    int threads, team;
+    int threads;
+    struct team *team;
     solver_thread *workers;
 };
 

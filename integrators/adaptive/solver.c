@@ -168,8 +168,9 @@ static sb_status equip(sb_solver *solver, const sb_stepper_def *def, void *const
     const size_t threads = smaller((size_t)def->threads, shares > 0 ? shares : 1);
     solver->arrays = calloc(state_size(solver->shape), sizeof(void *));
     solver->records = calloc(solver->count + 1, sizeof(particle_record));
+    solver->team = sb_team_create(def->threads);
     solver->workers = alloc_lines(threads * sizeof(solver_thread));
-    if (!solver->arrays || !solver->records || !solver->workers)
+    if (!solver->team || !solver->arrays || !solver->records || !solver->workers)
         return SB_NO_MEMORY;
     memcpy(solver->arrays, arrays, state_size(solver->shape) * sizeof(void *));
     solver->threads = (int)threads;
@@ -178,7 +179,7 @@ static sb_status equip(sb_solver *solver, const sb_stepper_def *def, void *const
     for (size_t i = 0; i < threads && status == SB_OK; i++)
         status = begin_thread(solver, &solver->workers[i]);
     if (status == SB_OK && force.coupled)
-        solver->workers->force->threads = def->threads;
+        lend_team(solver->workers->force, solver->team, def->threads);
     if (status == SB_OK)
         status = make_rule(solver, recipe, lanes);
     for (size_t i = 0; i < threads && status == SB_OK; i++)
@@ -260,6 +261,7 @@ void sb_solver_destroy(sb_solver *solver)
     sb_program_free(&solver->rule.step);
     sb_program_free(&solver->jumps);
     free(solver->workers);
+    free(solver->team);
     free(solver->records);
     free(solver->arrays);
     free(solver);
@@ -274,20 +276,22 @@ sb_status sb_solver_compile(sb_solver *solver, const sb_compiler *compiler)
     return status == SB_OK && needs_more ? sb_fill_kernel_table(&solver->fixed_kernels, compiler, 1, true) : status;
 }
 
+static void evolve_share(void *solver, int share, uint64_t pass)
+{
+    (void)pass;
+    sb_evolve(&((sb_solver *)solver)->workers[share]);
+}
+
 sb_status sb_solver_advance(sb_solver *solver, double t)
 {
     solver->goal = real_round(solver->precision, t);
     solver->unclaimed = 0;
     if (!isfinite(solver->goal))
         return SB_INVALID;
-#ifdef _OPENMP
-#pragma omp parallel for schedule(static) num_threads(solver->threads) if (solver->threads > 1)
-#endif
-    for (int i = 0; i < solver->threads; i++) {
-        if (i == 0)
-            solver->team = solver->threads > 1 ? team_size() : 1;
-        sb_evolve(&solver->workers[i]);
-    }
+    enum { LEAST_NS = 100 }; /* for a particle */
+    const team_work work = {evolve_share, solver, solver->threads, .passes = 1,
+                            .size = LEAST_NS * (double)solver->count};
+    sb_team_run(solver->team, &work);
     for (size_t i = 0; i < solver->count; i++)
         if (solver->records[i].status != SB_OK)
             return solver->records[i].status;
@@ -314,7 +318,7 @@ sb_stepper_report sb_describe_solver(const sb_solver *solver)
 {
     sb_stepper_report report = {.isa = solver->kernels.recipe.isa,
                                 .fused = !solver->workers->estimator && has_kernel(&solver->kernels, TASK_STEP),
-                                .threads = solver->team ? solver->team : solver->threads};
+                                .threads = sb_team_size(solver->team) ? sb_team_size(solver->team) : solver->threads};
     for (size_t i = 0; i < solver->count; i++)
         report.evaluations += sb_solver_get_report(solver, i).evaluations;
     for (int i = 0; i < solver->threads; i++)

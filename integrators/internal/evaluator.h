@@ -12,8 +12,15 @@ typedef struct evaluator {
     bool ignores_velocity;
     uint64_t evaluations; /* so far, summed over the particles */
     bool uses_simd;       /* whatever the method does */
-    int threads, team;    /* how many a coupled force may start itself, and how many it last had; 0 for none */
+    struct team *team;    /* on which a coupled force may start this many threads itself; or NULL and 0 */
+    int threads;
 } evaluator;
+
+static inline void lend_team(evaluator *force, struct team *lent, int threads)
+{
+    force->team = lent;
+    force->threads = threads;
+}
 
 /* A force with a graph has both. */
 SB_INTERNAL bool sb_force_has_precision(const sb_force *force, sb_precision precision);

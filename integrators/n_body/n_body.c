@@ -26,22 +26,20 @@ static int useful_threads(size_t bodies, int wanted)
     return (int)fmin(most, wanted);
 }
 
-/* Returns how many threads ran. */
-static int accelerate_on_threads(const all_pairs_code *code, const body_arrays *all, int threads)
+typedef struct shared_sum {
+    const all_pairs_code *code;
+    const body_arrays *all;
+    size_t shares;
+} shared_sum;
+
+static void accelerate_share(void *context, int share, uint64_t pass)
 {
-    const size_t blocks = round_up(all->count, BLOCK) / BLOCK;
-    int team = 1;
-#ifdef _OPENMP
-#pragma omp parallel for num_threads(threads) schedule(static)
-#endif
-    for (int thread = 0; thread < threads; thread++) {
-        if (thread == 0)
-            team = team_size();
-        const size_t begin = blocks * (size_t)thread / (size_t)threads * BLOCK;
-        const size_t end = blocks * (size_t)(thread + 1) / (size_t)threads * BLOCK;
-        code->accelerate(all, begin, smaller(end, all->count));
-    }
-    return team;
+    (void)pass;
+    const shared_sum *sum = context;
+    const size_t blocks = round_up(sum->all->count, BLOCK) / BLOCK;
+    const size_t begin = blocks * (size_t)share / sum->shares * BLOCK;
+    const size_t end = blocks * (size_t)(share + 1) / sum->shares * BLOCK;
+    sum->code->accelerate(sum->all, begin, smaller(end, sum->all->count));
 }
 
 void sb_evaluate_n_body(evaluator *self, const all_pairs_code *code, force_term term, const sb_job *job)
@@ -64,7 +62,11 @@ void sb_evaluate_n_body(evaluator *self, const all_pairs_code *code, force_term 
     }
     const int threads = self->threads > 1 ? useful_threads(all.count, self->threads) : 1;
     if (threads > 1)
-        self->team = accelerate_on_threads(code, &all, threads);
+        sb_team_run(self->team, &(team_work){.run = accelerate_share,
+                                             .context = &(shared_sum){code, &all, (size_t)threads},
+                                             .shares = threads,
+                                             .passes = 1,
+                                             .size = (double)all.count * (double)all.count});
     else
         code->accelerate(&all, 0, all.count);
 }

@@ -7,5 +7,5 @@
 /* For an ISA that the build has. One without fast math gets its strict code. */
 const all_pairs_code *sb_find_all_pairs(sb_isa isa, sb_precision precision, sb_math math);
 
-/* As sb_evaluate. It shares the bodies among at most `self->threads` threads, and leaves their number in `team`. */
+/* As sb_evaluate. It shares the bodies among at most `self->threads` threads. */
 void sb_evaluate_n_body(evaluator *self, const all_pairs_code *code, force_term term, const sb_job *job);

@@ -87,22 +87,28 @@ static range share_of(const sb_stepper *stepper, int thread)
     return (range){smaller(count, (size_t)thread * share), smaller(count, (size_t)(thread + 1) * share)};
 }
 
+typedef struct shared_run {
+    sb_stepper *stepper;
+    const schedule *plan;
+    uint64_t steps_per_pass;
+} shared_run;
+
+static void run_share(void *context, int share, uint64_t pass)
+{
+    const shared_run *run = context;
+    run_range(run->stepper, &run->stepper->workers[share], share_of(run->stepper, share), run->plan,
+              pass * run->steps_per_pass, (pass + 1) * run->steps_per_pass);
+}
+
+/* A pass of one step is a frame: no particle starts a step before all end the last. */
 static void run_threads(sb_stepper *stepper, const schedule *plan, uint64_t steps_per_pass)
 {
-#ifdef _OPENMP
-#pragma omp parallel num_threads(stepper->threads)
-#endif
-    for (uint64_t from = 0; from < plan->steps; from += steps_per_pass) {
-        /* The barrier that ends this loop is what makes a frame: no particle starts a step before all end the last. */
-#ifdef _OPENMP
-#pragma omp for schedule(static)
-#endif
-        for (int thread = 0; thread < stepper->threads; thread++) {
-            if (thread == 0 && from == 0)
-                stepper->team = team_size();
-            run_range(stepper, &stepper->workers[thread], share_of(stepper, thread), plan, from, from + steps_per_pass);
-        }
-    }
+    const team_work work = {.run = run_share,
+                            .context = &(shared_run){stepper, plan, steps_per_pass},
+                            .shares = stepper->threads,
+                            .passes = plan->steps / steps_per_pass,
+                            .size = (double)stepper->count * (double)steps_per_pass};
+    sb_team_run(stepper->team, &work);
 }
 
 static sb_status run(sb_stepper *stepper, schedule plan)

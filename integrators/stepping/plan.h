@@ -27,7 +27,7 @@ struct sb_stepper {
     double carried_for_h; /* the step length that they were made for; 0 when they are stale */
 
     int threads;
-    int team;        /* the threads that OpenMP gave to the latest step; 0 if it has not been asked */
+    struct team *team;
     worker *workers; /* one for each thread */
 };
 

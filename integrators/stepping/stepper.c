@@ -1,6 +1,7 @@
 /* Making, inspecting and destroying steppers. advance.c runs them. */
 #include <math.h>
 
+#include "integrators/internal/team.h"
 #include "integrators/runtime/isa.h"
 #include "integrators/stepping/checks.h"
 #include "integrators/stepping/force_object.h"
@@ -62,11 +63,12 @@ static sb_status equip_workers(sb_stepper *stepper, int wanted)
     const size_t threads = smaller((size_t)wanted, blocks);
     stepper->workers = alloc_lines(threads * sizeof(worker));
     stepper->threads = stepper->workers ? (int)threads : 0;
-    sb_status status = stepper->workers ? SB_OK : SB_NO_MEMORY;
+    stepper->team = sb_team_create(wanted);
+    sb_status status = stepper->workers && stepper->team ? SB_OK : SB_NO_MEMORY;
     for (int i = 0; i < stepper->threads && status == SB_OK; i++)
         status = sb_equip_worker(stepper, &stepper->workers[i]);
     if (status == SB_OK && coupled)
-        stepper->workers->force->threads = wanted;
+        lend_team(stepper->workers->force, stepper->team, wanted);
     return status;
 }
 
@@ -129,6 +131,7 @@ void sb_stepper_destroy(sb_stepper *stepper)
     for (int i = 0; i < stepper->threads; i++)
         sb_free_worker(&stepper->workers[i]);
     free(stepper->workers);
+    free(stepper->team);
     free(stepper->arrays);
     free(stepper->carried);
     free(stepper);
@@ -178,11 +181,11 @@ void *sb_stepper_carried(sb_stepper *stepper, int index)
 sb_stepper_report sb_stepper_get_report(const sb_stepper *stepper)
 {
     const evaluator *force = stepper->workers->force;
-    const int team = stepper->team ? stepper->team : force->team;
+    const int given = sb_team_size(stepper->team);
     sb_stepper_report report = {
         .isa = stepper->workers->method->uses_simd || force->uses_simd ? stepper->kernels.recipe.isa : SB_ISA_SCALAR,
         .fused = has_kernel(&stepper->kernels, TASK_STEP),
-        .threads = team ? team : stepper->threads,
+        .threads = given ? given : stepper->threads,
     };
     for (const worker *one = stepper->workers; one < stepper->workers + stepper->threads; one++) {
         report.evaluations += one->force->evaluations;

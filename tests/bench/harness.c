@@ -134,7 +134,9 @@ static void expect_layouts_agree(const sb_stepper_def *def, sb_precision precisi
     cr_assert(aos_create(def, precision, compiler, bodies, COUNT, &aos) == SB_OK &&
               sb_stepper_create(def, &particles, &soa) == SB_OK);
     aos_load(&aos, &few, 0.05);
-    aos_advance(&aos, 0.05, 4);
+    team *threads = sb_team_create(aos.threads);
+    aos_advance(&aos, threads, 0.05, 4);
+    free(threads);
     cr_assert_eq(sb_stepper_advance(soa, 0.05, 0, 4), SB_OK);
 
     const size_t size = precision == SB_F64 ? sizeof(double) : sizeof(float);
