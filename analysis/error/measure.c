@@ -76,6 +76,8 @@ static sb_status follow_to_stops(simulation *running, const schedule *plan, doub
 sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt, double give_up_at, uint64_t samples,
                              measurement *result)
 {
+    if (is_adaptive(how))
+        return sb_measure_adaptive(truth, how, give_up_at, result);
     schedule plan;
     if (!make_schedule(dt, truth->t_end, &plan))
         return SB_INVALID;

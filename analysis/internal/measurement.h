@@ -1,15 +1,19 @@
 /* How far a trajectory is from the true one. */
 #pragma once
 
+#include "analysis/internal/adaptive_run.h"
 #include "analysis/internal/reference.h"
-#include "analysis/internal/simulation.h"
 
-/* One run at one dt. An error that is not finite is infinite; a figure that does not apply is NaN. */
+/* One run at one dt, or at one tolerance. An error that is not finite is infinite; a figure that does not apply is NaN.
+ */
 typedef struct measurement {
-    double dt;
+    double dt;   /* NaN for adaptive steps */
+    double rtol; /* 0 for fixed ones */
     uint64_t steps;
-    /* SB_SOLVE_FAILED or SB_ENDLESS_IMPACTS if the method could not finish; the errors are then NaN. */
+    /* SB_SOLVE_FAILED or SB_ENDLESS_IMPACTS if the method could not finish; the errors are then NaN. An adaptive run
+     * that could not has the status of its `adaptive`, and infinite errors. */
     sb_status status;
+    adaptive_outcome adaptive; /* its `steps` are the mean that those above round */
     double error, final_error, energy_error;
     double velocity_error;
     /* From the value on the reference, or without one from that at the start. `energy_error` repeats one of these. */
@@ -64,6 +68,9 @@ sb_status sb_measure(reference *truth, const sb_stepping *how, double dt, double
 /* Likewise, but the error is looked at in only about `samples` steps, which is several times quicker on a long run. */
 sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt, double give_up_at, uint64_t samples,
                              measurement *result);
+
+/* What both of those do with adaptive steps. The error is looked at after each accepted one. */
+sb_status sb_measure_adaptive(reference *truth, const sb_stepping *how, double give_up_at, measurement *result);
 
 /* The run with the velocity's error in the place of the position's, and speeds in the place of lengths. */
 measurement sb_velocity_view(const measurement *run, sb_precision precision);

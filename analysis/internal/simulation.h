@@ -58,6 +58,14 @@ typedef struct simulation {
     uint64_t steps;              /* of the schedule, that were taken before the last of them stopped */
 } simulation;
 
+static inline bool is_adaptive(const sb_stepping *how)
+{
+    return how->rtol != 0;
+}
+
+/* Whether it is quicker to compile the method than to interpret that many steps of that many particles. */
+bool sb_compiling_pays(const sb_stepper_def *def, size_t particles, double steps);
+
 /* The one place where a run's settings become a stepper's. */
 sb_stepper_def sb_stepper_def_of(const sb_stepping *how, const sb_force *force, sb_walls walls);
 

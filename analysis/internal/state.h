@@ -121,13 +121,20 @@ static inline void copy_state(const state_arrays *to, size_t index, const state_
         real_set(state_array(to, k), to->precision, index, real_get(state_array(from, k), from->precision, source));
 }
 
+/* Of each array, to free. NULL when out of memory. */
+static inline void **array_addresses(const state_arrays *all)
+{
+    void **arrays = calloc(state_size(all->shape) + 1, sizeof *arrays);
+    for (size_t k = 0; arrays && all->block && k < state_size(all->shape); k++)
+        arrays[k] = state_array(all, k);
+    return arrays;
+}
+
 /* Like sb_stepper_create. */
 static inline sb_status create_stepper(const sb_stepper_def *def, const state_arrays *all, sb_stepper **stepper)
 {
     *stepper = NULL;
-    void **arrays = calloc(state_size(all->shape) + 1, sizeof *arrays);
-    for (size_t k = 0; arrays && all->block && k < state_size(all->shape); k++)
-        arrays[k] = state_array(all, k);
+    void **arrays = array_addresses(all);
     const sb_status status =
         arrays ? sb_stepper_create_over(def, arrays, all->count, all->precision, stepper) : SB_NO_MEMORY;
     free(arrays);

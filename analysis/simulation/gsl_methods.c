@@ -1,5 +1,6 @@
 #include "analysis/internal/simulation.h"
 
+#include "analysis/simulation/gsl_estimator.h"
 #include "analysis/simulation/gsl_system.h"
 #include "integrators/internal/arrays.h"
 
@@ -57,11 +58,16 @@ static sb_status create(const integrator_setup *given, integrator **made)
     return SB_OK;
 }
 
+static sb_status create_estimator(const integrator_setup *given, const sb_tolerance *tolerance, error_estimator **made)
+{
+    return sb_create_gsl_estimator(*((const gsl_scheme *)given->method->user)->type, given, tolerance, made);
+}
+
 #define GSL_STEPPER(type)                                                                          \
     .name = "gsl-" #type, .update = "one gsl_odeiv2_step_apply of h, with gsl_odeiv2_step_" #type, \
     .step = sb_has_scheme, .user = &(const gsl_scheme)                                             \
     {                                                                                              \
-        {.create = create}, &gsl_odeiv2_step_##type                                                \
+        {create, NULL, create_estimator}, &gsl_odeiv2_step_##type                                  \
     }
 
 static const sb_method gsl_methods[] = {

@@ -79,7 +79,12 @@ static int slopes(double t, const double state[], double slope[], void *self)
 
 void sb_gsl_system_step(gsl_system *system, double t, double h)
 {
+    sb_gsl_system_step_from(system, t, h, NULL);
+}
+
+void sb_gsl_system_step_from(gsl_system *system, double t, double h, const double *slope)
+{
     const gsl_odeiv2_system equations = {slopes, NULL, system->positions + system->velocities, system};
     /* Its only failures are those of `slopes`, which has none. */
-    (void)gsl_odeiv2_step_apply(system->stepper, t, h, system->state, system->error, NULL, NULL, &equations);
+    (void)gsl_odeiv2_step_apply(system->stepper, t, h, system->state, system->error, slope, NULL, &equations);
 }

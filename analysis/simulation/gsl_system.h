@@ -36,3 +36,6 @@ void sb_gsl_system_force(const gsl_system *system, double t, const double *state
 
 /* One gsl_odeiv2_step_apply. */
 void sb_gsl_system_step(gsl_system *system, double t, double h);
+
+/* Likewise, where the slope at the start is known. */
+void sb_gsl_system_step_from(gsl_system *system, double t, double h, const double *slope);

@@ -74,6 +74,11 @@ static double interpreted_ns(const sb_stepper_def *def, size_t particles)
 /* A compiler takes about this long. If it fails, the interpreter goes on. */
 static const double COMPILING_NS = 3e8;
 
+bool sb_compiling_pays(const sb_stepper_def *def, size_t particles, double steps)
+{
+    return interpreted_ns(def, particles) * steps >= COMPILING_NS;
+}
+
 static void compile_if_it_pays(simulation *running, uint64_t steps)
 {
     if (!running->compiler || running->interpreted_ns * (double)steps < COMPILING_NS)

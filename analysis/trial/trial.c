@@ -135,7 +135,7 @@ sb_status sb_trial_measure_order(sb_trial *trial, const sb_stepping *stepping, c
                                  sb_convergence *convergence)
 {
     *convergence = NO_VERDICT;
-    if (!trial || !sb_stepping_is_valid(stepping) || !can_be_rungs(dts, dt_count))
+    if (!trial || !sb_stepping_is_valid(stepping) || is_adaptive(stepping) || !can_be_rungs(dts, dt_count))
         return SB_INVALID;
     sb_status status = sb_trial_open_reference(trial);
     if (status != SB_OK)

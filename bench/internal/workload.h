@@ -5,7 +5,7 @@
 
 #include <stepbench/timing.h>
 
-#include "analysis/internal/state.h"
+#include "analysis/internal/adaptive_run.h"
 #include "bench/internal/sampler.h"
 #include "integrators/internal/arrays.h"
 
@@ -22,6 +22,7 @@ typedef struct workload {
     /* Where not NULL, a parameter's value for each start, `varied_stride` doubles apart. */
     const double *varied[SB_MAX_PARAMETERS];
     size_t varied_stride;
+    double duration; /* of a run with adaptive steps */
 } workload;
 
 /* For particle `index` of the pattern. */
@@ -50,7 +51,7 @@ typedef struct candidate {
     sb_stepping how;
     size_t particles;
     layout layout;
-    double dt;
+    double dt;      /* NaN for adaptive steps */
     uint64_t steps; /* of the problem's run, at least 1; only states that this run meets are timed */
 
     sb_status status;
@@ -62,11 +63,24 @@ typedef struct candidate {
     bool saw_subnormal, saw_non_finite;
     size_t arrays; /* that a step of a model streams, for the roofline; 0 for a particle */
     roofline roof;
+    adaptive_outcome adaptive; /* of the timed particles; a particle-step is then an accepted one */
 } candidate;
+
+static inline double steps_per_run(const candidate *entry)
+{
+    return is_adaptive(&entry->how) ? entry->adaptive.steps : (double)entry->steps;
+}
+
+/* What one particle's whole run costs, in ns. */
+static inline double run_ns(const candidate *entry)
+{
+    return entry->timing.ns * steps_per_run(entry);
+}
 
 /* The two hooks lead to code that only the program links, because it needs more of integrators/ than is exported. */
 typedef struct bench_def {
     sampler_def sampler;
+    bool may_time_fewer; /* particles than a candidate with adaptive steps asks for, where their runs are long */
     /* Makes a candidate's job step an array of structs. Only LAYOUT_AOS needs it. */
     void (*use_aos)(timed_job *job);
     /* If not NULL, samples the candidates' jobs in the place of sb_sample_jobs. They all work in `block`. */
@@ -77,7 +91,7 @@ typedef struct bench_def {
 /* The program reads the candidates here, for what sb_timing leaves out. */
 struct sb_benchmark {
     workload load;
-    double t_end;
+    const sb_trial *trial;
     bench_def def;
     candidate *items;
     size_t count;

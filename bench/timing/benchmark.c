@@ -15,7 +15,7 @@ sb_status sb_benchmark_create(const sb_trial *trial, sb_benchmark **benchmark)
     sb_benchmark *made = calloc(1, sizeof *made + start_count * state_size(world->shape) * sizeof(double));
     if (!made)
         return SB_NO_MEMORY;
-    made->t_end = trial->t_end;
+    made->trial = trial;
     made->load = (workload){.force = sb_scene_force(world, 0),
                             .walls = walls_of(world->particles, SB_IMPACT_LOCATE),
                             .starts = made->starts,
@@ -38,13 +38,14 @@ void sb_benchmark_destroy(sb_benchmark *benchmark)
 
 sb_status sb_benchmark_add(sb_benchmark *benchmark, const sb_stepping *stepping, double dt, size_t particles)
 {
-    if (!benchmark || !sb_stepping_is_valid(stepping) || !(dt > 0 && isfinite(dt)) || particles == 0 ||
-        (double)particles > MAX_TIMED_PARTICLES)
+    if (!benchmark || !sb_stepping_is_valid(stepping) || !(is_adaptive(stepping) || (dt > 0 && isfinite(dt))) ||
+        particles == 0 || (double)particles > MAX_TIMED_PARTICLES)
         return SB_INVALID;
+    dt = is_adaptive(stepping) ? (double)NAN : dt;
     const candidate entry = {.how = *stepping,
                              .particles = benchmark->load.force.coupled ? benchmark->load.start_count : particles,
                              .dt = dt,
-                             .steps = (uint64_t)fmin(MAX_STEPS, fmax(1, round(benchmark->t_end / dt)))};
+                             .steps = (uint64_t)fmin(MAX_STEPS, fmax(1, round(benchmark->trial->t_end / dt)))};
     const sb_status status = sb_check_candidate(&benchmark->load, &entry, &(sb_stepper_report){0});
     if (status != SB_OK)
         return status;
@@ -61,12 +62,14 @@ sb_status sb_benchmark_run(sb_benchmark *benchmark, double seconds)
     if (!benchmark || !(seconds >= 0 && isfinite(seconds)))
         return SB_INVALID;
     benchmark->def.sampler.seconds = seconds;
+    const sb_trial *trial = benchmark->trial;
+    benchmark->load.duration = trial->truth.states ? trial->truth.duration : trial->t_end;
     const sb_status status = sb_time_candidates(&benchmark->load, benchmark->items, benchmark->count, &benchmark->def);
     benchmark->timed = status == SB_OK ? benchmark->count : 0;
     return status;
 }
 
-static const sb_timing NO_TIMING = {.ns_per_particle_step = NAN, .spread_pct = NAN};
+static const sb_timing NO_TIMING = {.ns_per_particle_step = NAN, .spread_pct = NAN, .ns_per_run = NAN};
 
 sb_status sb_benchmark_get_timing(const sb_benchmark *benchmark, size_t index, sb_timing *result)
 {
@@ -80,7 +83,8 @@ sb_status sb_benchmark_get_timing(const sb_benchmark *benchmark, size_t index, s
                           .threads = entry->threads_used,
                           .fused = entry->fused,
                           .saw_subnormal = entry->saw_subnormal,
-                          .saw_non_finite = entry->saw_non_finite};
+                          .saw_non_finite = entry->saw_non_finite,
+                          .ns_per_run = run_ns(entry)};
     return entry->status;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/internal/simulation.h"
+#include "bench/timing/solving_job.h"
 #include "bench/timing/spread.h"
 #include "integrators/internal/kernels.h"
 
@@ -26,9 +27,11 @@ sb_stepper_def sb_candidate_def(const workload *load, const candidate *entry)
 sb_status sb_check_candidate(const workload *load, const candidate *entry, sb_stepper_report *report)
 {
     const sb_stepper_def def = sb_candidate_def(load, entry);
+    const state_arrays none = {shape_of_force(&load->force), .precision = entry->how.precision};
+    if (is_adaptive(&entry->how))
+        return sb_check_solver(&def, entry, &none, report);
     sb_stepper *stepper = NULL;
-    const sb_status status = create_stepper(
-        &def, &(state_arrays){shape_of_force(&load->force), .precision = entry->how.precision}, &stepper);
+    const sb_status status = create_stepper(&def, &none, &stepper);
     if (status == SB_OK)
         *report = sb_stepper_get_report(stepper);
     sb_stepper_destroy(stepper);

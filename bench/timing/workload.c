@@ -1,5 +1,6 @@
 #include "bench/internal/workload.h"
 
+#include "bench/timing/solving_job.h"
 #include "bench/timing/spread.h"
 #include "bench/timing/stepping_job.h"
 #include "integrators/internal/arrays.h"
@@ -19,7 +20,10 @@ double sb_benchmark_bytes(const sb_benchmark *benchmark)
     for (const candidate *entry = benchmark->items; entry < benchmark->items + benchmark->count; entry++)
         carried = fmax(carried, (double)(arrays_stepped(entry->how.method, shape) - state_size(shape)) *
                                     (double)entry->particles * (double)real_size(entry->how.precision));
-    return largest_block(&benchmark->load, benchmark->items, benchmark->count) + carried;
+    double records = 0; /* solvers last from the first sample to the last */
+    for (const candidate *entry = benchmark->items; entry < benchmark->items + benchmark->count; entry++)
+        records += is_adaptive(&entry->how) ? (double)entry->particles * SOLVER_BYTES_PER_PARTICLE : 0;
+    return largest_block(&benchmark->load, benchmark->items, benchmark->count) + carried + records;
 }
 
 /* The roofline's probe may cut the same bytes into more arrays, up to nine, and each is padded. */
@@ -29,6 +33,7 @@ typedef struct timing_memory {
     void *block;
     state_arrays patterns[2]; /* by precision */
     stepping_job *steppers;
+    solving_job *solvers; /* in their place, for adaptive steps */
     timed_job *jobs;
 } timing_memory;
 
@@ -42,6 +47,11 @@ static sb_status sample_all(timing_memory *all, const workload *load, candidate 
         sb_spread_starts(load, &all->patterns[precision]);
     }
     for (size_t i = 0; i < count; i++) {
+        if (is_adaptive(&entries[i].how)) {
+            all->solvers[i] = (solving_job){load, &entries[i], all->block, .may_time_fewer = def->may_time_fewer};
+            all->jobs[i] = sb_describe_solving(&all->solvers[i]);
+            continue;
+        }
         const state_shape shape = shape_of_force(&load->force);
         entries[i].arrays =
             shape.positions == 3 && shape.velocities == 3 ? 0 : arrays_stepped(entries[i].how.method, shape);
@@ -70,14 +80,18 @@ sb_status sb_time_candidates(const workload *load, candidate *entries, size_t co
         .block =
             aligned_alloc(CACHE_LINE, round_up((size_t)largest_block(load, entries, count) + SPARE_BYTES, CACHE_LINE)),
         .steppers = calloc(count + 1, sizeof(stepping_job)),
+        .solvers = calloc(count + 1, sizeof(solving_job)),
         .jobs = calloc(count + 1, sizeof(timed_job)),
     };
-    const bool allocated = all.block && all.steppers && all.jobs;
+    const bool allocated = all.block && all.steppers && all.solvers && all.jobs;
     const sb_status status = allocated ? sample_all(&all, load, entries, count, def) : SB_NO_MEMORY;
     free(all.patterns[SB_F64].block);
     free(all.patterns[SB_F32].block);
     free(all.block);
     free(all.steppers);
+    for (size_t i = 0; all.solvers && i < count; i++)
+        sb_solver_destroy(all.solvers[i].solver);
+    free(all.solvers);
     free(all.jobs);
     return status;
 }

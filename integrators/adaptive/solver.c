@@ -325,3 +325,8 @@ sb_stepper_report sb_describe_solver(const sb_solver *solver)
         report.contacts += solver->workers[i].walls ? sb_count_contacts(solver->workers[i].walls) : 0;
     return report;
 }
+
+bool sb_solver_shares_lanes(const sb_solver *solver)
+{
+    return solver->shares_lanes;
+}

@@ -11,7 +11,8 @@ typedef struct attempted_step {
     double t, h;        /* where a wall cut the step short, h is what was taken */
     double end;         /* t + h, as the solver's clock has it */
     bool accepted;
-    const double *before, *after;
+    const double *before;
+    double *after;
     struct solver_thread *thread;
 } attempted_step;
 
@@ -32,6 +33,9 @@ SB_INTERNAL sb_status sb_state_within_step(const attempted_step *step, double s,
 
 /* Like sb_stepper_get_report, with the counts summed over the particles. */
 SB_INTERNAL sb_stepper_report sb_describe_solver(const sb_solver *solver);
+
+/* Whether several particles are stepped at once, each in a SIMD lane. */
+SB_INTERNAL bool sb_solver_shares_lanes(const sb_solver *solver);
 
 /* A method that tries its steps in C, one group of particles at a time. */
 typedef struct error_estimator error_estimator;

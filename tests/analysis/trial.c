@@ -104,7 +104,7 @@ Test(trial, senseless_steppings_and_steps_are_refused)
     cr_assert_eq(sb_benchmark_create(trial, &benchmark), SB_OK);
     const sb_stepping good = {.method = sb_method_find("rk4")};
     const sb_stepping bad[] = {{0},
-                               {good.method, .reserved[11] = trial},
+                               {good.method, .reserved[0] = trial},
                                {good.method, .threads = -1},
                                {good.method, .snap = NAN},
                                {good.method, .precision = 99}};

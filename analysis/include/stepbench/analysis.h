@@ -38,11 +38,15 @@ typedef struct sb_stepping {
     int threads; /* 0 counts as 1 */
     sb_impact impact;
     double snap;
+    /* If rtol is not 0, each particle chooses its own steps, and the dt that goes with this stepping is not used. The
+     * three mean what they do in sb_tolerance, but a max_steps of 0 stands for the default. */
+    double rtol, atol;
+    uint64_t max_steps;
     /* Optional. Formulas and methods that were read at run time are compiled with it when they are timed, or when a run
      * is long enough to repay that. */
     const sb_compiler *compiler;
 
-    void *reserved[12]; /* anything but zero is SB_INVALID */
+    void *reserved[9]; /* anything but zero is SB_INVALID */
 } sb_stepping;
 
 /* An error that is not finite is infinite. */
@@ -91,11 +95,12 @@ SB_API sb_status sb_trial_create(const sb_trial_def *def, sb_trial **trial);
 /* Accepts NULL. */
 SB_API void sb_trial_destroy(sb_trial *trial);
 
-/* Like sb_measure_error. */
+/* Like sb_measure_error. Adaptive steps may also fail as sb_solver_advance does, and the errors are then infinite. */
 SB_API sb_status sb_trial_measure_error(sb_trial *trial, const sb_stepping *stepping, double dt, sb_errors *errors);
 
 /* Like sb_measure_order if `dt_count` is 0. Otherwise the order is fitted to the errors at `dts`: up to 64 different
- * steps, in any order. The verdict is then SB_INCONCLUSIVE where shorter steps would not bear it out. */
+ * steps, in any order. The verdict is then SB_INCONCLUSIVE where shorter steps would not bear it out. Adaptive
+ * steps have no order, and are SB_INVALID. */
 SB_API sb_status sb_trial_measure_order(sb_trial *trial, const sb_stepping *stepping, const double *dts,
                                         size_t dt_count, sb_convergence *convergence);
 

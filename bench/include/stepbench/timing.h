@@ -16,8 +16,9 @@ typedef struct sb_timing {
     bool fused;          /* the force was compiled into the method; otherwise an explicit method was interpreted */
     bool saw_subnormal;  /* in the state; many CPUs are far slower with such numbers */
     bool saw_non_finite; /* in the state, so the time is not that of a real run */
+    double ns_per_run;   /* of one particle, to t_end; adaptive steps are timed on the starts as they are */
 
-    double reserved[8];
+    double reserved[7];
 } sb_timing;
 
 /* Times steps of dt over `particles` particles, for about a quarter of a second. Fails as the calls below do. */
