@@ -1,6 +1,7 @@
 #include "cli/check/findings.h"
 
 #include "cli/base/memory.h"
+#include "cli/output/junit.h"
 #include "integrators/internal/arrays.h"
 
 static const char *const status_names[] = {"pass", "fail", "improved", "updated"};
@@ -64,22 +65,14 @@ static const char *case_name(const finding *found, json_t *taken)
 buffer findings_as_junit(findings all)
 {
     json_t *taken = json_object();
-    buffer xml;
-    FILE *out = open_buffer(&xml);
-    const char *totals =
-        text_of("name=\"stepbench check\" tests=\"%zu\" failures=\"%zu\" errors=\"0\"", all.count, count_failures(all));
-    fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite %s>\n", totals, totals);
-    for (const finding *found = all.items; found < all.items + all.count; found++) {
-        fprintf(out, "    <testcase classname=\"%s\" name=\"%s\"", markup_escaped(found->problem),
-                markup_escaped(case_name(found, taken)));
-        if (found->status == STATUS_FAIL)
-            fprintf(out, ">\n      <failure message=\"%s\">%s</failure>\n    </testcase>\n",
-                    markup_escaped(failure_text(found)),
-                    markup_escaped(found->command ? text_of("See: %s", found->command) : found->message));
-        else
-            fputs("/>\n", out);
+    junit_case *cases = keep(all.count + 1, sizeof *cases);
+    for (size_t i = 0; i < all.count; i++) {
+        const finding *found = &all.items[i];
+        cases[i] = (junit_case){found->problem, case_name(found, taken)};
+        if (found->status == STATUS_FAIL) {
+            cases[i].failure = failure_text(found);
+            cases[i].detail = found->command ? text_of("See: %s", found->command) : found->message;
+        }
     }
-    fputs("  </testsuite>\n</testsuites>\n", out);
-    close_buffer(out);
-    return xml;
+    return junit_xml("check", cases, all.count);
 }

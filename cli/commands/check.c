@@ -7,6 +7,7 @@
 #include "cli/commands/commands.h"
 #include "cli/input/arguments.h"
 #include "cli/input/method_file.h"
+#include "cli/output/junit.h"
 #include "integrators/internal/arrays.h"
 
 typedef struct inspection {
@@ -38,7 +39,7 @@ static const char *converge_line(const request *asked, const order_study *each)
     const options *all = &asked->options;
     const given *const kept[] = {all->plugin.use,      all->set.use,         all->vary.use,   all->formulas[0].use,
                                  all->formulas[1].use, all->formulas[2].use, all->impact.use, all->snap.use,
-                                 all->reference.use,   all->precision.use,   all->math.use};
+                                 all->reference.use,   all->precision.use,   all->math.use,   all->cflags.use};
     const char *line = text_of("stepbench converge %s%s", shell_quoted(asked->word),
                                all->dt.values.count > 0 && all->dt.use->file ? " --dt auto" : "");
     for (size_t i = 0; i < COUNT_OF(kept); i++)
@@ -122,7 +123,6 @@ static void find_entries_not_run(inspection *job)
     }
 }
 
-/* An earlier run's report must not stand for a run that does not finish. */
 static void clear_junit(const given *use, const char *baseline_path)
 {
     struct stat files[2];
@@ -131,11 +131,7 @@ static void clear_junit(const given *use, const char *baseline_path)
                           (exists && stat(baseline_path, &files[1]) == 0 && files[0].st_dev == files[1].st_dev &&
                            files[0].st_ino == files[1].st_ino)))
         refuse_option(use, "'%s' is the baseline", use->text);
-    check_writable(use->text);
-    buffer old;
-    if (exists && S_ISREG(files[0].st_mode) && read_file(use->text, MAX_BASELINE_BYTES, &old) == 0 &&
-        strstr(old.data, "name=\"stepbench check\""))
-        remove(use->text);
+    prepare_junit("check", use->text);
 }
 
 static words problems_to_check(const options *command_line)
