@@ -11,14 +11,7 @@
 #include "cli/base/process.h"
 #include "cli/base/text.h"
 
-enum { SECONDS_TO_COMPILE = 120, MOST_LIBRARY_BYTES = 500000000 };
-
-/* The kernels' own flags, so that the timings compare, and a baseline holds from one machine to the next. */
-static const char flags[] = "-O3 -fPIC -shared -ffp-contract=off -fno-math-errno -Werror=implicit-function-declaration"
-#ifdef __x86_64__
-                            " -march=native"
-#endif
-    ;
+enum { SECONDS_TO_COMPILE = 600, MOST_LIBRARY_BYTES = 500000000 };
 
 /* The C library also exports names such as step, advance and gamma, and the loader would take those first. */
 static const char own_names_first[] = "-Wl,-Bsymbolic";
@@ -35,42 +28,54 @@ static void remove_folder(void *folder)
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-static void add_words(words *command, const char *text)
+static void add_all(words *command, const char *const *items, size_t count)
 {
-    const words parts = split(text, ' ');
-    for (size_t i = 0; i < parts.count; i++)
-        if (*parts.items[i])
-            APPEND(command->items, command->count, parts.items[i]);
+    for (size_t i = 0; i < count; i++)
+        APPEND(command->items, command->count, items[i]);
 }
 
-static words compiler_command(void)
+#define ADD(command, ...) \
+    add_all(command, (const char *[]){__VA_ARGS__}, sizeof(const char *[]){__VA_ARGS__} / sizeof(const char *))
+
+/* A C++ compiler would take a .c file for C++. */
+static void add_argument(words *command, const build_flags *flags, const char *word)
 {
-    const char *compiler = getenv("CC");
+    if (flags->is_cxx && *word != '-' && is_c_source(word))
+        ADD(command, "-x", "c", word, "-x", "none");
+    else
+        ADD(command, word);
+}
+
+static words command_for(const char *source, const build_flags *flags, const char *folder, sb_precision precision,
+                         const char *library)
+{
     words command = {0};
-    add_words(&command, compiler && compiler[strspn(compiler, " ")] ? compiler : "cc");
+    add_all(&command, flags->compiler.items, flags->compiler.count);
+    add_all(&command, flags->ours.items, flags->ours.count);
+    ADD(&command, own_names_first, "-I", folder);
+    if (precision == SB_F32)
+        ADD(&command, "-DSB_PLUGIN_F32");
+    /* A name that starts with - or @ would be an option. */
+    add_argument(&command, flags, text_of("%s%s", strchr("-@", *source) ? "./" : "", source));
+    for (size_t i = 0; i < flags->users.count; i++)
+        add_argument(&command, flags, flags->users.items[i]);
+    for (size_t i = 0; i < flags->library_folders.count; i++)
+        ADD(&command, "-Xlinker", "-rpath", "-Xlinker", flags->library_folders.items[i]);
+    ADD(&command, "-lm", "-o", library, NULL);
     return command;
 }
 
-static const char *compile(const char *source, const char *folder, sb_precision precision)
+static const char *compile(const char *source, const build_flags *flags, const char *folder, sb_precision precision)
 {
     const char *library = text_of("%s/plugin%d.so", folder, (int)precision);
-    words command = compiler_command();
-    add_words(&command, flags);
-    add_words(&command, own_names_first);
-    add_words(&command, precision == SB_F32 ? "-DSB_PLUGIN_F32" : "");
-    /* A name that starts with - or @ would be an option. */
-    const char *rest[] = {"-I",  folder, "-o", library, text_of("%s%s", strchr("-@", *source) ? "./" : "", source),
-                          "-lm", NULL};
-    for (size_t i = 0; i < sizeof rest / sizeof *rest; i++)
-        APPEND(command.items, command.count, rest[i]);
-
+    const words command = command_for(source, flags, folder, precision, library);
     process child;
     buffer output;
     const int error = start_process(&child, command.items, (buffer){0}, SECONDS_TO_COMPILE);
     if (error)
-        fail(EXIT_CANNOT_RUN,
-             "cannot start the C compiler '%s' for %s: %s. Install gcc, set CC, or give a shared object.",
-             command.items[0], source, strerror(error));
+        fail(EXIT_CANNOT_RUN, "cannot start the %s compiler '%s' for %s: %s. Install %s, or give a shared object.",
+             flags->is_cxx ? "C++" : "C", command.items[0], source, strerror(error),
+             flags->is_cxx ? "g++, set CXX" : "gcc, set CC");
     const bool compiled = collect_output(&child, &output);
     if (precision == SB_F64 && !compiled)
         fail(child.timed_out ? EXIT_CANNOT_RUN : EXIT_BAD_INPUT, "%s does not compile:\n%s%s", source, output.data,
@@ -86,10 +91,10 @@ static const char *compile(const char *source, const char *folder, sb_precision 
     return text_of("/proc/self/fd/%d", memory_file(code));
 }
 
-void compile_plugin(const char *source, const char *libraries[2])
+void compile_plugin(const char *source, const build_flags *flags, const char *libraries[2])
 {
-    const char *given = getenv("TMPDIR");
-    const char *temporary = text_of("%s", given && *given ? given : "/tmp");
+    const char *chosen = getenv("TMPDIR");
+    const char *temporary = text_of("%s", chosen && *chosen ? chosen : "/tmp");
     char *folder = text_of("%s/stepbench-XXXXXX", temporary);
     const char *headers = NULL;
     guard tidy;
@@ -101,38 +106,9 @@ void compile_plugin(const char *source, const char *libraries[2])
 
     /* The compiler's own temporary files then go with the folder, even if it is killed. */
     require(setenv("TMPDIR", folder, 1) == 0 ? SB_OK : SB_NO_MEMORY);
-    libraries[SB_F64] = compile(source, folder, SB_F64);
-    libraries[SB_F32] = compile(source, folder, SB_F32);
+    libraries[SB_F64] = compile(source, flags, folder, SB_F64);
+    libraries[SB_F32] = compile(source, flags, folder, SB_F32);
     require(setenv("TMPDIR", temporary, 1) == 0 ? SB_OK : SB_NO_MEMORY);
     remove_folder(folder);
     end_guard(&tidy);
-}
-
-static const char *compiler_version(void)
-{
-    words command = compiler_command();
-    const char *typed = join(command, " ");
-    add_words(&command, "--version");
-    APPEND(command.items, command.count, NULL);
-    process child;
-    buffer output;
-    if (start_process(&child, command.items, (buffer){0}, SECONDS_TO_COMPILE) != 0 ||
-        !collect_output(&child, &output) || output.size == 0)
-        return typed;
-    return copy_text(output.data, strcspn(output.data, "\n"));
-}
-
-toolchain plugin_toolchain(void)
-{
-    static toolchain known;
-    if (known.compiler)
-        return known;
-    const words command = compiler_command();
-    words all = {0};
-    for (size_t i = 0; i < command.count; i++)
-        if (all.count > 0 || command.items[i][0] == '-')
-            APPEND(all.items, all.count, command.items[i]);
-    add_words(&all, flags);
-    known = (toolchain){compiler_version(), join(all, " ")};
-    return known;
 }

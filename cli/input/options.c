@@ -111,8 +111,10 @@ const option option_table[] = {
     {"against", "METHOD", IN_BENCH, 0, "add each row's time over this method's, with its 95% interval", FIELD(against)},
     {"roofline", NULL, IN_BENCH, 0, "add the hardware limit that binds, and the share of it reached", FIELD(roofline)},
 
-    {"plugin", "FILE", FOREIGN, LIST | LOCAL, "load methods and forces from a .c file or a shared object",
+    {"plugin", "FILE", FOREIGN, LIST | LOCAL, "load methods and forces from a .c or .cpp file, or a shared object",
      FIELD(plugin)},
+    {"cflags", "'FLAGS'", FOREIGN, LIST | LOCAL, "for compiling it: more sources, -I, -D, -l, or your own -O",
+     FIELD(cflags)},
     {"exec", "COMMAND", IN_CONVERGE | IN_CHECK, LOCAL,
      "a program that prints its trajectory; {dt} and {steps} are filled in", FIELD(exec)},
     {"name", "NAME", IN_CONVERGE | IN_CHECK, 0, "what to call that program (default exec)", FIELD(name)},

@@ -55,7 +55,8 @@ typedef struct options {
     /* Timing and advice. */
     number_list particles;
     choice_list layout;
-    text_option against;
+    text_option against, against_plugin, against_cflags;
+    number_option max_ratio;
     switch_option roofline;
     number_option tolerance, budget, max_steps;
 
@@ -65,7 +66,7 @@ typedef struct options {
     switch_option update;
 
     /* Code and tables of the user's. */
-    text_option plugin, exec, name, columns;
+    text_option plugin, cflags, exec, name, columns;
     number_option timeout;
 
     /* Output. */

@@ -135,7 +135,7 @@ void time_all(const request *asked, sb_benchmark *all, double seconds)
 toolchain toolchain_of(const sb_method *method)
 {
     if (plugin_of_method(method))
-        return toolchain_of_plugin(plugin_of_method(method));
+        return toolchain_of_plugin(method);
     const machine here = describe_machine();
     return (toolchain){here.compiler, here.flags};
 }
@@ -161,21 +161,18 @@ static void add_once(words *list, const char *text)
     APPEND(list->items, list->count, text);
 }
 
-static const char *built_by(const char *path)
-{
-    return text_of("%s (compiler: %s)", path, toolchain_of_plugin(path).compiler);
-}
-
 const char *machine_text(const request *asked)
 {
     const machine here = describe_machine();
     words builds = {0};
     for (size_t i = 0; i < asked->methods.count; i++) {
-        const char *path = plugin_of_method(asked->methods.items[i]);
-        add_once(&builds, path ? built_by(path) : here.compiler);
+        const sb_method *method = asked->methods.items[i];
+        add_once(&builds, plugin_of_method(method) ? build_text(method) : here.compiler);
+        if (rival_named(method->name))
+            add_once(&builds, build_text(rival_named(method->name)));
     }
     if (plugin_of_problem(asked->trial.world.problem))
-        add_once(&builds, built_by(plugin_of_problem(asked->trial.world.problem)));
+        add_once(&builds, build_text(asked->trial.world.problem));
     return text_of("%s, %d core%s, %s", here.cpu, here.cores, here.cores == 1 ? "" : "s", join(builds, ", "));
 }
 
@@ -188,8 +185,8 @@ void put_machine(table *rows, const request *asked)
     put_number_fact(rows, "cores", here.cores);
     put_fact(rows, "compiler", main_toolchain(asked).compiler);
     put_fact(rows, "flags", main_toolchain(asked).flags);
-    const char *force = plugin_of_problem(asked->trial.world.problem);
-    if (force) {
+    const problem *force = asked->trial.world.problem;
+    if (plugin_of_problem(force)) {
         put_fact(rows, "force_compiler", toolchain_of_plugin(force).compiler);
         put_fact(rows, "force_flags", toolchain_of_plugin(force).flags);
     }

@@ -3,7 +3,7 @@
 
 #include "bench/internal/machine.h"
 #include "bench/internal/workload.h"
-#include "cli/foreign/compile.h"
+#include "cli/foreign/build_flags.h"
 #include "cli/input/request.h"
 #include "cli/output/figure.h"
 

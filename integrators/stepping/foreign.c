@@ -5,8 +5,15 @@
 /* Particles in a call, which also bounds the scratch arrays. */
 enum { FOREIGN_TILE = 256 };
 
+/* What a step's `engine` points to. sb_step_force reads the first member inside plug-ins, so that must stay first. */
 typedef struct sb_engine {
+    const sb_force *force;
+    const struct foreign_method *owner;
+} sb_engine;
+
+typedef struct foreign_method {
     integrator base;
+    sb_engine engine;
     const sb_method *method;
     evaluator *force;
     const sb_job *job; /* that is under way */
@@ -14,11 +21,11 @@ typedef struct sb_engine {
     void *scratch[SB_MAX_SCRATCH];
     size_t axes;   /* that the system has */
     void *padding; /* a tile for the position and one for the velocity of each missing axis; or NULL */
-} sb_engine;
+} foreign_method;
 
 static void accelerate(const sb_step *step, double t, size_t offset, const sb_particles *at, void *const a[3])
 {
-    const sb_engine *self = step->engine;
+    const foreign_method *self = step->engine->owner;
     void *arrays[9];
     for (size_t axis = 0; axis < self->axes; axis++) {
         arrays[axis] = at->x[axis];
@@ -33,7 +40,7 @@ static void accelerate(const sb_step *step, double t, size_t offset, const sb_pa
     sb_evaluate(self->force, TERM_ACCELERATION, &job);
 }
 
-static sb_status call(sb_engine *self, sb_status (*function)(const sb_step *), const sb_job *job)
+static sb_status call(foreign_method *self, sb_status (*function)(const sb_step *), const sb_job *job)
 {
     const sb_precision precision = self->force->precision;
     sb_step step = {.particles = {.count = job->count, .precision = precision},
@@ -46,7 +53,7 @@ static sb_status call(sb_engine *self, sb_status (*function)(const sb_step *), c
                     .coupled = self->force->coupled,
                     .ignores_velocity = self->force->ignores_velocity,
                     .accelerate = accelerate,
-                    .engine = self};
+                    .engine = &self->engine};
     for (size_t axis = 0; axis < self->axes; axis++) {
         step.particles.x[axis] = real_at(job->arrays[axis], precision, job->offset);
         step.particles.v[axis] = real_at(job->arrays[self->axes + axis], precision, job->offset);
@@ -64,19 +71,19 @@ static sb_status call(sb_engine *self, sb_status (*function)(const sb_step *), c
 
 static sb_status step(integrator *base, const sb_job *job)
 {
-    sb_engine *self = (sb_engine *)base;
+    foreign_method *self = (foreign_method *)base;
     return call(self, self->method->step, job);
 }
 
 static sb_status start(integrator *base, const sb_job *job)
 {
-    sb_engine *self = (sb_engine *)base;
+    foreign_method *self = (foreign_method *)base;
     return call(self, self->method->start, job);
 }
 
 static void destroy(integrator *base)
 {
-    sb_engine *self = (sb_engine *)base;
+    foreign_method *self = (foreign_method *)base;
     if (self->workspace && self->method->destroy)
         self->method->destroy(self->workspace);
     free(self->scratch[0]);
@@ -93,7 +100,7 @@ sb_status sb_create_foreign(const integrator_setup *setup, integrator **made)
         return SB_INVALID;
     if (force->shape.positions > 3 || force->shape.velocities != force->shape.positions)
         return SB_UNSUPPORTED;
-    sb_engine *self = alloc_lines(sizeof *self);
+    foreign_method *self = alloc_lines(sizeof *self);
     if (!self)
         return SB_NO_MEMORY;
     self->base = (integrator){.step = step,
@@ -101,6 +108,7 @@ sb_status sb_create_foreign(const integrator_setup *setup, integrator **made)
                               .destroy = destroy,
                               .tile = FOREIGN_TILE,
                               .carried = (size_t)method->carried};
+    self->engine = (sb_engine){force->force, self};
     self->method = method;
     self->force = force;
     self->axes = (size_t)force->shape.positions;

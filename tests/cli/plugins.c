@@ -190,3 +190,89 @@ Test(plugins, bodies_that_act_on_each_other_cannot_have_walls_of_their_own)
             "stepbench run my-force --plugin f.c --vary x=1,2 --set ymin=-1");
     expect_refusal(shell("stepbench bench my-force --plugin f.c --vary ymin=-1,-2"), 2, "share their walls");
 }
+
+static const char game[] = "--plugin \"$SOURCE/examples/plugins/game_plugin.cpp\"";
+
+Test(plugins, cxx_takes_sources_and_headers_from_folders_with_spaces)
+{
+    SUCCEED("cp -r \"$SOURCE/examples/plugins/game\" 'my game' && go() { stepbench run golf --format csv \"$@\" | "
+            "cut -d, -f2-; } && go %s --cflags \"-I'my game' -O1\" --cflags \"'my game'/*.cpp\" >a && "
+            "go --method semi-implicit-euler | cmp - a",
+            game);
+}
+
+/* The template, with its force scaled by the function `gain`, which it only declares. */
+static const char with_gain[] = "stepbench new method | sed 's/^static void update/double gain(void);\\n&/; "
+                                "s/v, dt, a/v, dt * gain(), a/' >mine.c";
+
+/* After one step of 1 s from rest, the velocity is the gain times g. */
+static double gain_of(const char *options)
+{
+    return number(SUCCEED("stepbench run drop --set gy=1 --dt 1 --steps 1 --format csv %s", options), "last", "vy");
+}
+
+Test(plugins, link_with_static_and_shared_libraries_and_with_cxx)
+{
+    write_text("gain.c", "double gain(void) { int class = GAIN; return class; }\n");
+    write_text("other.cpp", "extern \"C\" double gain() { try { throw 5; } catch (int n) { return n; } }\n");
+    SUCCEED("%s && mkdir lib && cc -fPIC -c -DGAIN=2 gain.c && ar rc lib/libstatic.a gain.o && "
+            "cc -fPIC -shared -DGAIN=3 gain.c -o lib/libshared.so",
+            with_gain);
+    cr_expect_eq(gain_of("--plugin mine.c --cflags '-Llib -lstatic'"), 2);
+    cr_expect_eq(gain_of("--plugin mine.c --cflags '-L lib -lshared'"), 3);
+    cr_expect_eq(gain_of("--plugin mine.c --cflags '-DGAIN=4 gain.c'"), 4);
+    cr_expect_eq(gain_of("--plugin mine.c --cflags other.cpp"), 5);
+    expect_refusal(shell("stepbench run --plugin mine.c"), 2, "--cflags");
+}
+
+Test(plugins, two_in_cxx_do_not_share_the_statics_of_inline_functions)
+{
+    write_text("p.h", "#include <stepbench/plugin.h>\n"
+                      "inline double &gain() { static double value = GAIN; return value; }\n"
+                      "static void update(sb_body *b, sb_real, sb_real) { b->v.y = sb_real(gain()); }\n"
+                      "static const sb_method m = [] { sb_method m{}; m.name = NAME;\n"
+                      "    m.step = [](const sb_step *s) { return sb_each_body(s, update); }; return m; }();\n"
+                      "const sb_plugin stepbench_plugin = {SB_PLUGIN_ABI, {&m}, {}};\n");
+    write_text("a.cc", "#define NAME \"a\"\n#define GAIN 2\n#include \"p.h\"\n");
+    write_text("b.cc", "#define NAME \"b\"\n#define GAIN 3\n#include \"p.h\"\n");
+    cr_expect_eq(gain_of("--plugin a.cc --plugin b.cc --cflags -O0"), 3);
+}
+
+Test(plugins, the_users_optimisation_replaces_ours_and_is_reported)
+{
+    const char *const bench = "stepbench bench --particles 64 --plugin mine.c";
+    const outcome own = SUCCEED("stepbench new method >mine.c && %s --cflags '-O1 -DMINE' --format json", bench);
+    EXPECT_HAS(own.out, "-O1 -DMINE");
+    EXPECT_LACKS(own.out, "-O3");
+    const outcome added = SUCCEED("%s --cflags -DMINE", bench);
+    EXPECT_HAS(added.out, "-O3");
+    EXPECT_HAS(added.out, "-DMINE");
+}
+
+Test(plugins, fast_math_in_their_flags_reaches_no_other_method)
+{
+    const char *const decay = "stepbench run drag --set gy=0,c=30 --t-end 4 --precision f32 --format csv";
+    SUCCEED("%s --method euler | grep ^euler >expected && stepbench new method >mine.c && "
+            "%s --plugin mine.c --cflags -Ofast --method my-method,euler | grep ^euler | cmp - expected",
+            decay, decay);
+}
+
+Test(plugins, flags_come_only_from_the_command_line_and_run_nothing)
+{
+    write_text("s.ini", "[scenario]\nproblem = drop\ncflags = -O0\n");
+    expect_refusal(try_template("", "run s.ini"), 2, "cflags");
+    expect_refusal(try_template("", "run --cflags '$(touch ran)'"), 2, "holds a command");
+    expect_refusal(try_template("", "run --cflags \"-I'open\""), 2, "open quote");
+    expect_refusal(try_template("", "run --cflags missing.c"), 2, "missing.c");
+    expect_refusal(shell("test ! -e ran && stepbench run --cflags -O2"), 2, "nothing to compile");
+}
+
+Test(plugins, a_kernel_reads_the_parameters_and_gives_our_bits_with_or_without_simd)
+{
+    SUCCEED("go() { stepbench run $problem --final --format csv \"$@\" | cut -d, -f2-; }; "
+            "same() { go --plugin \"$SOURCE/examples/plugins/simd_drag.c\" \"$@\" >a && test $(wc -l <a) -gt 9 && "
+            "go --method semi-implicit-euler | cmp - a; }; "
+            "problem='drag --set c=0.7,wz=3,gx=1 --vary vx=1:9:21' && same && same --cflags -O1 && "
+            "problem='drag --set c=0.7,wz=3 --vary vx=1:9:21 --precision f32' && same && "
+            "problem='drag --vary c=0.1:2:21' && same");
+}

@@ -10,7 +10,8 @@
 
 #define SB_PLUGIN_ABI 1
 
-/* stepbench compiles a .c file twice, the second time with SB_PLUGIN_F32, so code in sb_real serves both precisions. */
+/* stepbench compiles a source file twice, the second time with SB_PLUGIN_F32, so code in sb_real serves both
+ * precisions. */
 #ifdef SB_PLUGIN_F32
 typedef float sb_real;
 #define SB_HAS_REAL SB_HAS_F32
@@ -42,6 +43,14 @@ static inline void sb_store(void *const array[3], size_t i, sb_vec3 value)
     ((sb_real *)array[0])[i] = value.x;
     ((sb_real *)array[1])[i] = value.y;
     ((sb_real *)array[2])[i] = value.z;
+}
+
+/* The force that a step is taken under, for a kernel that computes it in place of calling `accelerate`. Its `kind` says
+ * which force it is, and sb_force_parameter gives a parameter, for which element i is particle `step->first + i`.
+ * Release 1.0.0 cannot run a plug-in that calls this. */
+static inline const sb_force *sb_step_force(const sb_step *step)
+{
+    return *(const sb_force *const *)(const void *)step->engine;
 }
 
 /* One particle, for a method that is written one particle at a time. */
