@@ -79,7 +79,7 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
     if (is_adaptive(how))
         return sb_measure_adaptive(truth, how, give_up_at, result);
     schedule plan;
-    if (!make_schedule(dt, truth->t_end, &plan))
+    if (!make_schedule(dt, how->frames, truth->t_end, &plan))
         return SB_INVALID;
     simulation running;
     sb_status status = sb_simulation_create(truth->world, how, &running);
@@ -88,7 +88,7 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
 
     double *states = alloc_scene_states(truth->world);
     error_accumulator gathered;
-    status = sb_accumulator_begin(truth, dt, ALL_VELOCITIES, &gathered);
+    status = sb_accumulator_begin(truth, longest_step(&plan), ALL_VELOCITIES, &gathered);
     const bool stops = truth->world->conditions[EVENT_STOP] != NULL;
     const uint64_t interval = (stops ? (uint64_t)(truth->duration / dt) : plan.steps) / samples + 1;
     if (status == SB_OK && !states)
@@ -96,6 +96,7 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
     if (status == SB_OK)
         status = (stops ? follow_to_stops : follow)(&running, &plan, give_up_at, interval, &gathered, states);
     *result = sb_accumulator_end(&gathered);
+    result->dt = dt;
     /* A run that was given up would have gone on for about as long as the reference. */
     const bool gave_up = result->error > give_up_at;
     result->steps = !stops ? plan.steps : gave_up ? (uint64_t)ceil(truth->duration / dt) : running.steps;

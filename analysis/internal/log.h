@@ -5,7 +5,8 @@
  *   cells.c, number.c, names.c  a line becomes cells, and a cell a number or a column's name
  *   find.c, header.c, roles.c   the header is found, and its columns are assigned to t, x, ..., vz
  *   read.c                      the rows are read and checked
- *   rounding.c, units.c         each column's printed precision is inferred, and its unit converted */
+ *   rounding.c, units.c         each column's printed precision is inferred, and its unit converted
+ * A table of frame times shares the first three, and then goes to frame_names.c and frame_times.c. */
 #pragma once
 
 #include <stdio.h>
@@ -81,6 +82,19 @@ typedef struct sb_log_error {
 /* Returns SB_INVALID for a table that is damaged, ambiguous or past a limit, SB_FAILED if the stream cannot be read,
  * SB_UNSUPPORTED if iconv cannot convert it, or SB_NO_MEMORY. Each fills in `error`, and leaves `log` empty. */
 sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, sb_log_error *error);
+
+/* The lengths of a game's frames, as a profiler logs them. */
+typedef struct frame_times {
+    double *lengths; /* release them with free */
+    size_t count;
+    bool in_seconds;    /* the table states their unit, and they have been converted */
+    bool are_intervals; /* the table has a clock's readings, and these are the times between them */
+    char column[72];    /* its name, in quotes */
+} frame_times;
+
+/* `column` is the name of the one to read, or NULL to go by the usual names. Fails as sb_log_read does. The causes
+ * LOG_NO_HEADER and LOG_AMBIGUOUS_NAMES mean that `column` could mend it. */
+sb_status sb_log_read_frames(FILE *stream, const char *column, frame_times *frames, sb_log_error *error);
 
 static inline bool is_velocity_column(const sb_log *log, log_column which)
 {

@@ -99,7 +99,7 @@ typedef struct error_accumulator {
     double last_t, error_integral, velocity_error_integral;
 } error_accumulator;
 
-/* Returns SB_NO_MEMORY. Call sb_accumulator_end either way. */
+/* `dt` is the longest step. Returns SB_NO_MEMORY. Call sb_accumulator_end either way. */
 sb_status sb_accumulator_begin(reference *truth, double dt, velocities_known known, error_accumulator *gathered);
 
 /* Fails as sb_reference_seek does. */

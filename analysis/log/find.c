@@ -280,8 +280,9 @@ static bool refuse_stray_line(search *s)
 {
     table *t = s->table;
     if (!t->header.width)
-        return sb_log_refuse_for(&t->in, LOG_NO_HEADER, s->stray.number,
-                                 "no header names a time and a position above %s", sb_log_excerpt(s->stray.text).text);
+        return sb_log_refuse_for(&t->in, LOG_NO_HEADER, s->stray.number, "no header names %s above %s",
+                                 t->of_frames ? "a frame time" : "a time and a position",
+                                 sb_log_excerpt(s->stray.text).text);
     const char *likeliest = row_separators;
     while (*likeliest != ' ' && !span_has(s->stray.text, *likeliest))
         likeliest++;
@@ -308,9 +309,18 @@ static bool search_lines(table *t, const char *columns)
     if (t->header.line)
         return sb_log_refuse(&t->in, t->header.line, "the header has no rows of data below it");
     if (s.first.number)
-        return sb_log_refuse(&t->in, s.first.number, "found no table of times and positions; the text starts with %s",
-                             sb_log_excerpt(s.first.text).text);
+        return sb_log_refuse(&t->in, s.first.number, "found no table of %s; the text starts with %s",
+                             t->of_frames ? "frame times" : "times and positions", sb_log_excerpt(s.first.text).text);
     return sb_log_refuse(&t->in, 0, "the input is empty");
+}
+
+void sb_log_restart_search(table *t)
+{
+    sb_log_rewind(&t->in);
+    t->header.width = 0;
+    t->header.line = 0;
+    t->header.separator = t->separator = 0;
+    t->indexed = false;
 }
 
 /* Angles count only in a second search, since a title such as `angle=45, time=4` would pass for a row. */
@@ -318,13 +328,21 @@ bool sb_log_find_table(table *t, const char *columns)
 {
     if (search_lines(t, columns))
         return true;
-    if (t->in.status != SB_INVALID)
+    if (t->in.status != SB_INVALID || t->of_frames)
         return false;
-    sb_log_rewind(&t->in);
-    t->header.width = 0;
-    t->header.line = 0;
-    t->header.separator = t->separator = 0;
-    t->indexed = false;
+    sb_log_restart_search(t);
     t->angles_count = true;
     return search_lines(t, columns);
+}
+
+bool sb_log_next_row(table *t)
+{
+    while (sb_log_next_line(&t->in)) {
+        span line = t->in.line;
+        if (!sb_log_is_filler(line) && !sb_log_strip_comment(&line)) {
+            sb_log_split(line, t->separator, &t->row);
+            return true;
+        }
+    }
+    return false;
 }

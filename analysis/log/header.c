@@ -50,8 +50,21 @@ static int count_own_roles(const table *t, const span *names, int count)
                                                             : 0;
 }
 
+/* The highest rank among the names. */
+static int rank_frame_names(const table *t, const span *names, int count)
+{
+    int best = 0;
+    for (int i = 0; i < count; i++) {
+        const column_name name = sb_log_frame_name(t, names[i]);
+        best = name.quantity == QUANTITY_TIME && name.subscript > best ? name.subscript : best;
+    }
+    return best;
+}
+
 int sb_log_count_roles(const table *t, const span *names, int count)
 {
+    if (t->of_frames)
+        return rank_frame_names(t, names, count);
     if (t->state_names)
         return count_own_roles(t, names, count);
     const bool angles = is_table_of_angles(t, names, count);
@@ -82,9 +95,10 @@ void sb_log_set_header(table *t, span line, char separator, size_t line_number)
         const span name = trimmed(h->text[i]);
         if (span_length(name) != 1 || !is_one_of(*name.begin, "xyzXYZ"))
             context = span_of("");
-        h->name[i] = t->state_names ? sb_log_own_name(t, name)
-                     : angles       ? sb_log_angular_name(name)
-                                    : sb_log_name(context, name);
+        h->name[i] = t->of_frames     ? sb_log_frame_name(t, name)
+                     : t->state_names ? sb_log_own_name(t, name)
+                     : angles         ? sb_log_angular_name(name)
+                                      : sb_log_name(context, name);
         if (separator == BY_KEYS && span_is_empty(t->row.cell[i]))
             context = name;
     }

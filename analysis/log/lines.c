@@ -31,7 +31,11 @@ bool sb_log_open_lines(line_reader *in, FILE *stream, sb_log_error *error)
 {
     in->stream = stream;
     in->error = error;
-    return sb_log_open_converters(&in->convert) || sb_log_fail(in, SB_NO_MEMORY, sb_status_text(SB_NO_MEMORY));
+    in->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (in->c_locale)
+        in->callers_locale = uselocale(in->c_locale);
+    return (in->c_locale && sb_log_open_converters(&in->convert)) ||
+           sb_log_fail(in, SB_NO_MEMORY, sb_status_text(SB_NO_MEMORY));
 }
 
 void sb_log_close_lines(line_reader *in)
@@ -39,6 +43,10 @@ void sb_log_close_lines(line_reader *in)
     sb_log_close_converters(&in->convert);
     if (in->from_utf16)
         iconv_close(in->from_utf16);
+    if (in->c_locale) {
+        uselocale(in->callers_locale);
+        freelocale(in->c_locale);
+    }
 }
 
 /* Returns iconv's name for the text's form of UTF-16, or NULL. Without a byte-order mark, UTF-16 still shows: a table

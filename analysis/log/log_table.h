@@ -33,6 +33,9 @@ typedef struct table {
     bool angles_count;              /* an angle is the position, in a header that has no other */
     const char *const *state_names; /* as in sb_log_options */
     state_shape shape;
+    bool of_frames;           /* it is a table of frame times, and needs no position */
+    bool blanks_separate;     /* its `frame dt` is two names */
+    const char *frame_column; /* as for sb_log_read_frames */
     source source[LOG_MAX_CELLS];
 } table;
 
@@ -64,6 +67,12 @@ void sb_log_take_replaced_units(table *t);
 /* Reads up to the first row of data, and leaves that in `row`. `columns` may be NULL. */
 bool sb_log_find_table(table *t, const char *columns);
 
+/* Goes back to the first line, and forgets the header and the refusal. */
+void sb_log_restart_search(table *t);
+
+/* Splits the next line that is no comment, and not empty, into `row`. Returns false at the end too. */
+bool sb_log_next_row(table *t);
+
 /* Refuses a line that has the wrong number of cells. */
 bool sb_log_refuse_width(table *t, size_t line, span text);
 
@@ -74,6 +83,14 @@ bool sb_log_fits_unnamed_columns(const table *t);
 
 /* The `axis` of one of those names is its place in the state. Other names can only be the time, or tell runs apart. */
 column_name sb_log_own_name(const table *t, span name);
+
+/* frame_names.c, for a table `of_frames` */
+
+/* How surely a name means the length of a frame: `time`, `gpu frame time` and `frame time`. */
+enum { FRAME_NAME_VAGUE = 1, FRAME_NAME_QUALIFIED, FRAME_NAME_PLAIN };
+
+/* A name that may mean it has QUANTITY_TIME, and one of those ranks as its `subscript`. */
+column_name sb_log_frame_name(const table *t, span name);
 
 /* roles.c */
 

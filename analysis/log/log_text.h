@@ -2,6 +2,7 @@
 #pragma once
 
 #include <iconv.h>
+#include <locale.h>
 #include <string.h>
 
 #include "analysis/internal/log.h"
@@ -108,6 +109,7 @@ typedef struct line_reader {
     bool after_cr;                       /* that break is a CR, which may be the first half of a CRLF */
     size_t skipped_lines, skipped_bytes; /* the caller clears these at each row of data */
 
+    locale_t c_locale, callers_locale; /* strtod follows the locale, which a plug-in may have changed */
     converters convert;
     iconv_t from_utf16; /* NULL unless the stream is UTF-16 */
     char chunk[CHUNK_BYTES];
@@ -184,8 +186,14 @@ typedef struct number {
     span rest; /* what follows a finite number */
 } number;
 
-/* Needs the C locale, which sb_log_read selects. */
+/* Needs the C locale, which is in force while a line_reader is open. */
 number sb_log_number(span cell);
+
+/* `1,024` could be a thousand and twenty-four, but the marks in `1,5` and `0,024` can only be decimal. */
+static inline bool sb_log_shows_decimal_mark(const number *n, char separator)
+{
+    return n->mark == '.' || separator == ';' || n->has_exponent || n->decimals != 3 || n->digits <= 3 || n->digits > 6;
+}
 
 /* names.c */
 
@@ -235,6 +243,9 @@ column_name sb_log_name(span context, span name);
 
 /* Reads a name in a table with no other position, where an angle is x and an angular velocity is vx. */
 column_name sb_log_angular_name(span name);
+
+/* Takes the first word off the text. `bracketed` keeps track of whether that stands in brackets. */
+bool sb_log_next_word(span *text, span *word, bool *bracketed);
 
 /* Returns false if the text is anything but a unit. */
 bool sb_log_units(span text, units *out);

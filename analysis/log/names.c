@@ -66,7 +66,7 @@ static bool is_upper(char c)
 }
 
 /* Words end at punctuation, between letters and digits, and at the humps of camelCase. */
-static bool next_word(span *text, span *word, bool *bracketed)
+bool sb_log_next_word(span *text, span *word, bool *bracketed)
 {
     const char *at = text->begin, *end = text->end;
     for (; at < end && !is_letter(*at) && !is_digit(*at); at++)
@@ -115,7 +115,7 @@ bool sb_log_units(span text, units *out)
 {
     *out = (units){0};
     bool bracketed = false;
-    for (span word; !out->unknown && next_word(&text, &word, &bracketed);)
+    for (span word; !out->unknown && sb_log_next_word(&text, &word, &bracketed);)
         out->unknown |= !take_angle_unit(word, out) && !take_unit(word, true, out);
     return !out->unknown && is_stated(*out);
 }
@@ -219,9 +219,9 @@ column_name sb_log_name(span context, span name)
         text.begin += 5;
     }
     bool bracketed = false;
-    while (next_word(&context, &word, &bracketed))
+    while (sb_log_next_word(&context, &word, &bracketed))
         take_word(word, bracketed, &r);
-    while (!r.other_quantity && next_word(&text, &word, &bracketed))
+    while (!r.other_quantity && sb_log_next_word(&text, &word, &bracketed))
         take_word(word, bracketed, &r);
     r.name.quantity = quantity_of(&r, name);
     return r.name;
@@ -240,7 +240,7 @@ column_name sb_log_angular_name(span name)
     reading r = {.name = {.axis = -1, .subscript = -1}};
     bool bracketed = false;
     span text = name, word;
-    while (span_length(name) <= LONGEST_NAME && next_word(&text, &word, &bracketed)) {
+    while (span_length(name) <= LONGEST_NAME && sb_log_next_word(&text, &word, &bracketed)) {
         if (take_angular_word(word, &r))
             r.name.angular = true;
         else if (r.name.angular && sb_log_is_among(word, "dt rate ")) /* `dtheta/dt` */

@@ -1,5 +1,4 @@
 /* Reads a table's rows, and holds them to the rules: no holes, no damage, and time that moves on. */
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -72,7 +71,7 @@ static bool check_shape(reader *r)
     return true;
 }
 
-/* `1,024` could be a thousand and twenty-four, so some cell must show that the commas are decimal: `1,5` or `0,024`. */
+/* Some cell must show that the commas are decimal. */
 static bool check_mark(reader *r, const number *n, span cell)
 {
     line_reader *in = &r->table.in;
@@ -81,8 +80,7 @@ static bool check_mark(reader *r, const number *n, span cell)
         r->first_mark_line = in->number;
         r->first_mark_text = sb_log_excerpt(cell);
     }
-    r->mark_is_decimal |= n->mark == '.' || r->table.separator == ';' || n->has_exponent || n->decimals != 3 ||
-                          n->digits <= 3 || n->digits > 6;
+    r->mark_is_decimal |= sb_log_shows_decimal_mark(n, r->table.separator);
     return n->mark == r->mark ||
            sb_log_refuse(in, in->number, "%s is ambiguous: the table has both decimal points and decimal commas",
                          sb_log_excerpt(cell).text);
@@ -248,18 +246,6 @@ static bool read_row(reader *r)
     return true;
 }
 
-static bool next_row(table *t)
-{
-    while (sb_log_next_line(&t->in)) {
-        span line = t->in.line;
-        if (!sb_log_is_filler(line) && !sb_log_strip_comment(&line)) {
-            sb_log_split(line, t->separator, &t->row);
-            return true;
-        }
-    }
-    return false;
-}
-
 static void finish(reader *r)
 {
     sb_log *log = r->log;
@@ -289,7 +275,7 @@ static void read_table(reader *r)
         return;
     r->first_count = t->row.count;
     r->index = sb_log_number(t->row.cell[0]).value;
-    while (read_row(r) && next_row(t))
+    while (read_row(r) && sb_log_next_row(t))
         continue;
     if (t->in.status == SB_OK)
         finish(r);
@@ -300,14 +286,10 @@ sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, 
     *log = (sb_log){0};
     *error = (sb_log_error){0};
     reader *r = calloc(1, sizeof *r);
-    /* strtod follows the locale, which a plug-in may have changed. */
-    locale_t c_locale = r ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
-    if (!c_locale) {
-        free(r);
+    if (!r) {
         strcpy(error->message, sb_status_text(SB_NO_MEMORY));
         return SB_NO_MEMORY;
     }
-    locale_t callers_locale = uselocale(c_locale);
     r->log = log;
     r->options = options ? *options : (sb_log_options){0};
     r->table.state_names = r->options.state_names;
@@ -317,8 +299,6 @@ sb_status sb_log_read(FILE *stream, const sb_log_options *options, sb_log *log, 
     if (sb_log_open_lines(&r->table.in, stream, error))
         read_table(r);
     sb_log_close_lines(&r->table.in);
-    uselocale(callers_locale);
-    freelocale(c_locale);
 
     const sb_status status = r->table.in.status;
     if (status != SB_OK)

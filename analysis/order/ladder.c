@@ -136,7 +136,7 @@ static bool has_climbed_enough(const order_fit *fit, uint64_t steps)
            (fit->settled && steps >= TRUSTED_STEPS) || (fit->scattered && steps >= PATIENT_STEPS);
 }
 
-static sb_status climb_ladder(const tested_integrator *tested, ladder *result)
+static sb_status halve_until_settled(const tested_integrator *tested, ladder *result)
 {
     const double span = ladder_span(tested->truth);
     sb_status status = SB_OK;
@@ -164,6 +164,43 @@ static sb_status climb_ladder(const tested_integrator *tested, ladder *result)
     require_settled(tested, &result->fit);
     require_settled(tested, &result->velocity_fit);
     return SB_OK;
+}
+
+/* An order shows only among runs that each repeat the same pattern of frames. Of a long pattern, such as a capture,
+ * each halving would bring in new frames, and one hitch among them can undo what the halving gained. */
+enum { EXCERPT_FRAMES = 4 };
+
+/* The frames around the sharpest change of length, which is the hardest part for a method. */
+static sb_status excerpt_of(const sb_frames *frames, sb_frames **excerpt)
+{
+    size_t sharpest = 0;
+    double most = 0;
+    for (size_t i = 0; i < frames->count; i++) {
+        const double change = fabs(log(frame_length(frames, i + 1) / frame_length(frames, i)));
+        sharpest = change > most ? i : sharpest;
+        most = fmax(most, change);
+    }
+    double lengths[EXCERPT_FRAMES];
+    for (size_t i = 0; i < EXCERPT_FRAMES; i++)
+        lengths[i] = frame_length(frames, frames->count + sharpest + i - 1);
+    return sb_frames_create(lengths, EXCERPT_FRAMES, excerpt);
+}
+
+/* With a long pattern, the fits come from an excerpt, and the rungs are then run again on the whole. */
+static sb_status climb_ladder(const tested_integrator *tested, ladder *result)
+{
+    if (!tested->how.frames || tested->how.frames->count <= EXCERPT_FRAMES)
+        return halve_until_settled(tested, result);
+    sb_frames *excerpt;
+    sb_status status = excerpt_of(tested->how.frames, &excerpt);
+    tested_integrator on_excerpt = *tested;
+    on_excerpt.how.frames = excerpt;
+    if (status == SB_OK)
+        status = halve_until_settled(&on_excerpt, result);
+    sb_frames_destroy(excerpt);
+    for (size_t i = 0; status == SB_OK && i < result->count; i++)
+        status = tested->run(tested, result->rungs[i].dt, &result->rungs[i]);
+    return status;
 }
 
 /* The slope between the finest two of the chosen steps that show the order which the full ladder found. */

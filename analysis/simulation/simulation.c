@@ -91,6 +91,7 @@ static void compile_if_it_pays(simulation *running, uint64_t steps)
 sb_status sb_simulation_create(const scene *world, const sb_stepping *how, simulation *made)
 {
     *made = (simulation){.stepper_count = walls_vary(world) ? world->count : 1, .compiler = how->compiler};
+    made->remembers = method_remembers(how->method);
     const sb_stepper_def first = sb_stepper_def_for(world, 0, how);
     made->interpreted_ns = interpreted_ns(&first, world->count / made->stepper_count);
     made->steppers = calloc(made->stepper_count, sizeof(sb_stepper *));
@@ -126,16 +127,33 @@ sb_status sb_simulation_step(simulation *running, double t, double h)
     return status;
 }
 
-sb_status sb_simulation_advance(simulation *running, const schedule *plan, uint64_t from, uint64_t to)
+/* Steps `from` to `to - 1`, with the carried values kept from one to the next. */
+static sb_status take_steps(simulation *running, const schedule *plan, uint64_t from, uint64_t to)
 {
-    const bool cut = from < to && to == plan->steps && plan->last_dt != plan->dt;
-    compile_if_it_pays(running, plan->steps - from);
     if (running->watched)
         return sb_advance_watched(running, plan, from, to);
+    const bool one_by_one = plan->frames || (plan->is_cut && to == plan->steps);
     sb_status status = SB_OK;
-    for (size_t i = 0; i < running->stepper_count && status == SB_OK; i++)
-        status = sb_stepper_advance(running->steppers[i], plan->dt, from, to - from - cut);
-    return status == SB_OK && cut ? sb_simulation_step(running, time_after(plan, to - 1), plan->last_dt) : status;
+    for (size_t i = 0; i < running->stepper_count && status == SB_OK; i++) {
+        if (!one_by_one)
+            status = sb_stepper_advance(running->steppers[i], plan->dt, from, to - from);
+        for (uint64_t step = from; one_by_one && step < to && status == SB_OK; step++)
+            status = sb_stepper_step_frame(running->steppers[i], time_after(plan, step), step_length(plan, step));
+    }
+    return status;
+}
+
+sb_status sb_simulation_advance(simulation *running, const schedule *plan, uint64_t from, uint64_t to)
+{
+    const bool cut = from < to && to == plan->steps && plan->is_cut;
+    compile_if_it_pays(running, plan->steps - from);
+    const sb_status status = take_steps(running, plan, from, to - cut);
+    if (status != SB_OK || !cut)
+        return status;
+    /* The cut is ours, and no frame of the game's, so the method must not suffer for it. */
+    for (size_t i = 0; i < running->stepper_count && running->remembers; i++)
+        sb_stepper_restart(running->steppers[i]);
+    return take_steps(running, plan, to - 1, to);
 }
 
 void sb_simulation_read(const simulation *running, double *states)

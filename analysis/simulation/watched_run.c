@@ -59,7 +59,7 @@ sb_status sb_advance_watched(simulation *running, const schedule *plan, uint64_t
     watched_run *run = running->watched;
     const event_listener listener = {running->listener.hear ? pass_on : NULL, running};
     for (uint64_t step = from; step < to && running->stopped < running->particles.count; step++) {
-        const double h = step + 1 == plan->steps ? plan->last_dt : plan->dt;
+        const double h = step_length(plan, step);
         size_t moving = 0;
         for (run->current = 0; run->current < running->stepper_count; run->current++) {
             event_watch *watch = run->steppers[run->current].watch;

@@ -47,6 +47,20 @@ static void add_model(json_t *set, const scene *world)
     }
 }
 
+/* The lengths over their mean. A long pattern goes by its count and a weighted sum, which any change is apt to move. */
+static json_t *frames_as_json(const sb_frames *frames)
+{
+    json_t *lengths = json_array();
+    double sum = 0;
+    for (size_t i = 0; i < frames->count; i++) {
+        if (frames->count <= MAX_LIST_LENGTH)
+            json_array_append_new(lengths, stored_number(frames->lengths[i]));
+        sum += frames->lengths[i] * frames->lengths[i] * sqrt((double)i + 1);
+    }
+    return frames->count <= MAX_LIST_LENGTH ? lengths
+                                            : json_string(text_of("%zu frames, checksum %.10g", frames->count, sum));
+}
+
 /* The values in force, however they were given. What is zero, or has no effect, is left out, so that a parameter which
  * a later version adds leaves old baselines valid. */
 json_t *settings_of(const request *asked)
@@ -70,6 +84,8 @@ json_t *settings_of(const request *asked)
         json_object_set_new(settings, "impact", json_string(choice_name(IMPACTS, (int)asked->how.impact)));
     if (asked->how.snap > 0)
         json_object_set_new(settings, "snap", stored_number(asked->how.snap));
+    if (asked->how.frames)
+        json_object_set_new(settings, "frames", frames_as_json(asked->how.frames));
     const char *stop = asked->options.conditions[EVENT_STOP].text;
     if (stop)
         json_object_set_new(settings, "stop", json_string(join(split(printable(stop), ' '), "")));

@@ -44,7 +44,7 @@ static void add_run(const request *asked, const measurement *run, record *now)
 
 void record_new_runs(request *asked, const order_study *each, record *now)
 {
-    for (size_t i = 0; i < asked->options.dt.values.count; i++) {
+    for (size_t i = 0; asked->has_own_dts && i < asked->dts.count; i++) {
         const measurement run = run_at(asked, each, asked->dts.items[i]);
         add_run(asked, &run, now);
     }

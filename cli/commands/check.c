@@ -39,7 +39,8 @@ static const char *converge_line(const request *asked, const order_study *each)
     const options *all = &asked->options;
     const given *const kept[] = {all->plugin.use,      all->set.use,         all->vary.use,   all->formulas[0].use,
                                  all->formulas[1].use, all->formulas[2].use, all->impact.use, all->snap.use,
-                                 all->reference.use,   all->precision.use,   all->math.use,   all->cflags.use};
+                                 all->reference.use,   all->precision.use,   all->math.use,   all->cflags.use,
+                                 all->frames.use,      all->frame_column.use};
     const char *line = text_of("stepbench converge %s%s", shell_quoted(asked->word),
                                all->dt.values.count > 0 && all->dt.use->file ? " --dt auto" : "");
     for (size_t i = 0; i < COUNT_OF(kept); i++)

@@ -1,8 +1,10 @@
 #include "cli/foreign/exec.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "analysis/internal/measurement.h"
+#include "cli/base/files.h"
 #include "cli/base/numbers.h"
 #include "cli/base/process.h"
 #include "cli/input/log_errors.h"
@@ -18,20 +20,41 @@ typedef struct exec_run {
     sb_log log;
 } exec_run;
 
-static const char *filled_in(const char *pattern, const schedule *plan)
+/* A file in memory with the steps' lengths, one on a line. It has no name to remove, however the run ends. */
+static int file_of_lengths(const schedule *plan)
 {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    for (uint64_t step = 0; out && step < plan->steps; step++)
+        fprintf(out, "%s\n", exact_text(step_length(plan, step), (char[NUMBER_SIZE]){0}));
+    require(out && fclose(out) == 0 ? SB_OK : SB_NO_MEMORY);
+    const int file = memory_file((buffer){text, size});
+    free(text);
+    return file;
+}
+
+bool exec_takes_frames(const request *asked)
+{
+    return strstr(asked->options.exec.text, "{frames}") != NULL;
+}
+
+static const char *filled_in(const char *pattern, const schedule *plan, int lengths)
+{
+    const char *const fields[][2] = {{"{dt}", exact_text(plan->dt, (char[NUMBER_SIZE]){0})},
+                                     {"{steps}", text_of("%llu", (unsigned long long)plan->steps)},
+                                     {"{frames}", text_of("/proc/%d/fd/%d", (int)getpid(), lengths)}};
     buffer command;
     FILE *out = open_buffer(&command);
     while (*pattern) {
-        const bool is_dt = strncmp(pattern, "{dt}", 4) == 0;
-        const bool is_steps = strncmp(pattern, "{steps}", 7) == 0;
-        if (is_dt)
-            fputs(exact_text(plan->dt, (char[NUMBER_SIZE]){0}), out);
-        else if (is_steps)
-            fprintf(out, "%llu", (unsigned long long)plan->steps);
+        size_t i = 0;
+        while (i < COUNT_OF(fields) && strncmp(pattern, fields[i][0], strlen(fields[i][0])) != 0)
+            i++;
+        if (i < COUNT_OF(fields))
+            fputs(fields[i][1], out);
         else
             fputc(*pattern, out);
-        pattern += is_dt ? 4 : is_steps ? 7 : 1;
+        pattern += i < COUNT_OF(fields) ? strlen(fields[i][0]) : 1;
     }
     close_buffer(out);
     return command.data;
@@ -46,6 +69,8 @@ static _Noreturn void refuse_run(const exec_run *run, const char *fault)
 static void run_program(exec_run *run)
 {
     const double limit = run->asked->options.timeout.value;
+    const int lengths = exec_takes_frames(run->asked) ? file_of_lengths(&run->plan) : -1;
+    run->command = filled_in(run->asked->options.exec.text, &run->plan, lengths);
     const int error =
         start_process(&run->child, (const char *[]){"/bin/sh", "-c", run->command, NULL}, (buffer){0}, limit);
     if (error)
@@ -58,7 +83,10 @@ static void run_program(exec_run *run)
     const sb_status status = sb_log_read(output, &reading, &run->log, &fault);
     fclose(output);
 
-    if (!end_process(&run->child, status == SB_OK))
+    const bool succeeded = end_process(&run->child, status == SB_OK);
+    if (lengths >= 0)
+        close(lengths);
+    if (!succeeded)
         refuse_run(run, run->child.timed_out ? text_of("timed out: it ran for more than %g s (see --timeout)", limit)
                                              : fate_of(&run->child));
     if (status != SB_OK)
@@ -73,20 +101,25 @@ static double step_of(const exec_run *run, size_t row)
     const schedule *plan = &run->plan;
     const double t = run->log.value[LOG_T][row];
     const double rounding = sb_log_rounding(&run->log, LOG_T, row);
-    const bool from_zero = run->log.value[LOG_T][0] < plan->dt / 2 || run->log.rows > plan->steps;
+    const bool from_zero = run->log.value[LOG_T][0] < step_length(plan, 0) / 2 || run->log.rows > plan->steps;
     const double stride = fmax(1, round((double)plan->steps / fmax(1, (double)run->log.rows - from_zero)));
     const double place =
         stride > 1 ? fmin(((double)row + !from_zero) * stride, (double)plan->steps) : (double)row + !from_zero;
     if ((run->log.rows >= plan->steps || (stride > 1 && rounding > plan->dt / 2)) &&
-        fabs(t - place * plan->dt) <= rounding + place * t * (double)FLT_EPSILON / 2 + 1e-6 * t)
+        fabs(t - frame_start(plan->frames, (uint64_t)place) * plan->dt) <=
+            rounding + place * t * (double)FLT_EPSILON / 2 + 1e-6 * t)
         return place;
     if (fabs(t - plan->t_end) <= fmin(rounding, plan->last_dt / 2) + 1e-9 * t)
         return (double)plan->steps;
-    const double step = round(t / plan->dt);
-    if (step < 0 ||
-        fabs(t - step * plan->dt) > fmin(rounding, plan->dt / 2) + fmin(plan->dt / 4, step * t * (double)FLT_EPSILON))
-        refuse_run(run, text_of("printed the time %.10g in row %zu, which is no multiple of dt = %.10g", t, row + 1,
-                                plan->dt));
+    const bool in_range = t > -plan->dt / 2 && t / plan->dt <= 2 * MAX_STEPS;
+    const uint64_t nearest = in_range ? frames_nearest(plan->frames, fmax(0, t / plan->dt)) : 0;
+    const double step = (double)nearest;
+    const double h = frame_length(plan->frames, nearest) * plan->dt;
+    if (fabs(t - frame_start(plan->frames, nearest) * plan->dt) >
+        fmin(rounding, h / 2) + fmin(h / 4, step * t * (double)FLT_EPSILON))
+        refuse_run(run, text_of("printed the time %.10g in row %zu, which is %s", t, row + 1,
+                                plan->frames ? "the end of none of its frames"
+                                             : text_of("no multiple of dt = %.10g", plan->dt)));
     return step;
 }
 
@@ -150,7 +183,7 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
 {
     const schedule *plan = &run->plan;
     error_accumulator gathered;
-    require(sb_accumulator_begin(truth, plan->dt, velocities_in(&run->log), &gathered));
+    require(sb_accumulator_begin(truth, longest_step(plan), velocities_in(&run->log), &gathered));
     double reached = -1;
     print_errors printed = {0};
     double *state = keep(state_size(truth->world->shape), sizeof *state);
@@ -160,7 +193,8 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
             refuse_run(run, text_of("printed the time %.10g twice", run->log.value[LOG_T][row]));
         reached = step;
         /* A program that knows nothing of a shortened last step overshoots, and that row has no reference. */
-        const bool overshot = fabs(run->log.value[LOG_T][row] - plan->t_end) > (plan->dt - plan->last_dt) / 2 &&
+        const bool overshot = !plan->frames &&
+                              fabs(run->log.value[LOG_T][row] - plan->t_end) > (plan->dt - plan->last_dt) / 2 &&
                               plan->dt - plan->last_dt > 1e-6 * plan->dt;
         if (step > (double)plan->steps || (step == (double)plan->steps && overshot))
             break;
@@ -175,6 +209,7 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
         refuse_run(run, text_of("stopped early: its trajectory ends at t = %g, and must reach t = %g", gathered.last_t,
                                 plan->t_end));
     *result = sb_accumulator_end(&gathered);
+    result->dt = plan->dt;
     result->steps = plan->steps;
     result->uncertainty += printed.position;
     result->velocity_uncertainty = printed.velocity;
@@ -185,8 +220,7 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
 
 static sb_status run_once(const tested_integrator *self, double dt, measurement *result)
 {
-    exec_run run = {.asked = self->context, .plan = schedule_for(self->context, dt)};
-    run.command = filled_in(run.asked->options.exec.text, &run.plan);
+    exec_run run = {.asked = self->context, .plan = schedule_on(self->context, self->how.frames, dt)};
     run_program(&run);
     const sb_status status = measure_log(&run, self->truth, result);
     sb_log_free(&run.log);
@@ -202,5 +236,8 @@ tested_integrator exec_integrator(request *asked)
     if (asked->trial.world.count > 1)
         refuse_option(use, "a program prints one particle's trajectory, but %s has %zu", asked->label,
                       asked->trial.world.count);
+    if (asked->how.frames && !exec_takes_frames(asked))
+        refuse_option(
+            use, "with --frames, the command needs {frames}: the path of a file with a step's length on each line");
     return (tested_integrator){run_once, &asked->trial.truth, asked->how, asked, MOST_STEPS};
 }

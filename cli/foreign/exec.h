@@ -7,3 +7,6 @@
 /* Fails with status 2 unless --exec can work on this request, whose reference must be open. A run that crashes, hangs
  * or gives no whole trajectory fails with status 3. */
 tested_integrator exec_integrator(request *asked);
+
+/* Whether the command has {frames}, and so can take uneven steps. */
+bool exec_takes_frames(const request *asked);

@@ -47,6 +47,7 @@ typedef struct options {
     /* How it is stepped. Methods are looked up by the request, since plug-ins must be loaded first. */
     text_option method;
     number_list dt; /* empty unless the user chose the steps */
+    text_option frames, frame_column;
     choice_list precision, isa, math, mode;
     number_list threads;
     choice_option impact;

@@ -8,6 +8,7 @@
 #include "analysis/internal/simulation.h"
 #include "cli/base/files.h"
 #include "cli/base/progress.h"
+#include "cli/input/frames_input.h"
 #include "cli/input/method_list.h"
 #include "cli/input/model_input.h"
 #include "cli/input/scenario.h"
@@ -45,14 +46,23 @@ static void read_times(request *asked)
 {
     static double usual_dt = 1.0 / 60;
     const options *all = &asked->options;
-    asked->dts = all->dt.values.count > 0 ? all->dt.values : (numbers){&usual_dt, 1};
+    const given_frames frames = read_frames(all);
+    asked->how.frames = frames.pattern;
+    asked->has_own_dts = all->dt.values.count > 0 || frames.in_seconds;
+    asked->dts = all->dt.values.count > 0
+                     ? all->dt.values
+                     : (numbers){frames.in_seconds ? (double *)&frames.pattern->mean : &usual_dt, 1};
+    if (frames.is_from_file && !asked->has_own_dts && all->command_bit & (IN_RUN | IN_COMPARE))
+        note("the frame times state no unit, so they are scaled to a mean of 1/60. To keep their lengths, give "
+             "--dt their own mean, %.6g, with its unit.",
+             frames.pattern->mean);
     asked->trial.t_end = all->t_end.use ? all->t_end.value : asked->trial.world.problem->t_end;
     if (all->steps.use) {
         if (all->t_end.use)
             refuse_option(all->steps.use, "give either --steps or --t-end, not both");
         if (asked->dts.count > 1)
             refuse_option(all->steps.use, "each dt of a list would end at another time; give --t-end instead");
-        asked->trial.t_end = all->steps.value * asked->dts.items[0];
+        asked->trial.t_end = frame_start(frames.pattern, (uint64_t)all->steps.value) * asked->dts.items[0];
     }
     for (size_t i = 0; !asked->def.ignores_t_end && i < all->dt.values.count; i++)
         schedule_for(asked, all->dt.values.items[i]);
@@ -271,10 +281,10 @@ void open_reference(request *asked)
         warn_unstopped(asked, "the true motion", trial->truth.stop_times);
 }
 
-schedule schedule_for(const request *asked, double dt)
+schedule schedule_on(const request *asked, const sb_frames *frames, double dt)
 {
     schedule plan;
-    if (!make_schedule(dt, asked->trial.t_end, &plan))
+    if (!make_schedule(dt, frames, asked->trial.t_end, &plan))
         fail(EXIT_BAD_INPUT, "a dt of %g up to t = %g is past the limit of %.0f steps", dt, asked->trial.t_end,
              MAX_STEPS);
     return plan;
@@ -360,7 +370,10 @@ const char *describe_request(const request *asked)
     const char *precision = asked->how.precision == SB_F32 && !asked->def.mixes_precisions ? " in f32" : "";
     const char *stop = asked->options.conditions[EVENT_STOP].text;
     const char *until = stop ? text_of("until %s, or ", shortened(stop, 60)) : "";
-    return text_of("%s %sto t = %g%s, against %s", asked->label, until, asked->trial.t_end, precision, against);
+    const char *frames =
+        asked->how.frames ? text_of(" on the frames %s", shortened(asked->options.frames.text, 40)) : "";
+    return text_of("%s %sto t = %g%s%s, against %s", asked->label, until, asked->trial.t_end, precision, frames,
+                   against);
 }
 
 void put_request(table *rows, const request *asked)
@@ -370,6 +383,8 @@ void put_request(table *rows, const request *asked)
     for (int i = 0; i < EVENT_ACTIONS; i++)
         if (asked->options.conditions[i].use)
             put_fact(rows, asked->options.conditions[i].use->name, asked->options.conditions[i].text);
+    if (asked->how.frames)
+        put_fact(rows, "frames", asked->options.frames.text);
     put_fact(rows, "reference", reference_name(asked));
     put_number_fact(rows, "reference_uncertainty", asked->trial.truth.uncertainty);
     put_paragraph(rows, "%s", describe_request(asked));

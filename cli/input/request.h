@@ -26,7 +26,8 @@ typedef struct request {
     const char *label; /* the problem's name, or the file's without its folder and ending */
     sb_trial trial;    /* its `truth` is there only after open_reference */
     assignment_list settings;
-    numbers dts; /* 1/60 unless given */
+    numbers dts;
+    bool has_own_dts; /* from --dt, or from frames with a unit; otherwise there is just 1/60 */
     methods methods;
     sb_stepping how; /* with no method; of an option that is a list, the first value */
     table_format format;
@@ -51,7 +52,12 @@ static inline sb_stepping stepping_with(const request *asked, const sb_method *m
 }
 
 /* Fails with status 2 past the limit on steps. */
-schedule schedule_for(const request *asked, double dt);
+schedule schedule_on(const request *asked, const sb_frames *frames, double dt);
+
+static inline schedule schedule_for(const request *asked, double dt)
+{
+    return schedule_on(asked, asked->how.frames, dt);
+}
 
 /* Fails unless the status is SB_OK, with what it means for this method. `method` may be NULL. */
 void require_run(const request *asked, const sb_method *method, sb_status status);

@@ -33,7 +33,7 @@ report_contents measure_contents(request *asked)
     const options *all = &asked->options;
     report_contents facts = {.asked = asked, .methods = begin_order_studies(asked), .timed = open_benchmark(asked)};
     measure_orders(asked, facts.methods, (numbers){0});
-    facts.dt = all->dt.values.count > 0 ? asked->dts.items[0] : telling_dt(asked, facts.methods);
+    facts.dt = asked->has_own_dts ? asked->dts.items[0] : telling_dt(asked, facts.methods);
     facts.runs = keep(facts.methods.count, sizeof *facts.runs);
     double extent = 0;
     for (size_t i = 0; i < facts.methods.count; i++) {

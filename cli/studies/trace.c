@@ -31,7 +31,7 @@ typedef struct tracer {
 /* The step within which, or at whose end, a time lies. */
 static uint64_t step_at(const schedule *plan, double t)
 {
-    uint64_t step = smaller(plan->steps, (uint64_t)(t / plan->dt));
+    uint64_t step = smaller(plan->steps, frame_at(plan->frames, t / plan->dt));
     while (step < plan->steps && time_after(plan, step) < t * (1 - 4 * DBL_EPSILON))
         step++;
     return step;

@@ -6,7 +6,8 @@
 
 enum { PREVIOUS };
 
-/* Runs before the first step, after an impact, and whenever h changes. */
+/* Runs before the first step, after an impact, and before a step that is cut short. It does not run merely because
+ * frames are uneven, so this method fails `check --thorough`, as it would in a game with a variable step. */
 static void look_back(sb_body *body, sb_real t, sb_real h)
 {
     const sb_vec3 a = sb_acceleration(body, t, body->x, body->v);

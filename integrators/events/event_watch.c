@@ -272,7 +272,7 @@ sb_status sb_watch_step(event_watch *watch, double t, double h, double end, even
         save_arrays(&tile, watch->arrays, stepper->count, watch->precision);
     }
 
-    watch->status = sb_stepper_step(stepper, t, h);
+    watch->status = sb_stepper_step_frame(stepper, t, h);
     watch->trials.force->evaluations = 0;
     for (size_t first = 0; first < stepper->count && watch->status == SB_OK; first += watch->tile)
         examine_tile(watch, first, live_tile(watch, first), listener);

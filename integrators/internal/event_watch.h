@@ -26,7 +26,8 @@ SB_INTERNAL sb_status sb_watch_create(sb_stepper *stepper, const event_watch_def
 /* Accepts NULL. */
 SB_INTERNAL void sb_watch_destroy(event_watch *watch);
 
-/* Like sb_stepper_step. `end` is t + h, as the caller's clock rounds it. A particle that stops stays at its event. */
+/* Like sb_stepper_step_frame. `end` is t + h, as the caller's clock rounds it. A particle that stops stays at its
+ * event. */
 SB_INTERNAL sb_status sb_watch_step(event_watch *watch, double t, double h, double end, event_listener listener);
 
 /* Gives the states of a particle's group after the latest step, had its length been s. */

@@ -111,14 +111,14 @@ static void run_threads(sb_stepper *stepper, const schedule *plan, uint64_t step
     sb_team_run(stepper->team, &work);
 }
 
-static sb_status run(sb_stepper *stepper, schedule plan)
+static sb_status run(sb_stepper *stepper, schedule plan, bool is_frame)
 {
     if (!(plan.h > 0 && isfinite(plan.h) && isfinite(plan.start)))
         return SB_INVALID;
     if (plan.steps == 0 || stepper->count == 0)
         return SB_OK;
 
-    const bool any_h = stepper->method->flags & SB_METHOD_CARRIES_FOR_ANY_H;
+    const bool any_h = is_frame || stepper->method->flags & SB_METHOD_CARRIES_FOR_ANY_H;
     plan.restart = stepper->carried_for_h == 0 || (!any_h && stepper->carried_for_h != plan.h);
     stepper->carried_for_h = plan.h;
 
@@ -144,10 +144,15 @@ static sb_status run(sb_stepper *stepper, schedule plan)
 
 sb_status sb_stepper_step(sb_stepper *stepper, double t, double h)
 {
-    return run(stepper, (schedule){.start = t, .h = h, .steps = 1});
+    return run(stepper, (schedule){.start = t, .h = h, .steps = 1}, false);
+}
+
+sb_status sb_stepper_step_frame(sb_stepper *stepper, double t, double h)
+{
+    return run(stepper, (schedule){.start = t, .h = h, .steps = 1}, true);
 }
 
 sb_status sb_stepper_advance(sb_stepper *stepper, double dt, uint64_t first_step, uint64_t steps)
 {
-    return run(stepper, (schedule){.h = dt, .first = first_step, .steps = steps});
+    return run(stepper, (schedule){.h = dt, .first = first_step, .steps = steps}, false);
 }

@@ -26,7 +26,7 @@ static void expect_solution(const char *text, void (*solution)(double t, double 
     reference truth;
     simulation running;
     schedule plan;
-    cr_assert(make_schedule(END / 4000, END, &plan));
+    cr_assert(make_schedule(END / 4000, NULL, END, &plan));
     cr_assert_eq(sb_reference_create(&world, REFERENCE_GSL, END, &truth), SB_OK, "%s", text);
     cr_assert_eq(sb_simulation_create(&world, &(sb_stepping){.method = sb_method_find("dopri5")}, &running), SB_OK);
     for (uint64_t step = 500; step <= plan.steps; step += 500) {

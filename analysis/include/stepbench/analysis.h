@@ -28,6 +28,9 @@ typedef struct sb_trial_def {
     void *reserved[4]; /* anything but zero is SB_INVALID */
 } sb_trial_def;
 
+/* A pattern of uneven frames. The steps' lengths repeat in its proportions, and dt is their mean. */
+typedef struct sb_frames sb_frames;
+
 /* How a run takes its steps. Start from zero and set the method. The members mean what they do in sb_stepper_def. */
 typedef struct sb_stepping {
     const sb_method *method;
@@ -45,8 +48,9 @@ typedef struct sb_stepping {
     /* Optional. Formulas and methods that were read at run time are compiled with it when they are timed, or when a run
      * is long enough to repay that. */
     const sb_compiler *compiler;
+    const sb_frames *frames; /* NULL for even steps. Timing ignores it. */
 
-    void *reserved[9]; /* anything but zero is SB_INVALID */
+    void *reserved[8]; /* anything but zero is SB_INVALID */
 } sb_stepping;
 
 /* An error that is not finite is infinite. */
@@ -103,6 +107,13 @@ SB_API sb_status sb_trial_measure_error(sb_trial *trial, const sb_stepping *step
  * steps have no order, and are SB_INVALID. */
 SB_API sb_status sb_trial_measure_order(sb_trial *trial, const sb_stepping *stepping, const double *dts,
                                         size_t dt_count, sb_convergence *convergence);
+
+/* The lengths may be in any unit, and are copied. Returns SB_NO_MEMORY, or SB_INVALID unless there are some, all are
+ * finite and above zero, and the longest is at most 10^9 times the shortest. */
+SB_API sb_status sb_frames_create(const double *lengths, size_t count, sb_frames **frames);
+
+/* Accepts NULL. */
+SB_API void sb_frames_destroy(sb_frames *frames);
 
 /* A compiler for sb_stepper_compile and sb_stepping. It runs $CC, or cc, and keeps up to 64 MB of kernels in
  * $XDG_CACHE_HOME/stepbench or ~/.cache/stepbench, which processes may share. One thread at a time may use it. Returns

@@ -35,7 +35,7 @@ enum {
     SB_METHOD_REVERSIBLE = 1 << 1, /* likewise */
     SB_METHOD_IMPLICIT = 1 << 2,
     /* The carried values hold for a step of any length, as an acceleration does and a previous position does not.
-     * Without this flag, `start` runs again whenever h changes. */
+     * Without this flag, `start` runs again whenever h changes, except in sb_stepper_step_frame. */
     SB_METHOD_CARRIES_FOR_ANY_H = 1 << 3
 };
 

@@ -83,6 +83,11 @@ SB_API void sb_stepper_destroy(sb_stepper *stepper);
  * any other failure the particles are partly stepped. */
 SB_API sb_status sb_stepper_step(sb_stepper *stepper, double t, double h);
 
+/* Likewise, for one of a game's uneven frames. Where h changes, sb_stepper_step makes a method's carried values anew,
+ * unless they hold for any h. This keeps them, as a game's own loop does, so a method that needs even steps goes wrong.
+ */
+SB_API sb_status sb_stepper_step_frame(sb_stepper *stepper, double t, double h);
+
 /* Steps `first_step` to `first_step + steps - 1`, where step i starts at i * dt. Fails like sb_stepper_step. */
 SB_API sb_status sb_stepper_advance(sb_stepper *stepper, double dt, uint64_t first_step, uint64_t steps);
 
