@@ -49,6 +49,11 @@ typedef struct measurement {
     bool may_be_f32; /* a foreign program printed nothing that a float could not hold */
 } measurement;
 
+static inline double mean_steps(const measurement *run)
+{
+    return run->rtol > 0 ? run->adaptive.steps : (double)run->steps;
+}
+
 static inline bool has_blown_up(const measurement *run)
 {
     return run->error > 100 * (run->extent + run->size);

@@ -64,7 +64,13 @@ typedef struct candidate {
     size_t arrays; /* that a step of a model streams, for the roofline; 0 for a particle */
     roofline roof;
     adaptive_outcome adaptive; /* of the timed particles; a particle-step is then an accepted one */
+    size_t fewer_particles;    /* 0, or how many were timed in the place of `particles` */
 } candidate;
+
+static inline size_t particles_timed(const candidate *entry)
+{
+    return entry->fewer_particles ? entry->fewer_particles : entry->particles;
+}
 
 static inline double steps_per_run(const candidate *entry)
 {
@@ -75,6 +81,14 @@ static inline double steps_per_run(const candidate *entry)
 static inline double run_ns(const candidate *entry)
 {
     return entry->timing.ns * steps_per_run(entry);
+}
+
+/* Of their steps; or, where either has adaptive ones, of their whole runs. */
+static inline time_ratio sb_ratio_of_runs(const candidate *a, const candidate *b)
+{
+    const time_ratio ratio = sb_ratio_of(&a->timing, &b->timing);
+    const double factor = is_adaptive(&a->how) || is_adaptive(&b->how) ? steps_per_run(a) / steps_per_run(b) : 1;
+    return (time_ratio){factor * ratio.value, factor * ratio.low, factor * ratio.high};
 }
 
 /* The two hooks lead to code that only the program links, because it needs more of integrators/ than is exported. */

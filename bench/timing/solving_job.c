@@ -118,20 +118,20 @@ timed_job sb_describe_solving(solving_job *job)
         entry->fused = report.fused;
     }
     if (job->status == SB_OK) {
-        entry->particles = job->particles.count;
+        entry->fewer_particles = job->particles.count < entry->particles ? job->particles.count : 0;
         entry->evaluations = entry->adaptive.evaluations / entry->adaptive.steps;
         entry->contacts =
-            (double)sb_describe_solver(job->solver).contacts / (double)entry->particles / entry->adaptive.steps;
+            (double)sb_describe_solver(job->solver).contacts / (double)particles_timed(entry) / entry->adaptive.steps;
         for (size_t k = 0; k < state_size(job->particles.shape); k++)
             sb_inspect_values(entry, state_array(&job->particles, k),
-                              smaller(entry->particles, job->load->start_count));
+                              smaller(job->particles.count, job->load->start_count));
     }
     return (timed_job){.self = job,
                        .open = open_job,
                        .restore = restore,
                        .run = run,
                        .close = close_job,
-                       .items = (double)entry->particles * entry->adaptive.steps,
+                       .items = (double)particles_timed(entry) * entry->adaptive.steps,
                        .min_steps = 1,
                        .max_steps = 1};
 }

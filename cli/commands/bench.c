@@ -4,6 +4,7 @@
 #include "cli/input/arguments.h"
 #include "cli/input/method_list.h"
 #include "cli/input/scene_input.h"
+#include "cli/input/tolerance_input.h"
 #include "cli/studies/cost.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/kernels.h"
@@ -62,13 +63,25 @@ static numbers timed_counts(const request *asked)
     return is_sized ? asked->options.particles.values : particle_counts(asked);
 }
 
+/* Gives the entry adaptive steps. Returns false if it has no such row: they have one layout, and no modes. */
+static bool adapt(const request *asked, double rtol, candidate *entry)
+{
+    const sb_stepping how = stepping_within(asked, entry->how.method, rtol);
+    entry->how.rtol = how.rtol;
+    entry->how.atol = how.atol;
+    entry->how.max_steps = how.max_steps;
+    return tolerances_of(asked, how.method).count > 0 && entry->layout == LAYOUT_SOA &&
+           (int)entry->how.mode == asked->options.mode.items[0];
+}
+
 /* Every combination of the lists, but for those that cannot run. */
 static sb_benchmark *sweep(const request *asked)
 {
     const options *all = &asked->options;
     const numbers threads = all->threads.values;
     const numbers counts = timed_counts(asked);
-    const size_t combinations = asked->methods.count * counts.count * all->precision.count * all->isa.count *
+    const size_t paces = asked->has_fixed_steps + asked->rtols.count;
+    const size_t combinations = asked->methods.count * paces * counts.count * all->precision.count * all->isa.count *
                                 all->math.count * threads.count * all->layout.count * all->mode.count;
     if (combinations > MAX_CANDIDATES)
         fail(EXIT_BAD_INPUT, "the lists make %zu rows, which is past the limit of %d", combinations, MAX_CANDIDATES);
@@ -85,7 +98,10 @@ static sb_benchmark *sweep(const request *asked)
         entry.how.isa = (sb_isa)all->isa.items[take_place(&rest, all->isa.count)];
         entry.how.precision = (sb_precision)all->precision.items[take_place(&rest, all->precision.count)];
         entry.particles = (size_t)counts.items[take_place(&rest, counts.count)];
+        const size_t pace = take_place(&rest, paces);
         entry.how.method = asked->methods.items[rest];
+        if (pace >= asked->has_fixed_steps && !adapt(asked, asked->rtols.items[pace - asked->has_fixed_steps], &entry))
+            continue;
         if (!has_isa_variants(entry.how.method) && entry.how.isa != widest_of(all->isa))
             continue;
         const sb_status status = entry.layout == LAYOUT_AOS && !has_aos_kernel(&runnable->load, &entry)
@@ -109,7 +125,8 @@ static bool differ_only_in_method(const candidate *a, const candidate *b, bool o
 {
     return (or_particles || a->particles == b->particles) && a->how.precision == b->how.precision &&
            (a->how.isa == b->how.isa || !has_isa_variants(b->how.method)) && a->how.math == b->how.math &&
-           a->how.mode == b->how.mode && a->how.threads == b->how.threads && a->layout == b->layout;
+           a->how.mode == b->how.mode && a->how.threads == b->how.threads && a->layout == b->layout &&
+           (a->how.rtol == b->how.rtol || !sb_method_adapts(b->how.method));
 }
 
 static void put_ratio(table *rows, const sb_benchmark *all, const candidate *entry, const sb_method *against)
@@ -117,7 +134,7 @@ static void put_ratio(table *rows, const sb_benchmark *all, const candidate *ent
     time_ratio ratio = {NAN, NAN, NAN};
     for (const candidate *other = all->items; other < all->items + all->count; other++)
         if (other->how.method == against && differ_only_in_method(entry, other, false))
-            ratio = sb_ratio_of(&entry->timing, &other->timing);
+            ratio = sb_ratio_of_runs(entry, other);
     put_number(rows, ratio.value);
     put_number(rows, ratio.low);
     put_number(rows, ratio.high);
@@ -130,13 +147,20 @@ static void put_ratio(table *rows, const sb_benchmark *all, const candidate *ent
 static void put_row(table *rows, const sb_benchmark *all, const candidate *entry, const sb_method *against)
 {
     put_text(rows, entry->how.method->name);
-    put_number(rows, (double)entry->particles);
+    const bool adapts = is_adaptive(&entry->how);
+    put_number(rows, entry->dt);
+    put_number(rows, adapts ? entry->how.rtol : (double)NAN);
+    put_number(rows, (double)particles_timed(entry));
     put_text(rows, choice_name(PRECISIONS, (int)entry->how.precision));
     put_text(rows, isa_text(entry));
     put_text(rows, choice_name(MATHS, (int)entry->how.math));
     put_number(rows, entry->threads_used > 0 ? entry->threads_used : (double)NAN);
     put_text(rows, choice_name(LAYOUTS, (int)entry->layout));
-    put_text(rows, choice_name(MODES, (int)entry->how.mode));
+    put_text(rows, adapts ? NULL : choice_name(MODES, (int)entry->how.mode));
+    put_number(rows, entry->status == SB_OK ? steps_per_run(entry) : (double)NAN);
+    put_number(rows, adapts && entry->status == SB_OK ? entry->adaptive.rejected : (double)NAN);
+    put_number(rows, entry->status == SB_OK ? entry->evaluations * steps_per_run(entry) : (double)NAN);
+    put_number(rows, run_ns(entry));
     put_number(rows, entry->timing.ns);
     put_number(rows, entry->timing.spread_pct);
     put_number(rows, entry->status == SB_OK ? 100 * entry->contacts : (double)NAN);
@@ -159,15 +183,23 @@ static void write_timings(const request *asked, const sb_benchmark *all, const s
     const unsigned ratio = against ? 0 : COLUMN_OFF;
     const unsigned roof = asked->options.roofline.use ? 0 : COLUMN_OFF;
     const unsigned counted = events->refusal ? COLUMN_DATA_ONLY : 0;
+    const unsigned adaptive = asked->rtols.count > 0 ? 0 : COLUMN_OFF;
+    const unsigned fixed = asked->has_fixed_steps ? 0 : COLUMN_DATA_ONLY;
     const column columns[] = {
         {"method", TEXT},
+        {"dt", 4, adaptive | fixed},
+        {"rtol", 4, adaptive | COLUMN_FOLDS},
         {"particles", WHOLE, COLUMN_FOLDS},
         {"precision", TEXT, COLUMN_FOLDS},
         {"isa", TEXT, COLUMN_FOLDS},
         {"math", TEXT, COLUMN_FOLDS},
         {"threads", WHOLE, COLUMN_FOLDS},
         {"layout", TEXT, COLUMN_FOLDS},
-        {"mode", TEXT, COLUMN_FOLDS},
+        {"mode", TEXT, adaptive ? COLUMN_FOLDS : COLUMN_DATA_ONLY},
+        {"steps", WHOLE, adaptive},
+        {"rejected", WHOLE, adaptive | COLUMN_DATA_ONLY},
+        {"force_evals", WHOLE, adaptive | COLUMN_DATA_ONLY},
+        {"cost_ns", 3, adaptive, "ns/run"},
         {"ns_per_particle_step", 3, .heading = "ns/step"},
         {"spread_pct", WHOLE, .heading = "spread %"},
         {"impacts_pct", 2, has_walls(asked->trial.world.particles) ? 0 : COLUMN_DATA_ONLY, "hit %"},
@@ -260,8 +292,10 @@ static exit_status bench(const options *command_line)
     const options *all = &asked->options;
     refuse_list(command_line, command_line->dt.use, command_line->dt.values.count);
     const sb_method *against = all->against.use ? named_method(all->against.use, all->against.text) : NULL;
-    if (against)
+    if (against && keeps_method(asked, against, all->against.use))
         include_method(&asked->methods, against, all->against.use);
+    if (all->roofline.use && asked->rtols.count > 0)
+        refuse_option(all->roofline.use, "it counts the arithmetic of fixed steps only, so leave --rtol out");
     const scene *world = &asked->trial.world;
     if (world->is_cluster && (all->particles.use || !is_given(world->particles, SLOT_BODIES)))
         grow_cluster(asked);

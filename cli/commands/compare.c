@@ -1,16 +1,36 @@
 #include "analysis/internal/measurement.h"
 #include "cli/commands/commands.h"
+#include "cli/input/tolerance_input.h"
 #include "cli/studies/convergence.h"
 #include "cli/studies/cost.h"
 #include "integrators/internal/arrays.h"
 
-/* Row (method * dts + dt) * counts + count. */
+/* One method at one dt or tolerance. It has a row for each count of particles. */
+typedef struct compared_run {
+    const order_study *study;
+    measurement run;
+    size_t first_timing; /* in the benchmark; SIZE_MAX if it is not timed */
+} compared_run;
+
 typedef struct comparison {
     order_studies methods;
-    size_t dts, counts;
-    measurement *runs; /* one for each method and dt */
+    numbers counts;
+    bool has_series; /* of dt or of tolerances */
+    compared_run *items;
+    size_t count;
     sb_benchmark *timed;
 } comparison;
+
+/* NULL if there is none. */
+static const candidate *timing_of(const comparison *all, const compared_run *each, size_t count)
+{
+    return each->first_timing == SIZE_MAX ? NULL : &all->timed->items[each->first_timing + count];
+}
+
+static double cost_of(const compared_run *each, const candidate *entry)
+{
+    return !entry ? (double)NAN : each->run.rtol > 0 ? run_ns(entry) : entry->timing.ns * (double)each->run.steps;
+}
 
 /* A stop at y < 0 is found to round-off, and 1e-17 would only be noise to a reader. */
 static double tidied(double value, double size)
@@ -53,16 +73,50 @@ static void explain_comparison(const table *rows, const request *asked, const co
 {
     explain_inconclusive(rows, asked, all->methods);
     words blown = {0};
-    for (size_t i = 0; i < all->methods.count * all->dts; i++)
-        if (has_blown_up(&all->runs[i]))
-            APPEND(blown.items, blown.count,
-                   text_of("%s at dt = %.4g", all->methods.items[i / all->dts].name, all->runs[i].dt));
+    for (const compared_run *each = all->items; each < all->items + all->count; each++)
+        if (each->run.rtol == 0 && has_blown_up(&each->run))
+            APPEND(blown.items, blown.count, text_of("%s at dt = %.4g", each->study->name, each->run.dt));
     if (blown.count > 0)
         put_paragraph(rows, "These blow up, and have their order only at shorter steps: %s.", join(blown, ", "));
-    put_paragraph(rows,
-                  "error is the largest distance from the true path; halving dt divides it by 2^order. ns/step is for "
-                  "one particle, on %s.",
+    put_paragraph(rows, "error is the largest distance from the true path%s is for one particle, on %s.",
+                  asked->rtols.count > 0 ? ". ns/run" : "; halving dt divides it by 2^order. ns/step",
                   machine_text(asked));
+}
+
+static void put_row(table *rows, const request *asked, const compared_run *each, const candidate *entry,
+                    const true_end *end)
+{
+    const measurement *run = &each->run;
+    const order_fit *fit = &each->study->steps.fit;
+    const bool is_fixed = run->rtol == 0;
+    const bool tidies = asked->trial.world.conditions[EVENT_STOP] && is_for_people(asked->format);
+    const char *verdict = is_fixed ? sb_verdict_name(fit->verdict) : NULL;
+    put_text(rows, each->study->name);
+    put_number(rows, run->dt);
+    put_number(rows, 1 / run->dt);
+    put_number(rows, is_fixed ? (double)NAN : run->rtol);
+    put_number(rows, run->error);
+    put_number(rows, is_fixed ? fit->order : (double)NAN);
+    put_text(rows, verdict);
+    put_text(rows, is_fixed && fit->verdict == SB_CONVERGES ? text_of("%.2f", fit->order) : verdict);
+    put_number(rows, run->apex);
+    for (size_t k = 0; k < 3; k++)
+        put_number(rows, tidied(run->end.x[k], tidies ? run->size : 0));
+    put_number(rows, run->end_t);
+    put_number(rows, run->final_error);
+    for (size_t k = 0; k < 3; k++)
+        put_number(rows, end->place[k]);
+    put_number(rows, end->t);
+    put_number(rows, mean_steps(run));
+    put_number(rows, is_fixed ? (double)NAN : run->adaptive.rejected);
+    put_number(rows, run->force_evals);
+    put_number(rows, entry ? entry->timing.ns : (double)NAN);
+    put_number(rows, cost_of(each, entry));
+    put_number(rows, entry ? entry->timing.spread_pct : (double)NAN);
+    put_number(rows, cost_of(each, entry));
+    put_number(rows, entry ? (double)particles_timed(entry) : (double)NAN);
+    put_text(rows, entry ? isa_text(entry) : NULL);
+    put_text(rows, reference_name(asked));
 }
 
 static void write_comparison(request *asked, const comparison *all)
@@ -71,29 +125,38 @@ static void write_comparison(request *asked, const comparison *all)
     const bool stops = asked->trial.world.conditions[EVENT_STOP] != NULL;
     const true_end end = find_true_end(asked);
     const unsigned stop = stops ? 0 : COLUMN_OFF;
-    const unsigned flight = stops ? 0 : !projectile ? COLUMN_OFF : all->dts > 1 ? 0 : COLUMN_DATA_ONLY;
+    const bool adapts = asked->rtols.count > 0;
+    const unsigned adaptive = adapts ? 0 : COLUMN_OFF;
+    const unsigned fixed = adapts ? COLUMN_DATA_ONLY : 0; /* people get the work in the place of these */
+    const unsigned work = adapts || asked->options.cost.value == COST_EVALUATIONS ? 0 : COLUMN_OFF;
+    const unsigned flight = stops ? 0 : !projectile ? COLUMN_OFF : all->has_series ? fixed : COLUMN_DATA_ONLY;
     const column columns[] = {
         {"method", TEXT},
-        {"dt", 4, COLUMN_FOLDS},
-        {"hz", 4, all->dts > 1 ? COLUMN_PEOPLE_ONLY : COLUMN_OFF, "Hz"},
+        {"dt", 4, asked->has_fixed_steps ? COLUMN_FOLDS : COLUMN_DATA_ONLY},
+        {"hz", 4, all->has_series && !adapts ? COLUMN_PEOPLE_ONLY : COLUMN_OFF, "Hz"},
+        {"rtol", 4, adaptive | COLUMN_FOLDS},
         {"error", 3},
         {"order", 3, COLUMN_DATA_ONLY},
         {"verdict", TEXT, COLUMN_DATA_ONLY},
-        {"fit", 3, COLUMN_PEOPLE_ONLY, "order"},
+        {"fit", 3, COLUMN_PEOPLE_ONLY | fixed, "order"},
         {"apex", 6,
          !projectile ? COLUMN_OFF
          : stops     ? COLUMN_DATA_ONLY
-                     : 0},
+                     : fixed},
         {text_of("end_%s", end.names[0]), 6, flight, text_of("end %s", end.names[0])},
         {text_of("end_%s", end.names[1]), 6, *end.names[1] ? flight : COLUMN_OFF, text_of("end %s", end.names[1])},
         {text_of("end_%s", end.names[2]), 6, (*end.names[2] ? stop : COLUMN_OFF) | COLUMN_DATA_ONLY},
         {"end_t", 6, stop, "end t"},
-        {"final_error", 3, stop, "miss"},
+        {"final_error", 3, stops || !adapts ? stop : COLUMN_DATA_ONLY, "miss"},
         {text_of("true_end_%s", end.names[0]), 6, stop | COLUMN_DATA_ONLY},
         {text_of("true_end_%s", end.names[1]), 6, (*end.names[1] ? stop : COLUMN_OFF) | COLUMN_DATA_ONLY},
         {text_of("true_end_%s", end.names[2]), 6, (*end.names[2] ? stop : COLUMN_OFF) | COLUMN_DATA_ONLY},
         {"true_end_t", 6, stop | COLUMN_DATA_ONLY},
-        {"ns_per_particle_step", 3, .heading = "ns/step"},
+        {"steps", WHOLE, work | (stops ? COLUMN_DATA_ONLY : 0)},
+        {"rejected", WHOLE, adaptive | (stops ? COLUMN_DATA_ONLY : 0)},
+        {"force_evals", WHOLE, work, "evals"},
+        {"ns_per_particle_step", 3, fixed, "ns/step"},
+        {"run", 3, adaptive | COLUMN_PEOPLE_ONLY, "ns/run"},
         {"spread_pct", WHOLE, .heading = "spread %"},
         {"cost_ns", 3, COLUMN_DATA_ONLY},
         {"particles", WHOLE, COLUMN_FOLDS},
@@ -103,35 +166,12 @@ static void write_comparison(request *asked, const comparison *all)
     table rows = open_table(results, asked->format, columns, COUNT_OF(columns));
     put_machine(&rows, asked);
     put_request(&rows, asked);
-    for (size_t i = 0; i < all->timed->count; i++) {
-        const candidate *entry = &all->timed->items[i];
-        const measurement *run = &all->runs[i / all->counts];
-        const order_fit *fit = &all->methods.items[i / all->counts / all->dts].steps.fit;
-        put_text(&rows, entry->how.method->name);
-        put_number(&rows, run->dt);
-        put_number(&rows, 1 / run->dt);
-        put_number(&rows, run->error);
-        put_number(&rows, fit->order);
-        put_text(&rows, sb_verdict_name(fit->verdict));
-        put_text(&rows, fit->verdict == SB_CONVERGES ? text_of("%.2f", fit->order) : sb_verdict_name(fit->verdict));
-        put_number(&rows, run->apex);
-        for (size_t k = 0; k < 3; k++)
-            put_number(&rows, tidied(run->end.x[k], stops && is_for_people(asked->format) ? run->size : 0));
-        put_number(&rows, run->end_t);
-        put_number(&rows, run->final_error);
-        for (size_t k = 0; k < 3; k++)
-            put_number(&rows, end.place[k]);
-        put_number(&rows, end.t);
-        put_number(&rows, entry->timing.ns);
-        put_number(&rows, entry->timing.spread_pct);
-        put_number(&rows, entry->timing.ns * (double)run->steps);
-        put_number(&rows, (double)entry->particles);
-        put_text(&rows, isa_text(entry));
-        put_text(&rows, reference_name(asked));
-    }
+    for (const compared_run *each = all->items; each < all->items + all->count; each++)
+        for (size_t i = 0; i < all->counts.count; i++)
+            put_row(&rows, asked, each, timing_of(all, each, i), &end);
     close_table(&rows);
     if (stops)
-        describe_true_stop(&rows, asked, &end, all->runs->size);
+        describe_true_stop(&rows, asked, &end, all->items->run.size);
     explain_comparison(&rows, asked, all);
 }
 
@@ -153,55 +193,99 @@ static void write_true_flight(request *asked)
 
 static figure comparison_figure(const request *asked, const comparison *all)
 {
+    const bool by_time = asked->options.cost.value == COST_TIME;
     figure plot = {.title = text_of("%s: error against cost", asked->label),
-                   .x = {"cost of the whole run, ns per particle", true},
+                   .x = {by_time ? "cost of the whole run, ns per particle" : "evaluations of the force", true},
                    .y = {"largest error", true}};
-    for (size_t m = 0; m < all->methods.count; m++) {
-        const order_study *each = &all->methods.items[m];
-        series *line = add_series(&plot, each->name, each->style, all->dts > 1 ? STROKE_MARKED_LINE : STROKE_MARKS);
-        for (size_t i = m * all->dts; i < (m + 1) * all->dts; i++) {
-            const measurement *run = &all->runs[i];
-            add_point(line, all->timed->items[i * all->counts].timing.ns * (double)run->steps,
-                      has_blown_up(run) ? HUGE_VAL : run->error);
-            if (run->error == 0 || has_blown_up(run))
-                line->title = text_of("%s (%s)", each->name, run->error == 0 ? "no error" : "blows up");
+    series *line = NULL;
+    const char *name = NULL;
+    for (const compared_run *each = all->items; each < all->items + all->count; each++) {
+        const measurement *run = &each->run;
+        const bool is_contrast = asked->rtols.count > 0 && run->rtol == 0;
+        if (!line || each->study != each[-1].study || (run->rtol > 0) != (each[-1].run.rtol > 0)) {
+            name = is_contrast ? text_of("%s, fixed", each->study->name) : each->study->name;
+            line = add_series(&plot, name, each->study->style, all->has_series ? STROKE_MARKED_LINE : STROKE_MARKS);
+            line->variant = is_contrast;
         }
+        add_point(line, by_time ? cost_of(each, timing_of(all, each, 0)) : run->force_evals,
+                  has_blown_up(run) ? HUGE_VAL : run->error);
+        if (run->error == 0 || (has_blown_up(run) && asked->rtols.count == 0))
+            line->title = text_of("%s (%s)", name, run->error == 0 ? "no error" : "blows up");
     }
     return plot;
+}
+
+/* Refuses what could not be timed, before anything long is measured. */
+static void check_candidates(const request *asked, numbers counts)
+{
+    const size_t paces = (asked->has_fixed_steps ? asked->dts.count : 0) + asked->rtols.count;
+    const size_t rows = asked->methods.count * paces * counts.count;
+    if (rows > MAX_CANDIDATES)
+        fail(EXIT_BAD_INPUT, "the lists make %zu rows, which is past the limit of %d", rows, MAX_CANDIDATES);
+    sb_benchmark *trial = open_benchmark(asked);
+    for (size_t i = 0; i < asked->methods.count * counts.count; i++) {
+        const sb_method *method = asked->methods.items[i / counts.count];
+        const size_t particles = (size_t)counts.items[i % counts.count];
+        const numbers rtols = tolerances_of(asked, method);
+        if (asked->has_fixed_steps)
+            add_candidate(asked, trial, stepping_with(asked, method), schedule_for(asked, asked->dts.items[0]).dt,
+                          particles);
+        for (size_t k = 0; k < rtols.count; k++)
+            add_candidate(asked, trial, stepping_within(asked, method, rtols.items[k]), 0, particles);
+    }
+    check_memory(asked, trial);
+    sb_benchmark_destroy(trial);
+}
+
+/* Returns whether the run has a result. */
+static bool add_run(const request *asked, comparison *all, const order_study *each, const measurement *run)
+{
+    const bool is_timed = each->method && run->adaptive.failures == 0;
+    APPEND(all->items, all->count, ((compared_run){each, *run, is_timed ? all->timed->count : SIZE_MAX}));
+    for (size_t i = 0; is_timed && i < all->counts.count; i++)
+        add_candidate(asked, all->timed, stepping_within(asked, each->method, run->rtol), run->dt,
+                      (size_t)all->counts.items[i]);
+    return report_unfinished(each->name, run);
+}
+
+/* Beside adaptive steps, --dt auto stands for the method's whole ladder, as far as that follows the motion. */
+static bool add_runs(request *asked, comparison *all, const order_study *each)
+{
+    const bool takes_ladder = asked->rtols.count > 0 && !asked->has_own_dts;
+    bool whole = true;
+    for (size_t i = 0; takes_ladder && i < each->steps.count; i++)
+        if (each->steps.rungs[i].error <= each->steps.rungs[i].extent || i + 1 == each->steps.count)
+            whole &= add_run(asked, all, each, &each->steps.rungs[i]);
+    for (size_t i = 0; !takes_ladder && each->steps.count > 0 && i < asked->dts.count; i++) {
+        const measurement run = measure_one_run(asked, each, asked->dts.items[i]);
+        whole &= add_run(asked, all, each, &run);
+    }
+    for (size_t i = 0; i < each->adaptive_count; i++)
+        whole &= add_run(asked, all, each, &each->adaptive[i]);
+    return whole;
 }
 
 static exit_status compare(const options *command_line)
 {
     request *asked = open_sole_request(command_line, (request_def){0});
-    const numbers counts = particle_counts(asked);
-    comparison all = {.dts = asked->dts.count, .counts = counts.count};
-    const size_t runs = asked->methods.count * all.dts;
-    if (runs * all.counts > MAX_CANDIDATES)
-        fail(EXIT_BAD_INPUT, "the lists make %zu rows, which is past the limit of %d", runs * all.counts,
-             MAX_CANDIDATES);
-    all.timed = open_benchmark(asked);
-    for (size_t i = 0; i < runs * all.counts; i++)
-        add_candidate(asked, all.timed, stepping_with(asked, asked->methods.items[i / all.counts / all.dts]),
-                      schedule_for(asked, asked->dts.items[i / all.counts % all.dts]).dt,
-                      (size_t)counts.items[i % all.counts]);
-    check_memory(asked, all.timed);
+    comparison all = {.counts = particle_counts(asked), .has_series = asked->dts.count > 1 || asked->rtols.count > 0};
+    check_candidates(asked, all.counts);
     const bool plots = wants_plot(&asked->options);
 
     open_reference(asked);
     all.methods = begin_order_studies(asked);
     measure_orders(asked, all.methods, (numbers){0});
-    all.runs = keep(runs, sizeof *all.runs);
+    measure_tolerances(asked, all.methods);
+    all.timed = open_benchmark(asked);
     bool whole = true;
-    for (size_t i = 0; i < runs; i++) {
-        const order_study *each = &all.methods.items[i / all.dts];
-        all.runs[i] = measure_one_run(asked, each, asked->dts.items[i % all.dts]);
-        whole &= report_unfinished(each->name, &all.runs[i]);
-    }
-    time_all(asked, all.timed, fmin(3, 0.5 + 0.05 * (double)all.timed->count));
+    for (size_t i = 0; i < all.methods.count; i++)
+        whole &= add_runs(asked, &all, &all.methods.items[i]);
+    if (all.timed->count > 0)
+        time_all(asked, all.timed, fmin(3, 0.5 + 0.05 * (double)all.timed->count));
 
     write_comparison(asked, &all);
-    if (asked->trial.world.problem->is_projectile && asked->trial.world.count == 1 && all.dts > 1 &&
-        !asked->trial.world.conditions[EVENT_STOP] && is_for_people(asked->format))
+    if (asked->trial.world.problem->is_projectile && asked->trial.world.count == 1 && asked->dts.count > 1 &&
+        asked->rtols.count == 0 && !asked->trial.world.conditions[EVENT_STOP] && is_for_people(asked->format))
         write_true_flight(asked);
     if (plots && whole) {
         figure plot = comparison_figure(asked, &all);
@@ -219,7 +303,9 @@ const command compare_command = {
     "How wrong, and how costly, is each method?",
     "Gives a row for each method and dt, with its error, measured order and cost. For a projectile it adds the apex, "
     "and "
-    "with several dt the end point.",
-    "compare\ncompare drop --set y=0,vy=12,gy=-30 --t-end 0.8 --dt 30hz,60hz,144hz",
+    "with several dt the end point. With --rtol it has a row for each tolerance, and --plot is the work-precision "
+    "diagram.",
+    "compare\ncompare drop --set y=0,vy=12,gy=-30 --t-end 0.8 --dt 30hz,60hz,144hz\ncompare orbit --method rk4,dop853 "
+    "--dt auto --rtol auto --plot work.png",
     compare,
 };

@@ -10,9 +10,10 @@ static exit_status converge(const options *command_line)
     open_reference(asked);
     const order_studies all = begin_order_studies(asked);
     measure_orders(asked, all, asked->options.dt.values);
+    measure_tolerances(asked, all);
     const bool whole = write_convergence(results, asked->format, asked, all);
     if (plots && whole) {
-        figure plot = convergence_figure(asked, all);
+        figure plot = (asked->rtols.count > 0 ? tolerance_figure : convergence_figure)(asked, all);
         save_plot(&asked->options, &plot);
     }
     close_request(asked);
@@ -26,7 +27,8 @@ const command converge_command = {
     "How does the error fall with dt?",
     "Measures the error at each dt, and fits the order. Without --dt it halves the step from t_end/8 for as long as "
     "the "
-    "fit needs.",
-    "converge orbit --plot orders.png\nconverge spring --method verlet,rk4 --dt 0.1,0.05,0.025",
+    "fit needs. With --rtol the methods choose their own steps, and there is a row for each tolerance.",
+    "converge orbit --plot orders.png\nconverge spring --method verlet,rk4 --dt 0.1,0.05,0.025\nconverge arenstorf "
+    "--rtol 1e-6,1e-9",
     converge,
 };

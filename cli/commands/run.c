@@ -14,13 +14,17 @@ static exit_status run(const options *command_line)
         refuse_option(all->figure.use, "it needs --plot FILE, or --plot - for the terminal");
     if (command_line->axes.use && !all->plot.use)
         refuse_option(all->axes.use, "it needs --plot FILE, or --plot - for the terminal");
-    schedule_for(asked, asked->dts.items[0]);
+    if (asked->has_fixed_steps)
+        schedule_for(asked, asked->dts.items[0]);
+    if (command_line->sample.use && all->conditions[EVENT_AT].use)
+        refuse_option(all->sample.use, "give either --sample or --at, not both");
     const bool plots = wants_plot(all);
 
     open_reference(asked);
     const bool whole = write_motion(results, asked->format, asked, asked->dts, (uint64_t)all->every.value);
-    if (plots && whole) {
-        figure plot = motion_figure(asked, asked->dts, view);
+    /* The steps show why a run could not go on. */
+    if (plots && (whole || view == VIEW_STEPS)) {
+        figure plot = view == VIEW_STEPS ? step_figure(asked) : motion_figure(asked, asked->dts, view);
         save_plot(all, &plot);
     }
     close_request(asked);
@@ -33,10 +37,11 @@ const command run_command = {
     "[PROBLEM]",
     "Where does it go?",
     "Prints each step's state, and its distance from the true position. The default is rk4 at dt = 1/60; --method "
-    "reference prints the true motion.",
+    "reference prints the true motion. With --rtol, dopri5 chooses its own steps.",
     "run cannon --method euler,trapezoid --dt 0.25 --plot shot.png\n"
     "run drag --vary c=0.01,8 --set vx=0,vy=0 --every 60\n"
     "run cannon --vary angle=30,45,60 --stop 'y < 0' --t-end 5 --final\n"
+    "run orbit --set ecc=0.9 --rtol 1e-6 --final --plot - --figure steps\n"
     "run orbit --method euler,leapfrog --t-end 60 --every 600 --plot - --figure energy",
     run,
 };

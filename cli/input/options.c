@@ -23,13 +23,15 @@ static const choice REFERENCES[] = {
     {"analytic", REFERENCE_ANALYTIC}, {"gsl", REFERENCE_GSL}, {"none", REFERENCE_NONE}, {0}};
 static const choice FORMATS[] = {
     {"table", FORMAT_TEXT}, {"csv", FORMAT_CSV}, {"json", FORMAT_JSON}, {"md", FORMAT_MARKDOWN}, {0}};
-static const choice FIGURES[] = {
-    {"trajectory", VIEW_TRAJECTORY}, {"error", VIEW_ERROR}, {"energy", VIEW_ENERGY}, {"phase", VIEW_PHASE}, {0}};
+static const choice FIGURES[] = {{"trajectory", VIEW_TRAJECTORY}, {"error", VIEW_ERROR}, {"energy", VIEW_ENERGY},
+                                 {"phase", VIEW_PHASE},           {"steps", VIEW_STEPS}, {0}};
+static const choice COSTS[] = {{"time", COST_TIME}, {"evaluations", COST_EVALUATIONS}, {0}};
 
 enum {
     TIMED = IN_BENCH | IN_COMPARE | IN_ADVISE | IN_REPORT,
     STEPPED = TIMED | IN_RUN | IN_CONVERGE | IN_CHECK,
     FRAMED = STEPPED & ~(IN_BENCH | IN_ADVISE),
+    ADAPTIVE = STEPPED & ~(IN_ADVISE | IN_REPORT),
     ON_A_PROBLEM = STEPPED | IN_DIAGNOSE | IN_EXPORT,
     FOREIGN = ON_A_PROBLEM | IN_STABILITY | IN_LIST | IN_SHOW,
     TABLED = (ON_A_PROBLEM & ~(IN_REPORT | IN_EXPORT)) | IN_STABILITY | IN_LIST | IN_INSPECT,
@@ -55,7 +57,7 @@ const option option_table[] = {
      .read = read_positive, .rival = "budget"},
     {"budget", "TIME", IN_ADVISE, 0, "instead: the time that one tick of all particles may take, such as 2ms",
      FIELD(budget), .read = read_time, .rival = "tolerance"},
-    {"max-steps", "N", IN_ADVISE | IN_REPORT, 0, "leave out a method that needs more steps (default 1M)",
+    {"max-steps", "N", STEPPED, 0, "give up an adaptive run, or a method in advise, at N steps (default 1M)",
      FIELD(max_steps), .read = read_steps, .fallback = "1M"},
     {"expect-order", "P", IN_CHECK, 0, "pass at an order of P - 0.3 or above, or when exact", FIELD(expect_order),
      .read = read_positive},
@@ -74,11 +76,18 @@ const option option_table[] = {
     {"frames", "A,B|FILE", FRAMED, 0, "uneven steps in these proportions, or a file of frame times; dt is their mean",
      FIELD(frames)},
     {"frame-column", "NAME", FRAMED, 0, "which column of that file to read", FIELD(frame_column)},
+    {"rtol", "LIST", ADAPTIVE, LIST | OPTION_AUTO,
+     "adaptive steps, with this relative tolerance; auto for 1e-3, 1e-4, ...", FIELD(rtol), .read = read_tolerance,
+     .lists_in = ADAPTIVE},
+    {"atol", "A", ADAPTIVE, 0, "their absolute tolerance (default: equal to rtol)", FIELD(atol),
+     .read = read_not_negative},
     {"t-end", "T", STEPPED | IN_EXPORT, 0, "how long to run (default: the problem's own)", FIELD(t_end),
      .read = read_time, .rival = "steps"},
     {"steps", "N", STEPPED, 0, "instead: run for N steps of dt", FIELD(steps), .read = read_steps, .rival = "t-end"},
     {"every", "K", IN_RUN, 0, "print every K-th step, and the first and the last", FIELD(every), .read = read_interval,
      .fallback = "1"},
+    {"sample", "DT", IN_RUN, 0, "with --rtol: print rows at multiples of DT, not at the steps", FIELD(sample),
+     .read = read_time},
     {"stop", "CONDITION", STEPPED & ~IN_BENCH, 0, "end a particle's run where this turns true, such as 'y < 0'",
      FIELD(conditions[EVENT_STOP])},
     {"at", "CONDITION", IN_RUN, 0, "print only the rows where this turns true: a section", FIELD(conditions[EVENT_AT])},
@@ -134,6 +143,8 @@ const option option_table[] = {
     {"figure", NULL, IN_RUN, 0, "which figure --plot draws (default trajectory)", FIELD(figure), .choices = FIGURES,
      .fallback = "trajectory", .rival = "axes"},
     {"axes", "A,B", IN_RUN, 0, "instead: draw column B against column A", FIELD(axes), .rival = "figure"},
+    {"cost", NULL, IN_COMPARE, 0, "what --plot draws the error against (default time)", FIELD(cost), .choices = COSTS,
+     .fallback = "time"},
     {0},
 };
 

@@ -22,7 +22,9 @@ enum {
     IN_EXPORT = 1 << 13
 };
 
-typedef enum motion_view { VIEW_TRAJECTORY, VIEW_ERROR, VIEW_ENERGY, VIEW_PHASE } motion_view;
+typedef enum motion_view { VIEW_TRAJECTORY, VIEW_ERROR, VIEW_ENERGY, VIEW_PHASE, VIEW_STEPS } motion_view;
+
+typedef enum cost_measure { COST_TIME, COST_EVALUATIONS } cost_measure;
 
 /* For choice_name. */
 extern const choice PRECISIONS[], MATHS[], MODES[], LAYOUTS[], IMPACTS[];
@@ -48,6 +50,8 @@ typedef struct options {
     text_option method;
     number_list dt; /* empty unless the user chose the steps */
     text_option frames, frame_column;
+    number_list rtol; /* empty for auto */
+    number_option atol, sample;
     choice_list precision, isa, math, mode;
     number_list threads;
     choice_option impact;
@@ -71,7 +75,7 @@ typedef struct options {
     number_option timeout;
 
     /* Output. */
-    choice_option format, figure;
+    choice_option format, figure, cost;
     plot_option plot;
     text_option axes;
     number_option every;

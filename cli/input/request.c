@@ -13,6 +13,7 @@
 #include "cli/input/model_input.h"
 #include "cli/input/scenario.h"
 #include "cli/input/scene_input.h"
+#include "cli/input/tolerance_input.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/evaluator.h"
 
@@ -116,6 +117,8 @@ static void choose(request *asked, methods offered, const given *named_by)
     const char *reason = NULL;
     for (size_t i = 0; i < offered.count; i++) {
         const sb_method *method = offered.items[i];
+        if (!keeps_method(asked, method, named_by))
+            continue;
         const char *misfit = misfit_text(&asked->trial.world, method);
         if (misfit && named_by)
             refuse_option(named_by, "%s %s", method->name, misfit);
@@ -157,7 +160,8 @@ static void read_methods(request *asked)
 {
     const options *all = &asked->options;
     if (!all->method.use && !all->exec.use)
-        choose(asked, default_methods(&asked->def), NULL);
+        choose(asked, asked->rtols.count > 0 ? default_adaptive_methods(&asked->def) : default_methods(&asked->def),
+               NULL);
     for (const given *use = all->method.use; use; use = use->next) {
         if (use->file && all->exec.use)
             continue;
@@ -175,6 +179,8 @@ static void read_methods(request *asked)
                 choose(asked, (methods){&method, 1}, use);
             }
         }
+        if (asked->methods.count == 0 && use->file && !asked->has_fixed_steps) /* they cannot take --rtol */
+            choose(asked, default_adaptive_methods(&asked->def), NULL);
         if (asked->methods.count == 0)
             refuse_option(use, "it names no method to measure");
     }
@@ -212,7 +218,9 @@ request *open_request(const options *command_line, const char *word, request_def
     asked->trial.wanted_reference = wanted_reference(asked);
     asked->format = (table_format)all->format.value;
     read_times(asked);
+    read_tolerances(asked);
     read_methods(asked);
+    require_adaptive_method(asked);
     const sb_force force = sb_scene_force(&asked->trial.world, 0);
     if (!sb_force_has_precision(&force, SB_F32) && !has_any(SB_HAS_F64, all->precision))
         fail(EXIT_BAD_INPUT, "the force %s cannot run in the precision f32", kind->name);
@@ -346,12 +354,14 @@ measurement measure_error(request *asked, const sb_stepping *how, double dt)
 
 bool report_unfinished(const char *method_name, const measurement *run)
 {
-    if (run->status != SB_OK)
+    if (run->adaptive.failures > 0)
+        note("%s at rtol = %g %s", method_name, run->rtol, adaptive_failure_text(&run->adaptive));
+    else if (run->status != SB_OK)
         note("%s has no result at dt = %g: %s", method_name, run->dt, sb_status_text(run->status));
     else if (run->missed_stops > 0)
-        note("warning: %s at dt = %g misses the stop of %zu particle%s, and runs on to t_end", method_name, run->dt,
-             run->missed_stops, run->missed_stops == 1 ? "" : "s");
-    return run->status == SB_OK;
+        note("warning: %s at %s misses the stop of %zu particle%s, and runs on to t_end", method_name,
+             pace_text(run->dt, run->rtol), run->missed_stops, run->missed_stops == 1 ? "" : "s");
+    return run->status == SB_OK || run->rtol > 0;
 }
 
 const char *reference_name(const request *asked)

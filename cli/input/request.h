@@ -27,7 +27,9 @@ typedef struct request {
     sb_trial trial;    /* its `truth` is there only after open_reference */
     assignment_list settings;
     numbers dts;
-    bool has_own_dts; /* from --dt, or from frames with a unit; otherwise there is just 1/60 */
+    bool has_own_dts;     /* from --dt, or from frames with a unit; otherwise there is just 1/60 */
+    bool has_fixed_steps; /* false if only adaptive ones are asked for */
+    numbers rtols;        /* empty unless adaptive steps are asked for; for auto, all that the precision allows */
     methods methods;
     sb_stepping how; /* with no method; of an option that is a list, the first value */
     table_format format;
@@ -68,7 +70,8 @@ measurement measure_error(request *asked, const sb_stepping *how, double dt);
 /* Warns that some particles do not stop, unless there are none. `whose` is a method, or the true motion. */
 void warn_unstopped(const request *asked, const char *whose, const double *stop_times);
 
-/* Says why a run has no result, if that is so, and returns whether it has one. */
+/* Says why a run has no result, if that is so, and returns whether it has one. An adaptive run always has: its error
+ * is infinite. */
 bool report_unfinished(const char *method_name, const measurement *run);
 
 /* "drag to t = 4 in f64, against its closed form" */

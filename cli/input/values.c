@@ -59,6 +59,23 @@ double read_positive(const given *use, const char *word)
     return value;
 }
 
+double read_tolerance(const given *use, const char *word)
+{
+    const double value = read_positive(use, word);
+    if (value >= 1)
+        refuse_option(use, "'%s' allows an error as large as the state; a tolerance is small, such as 1e-6",
+                      shown(word));
+    return value;
+}
+
+double read_not_negative(const given *use, const char *word)
+{
+    double value;
+    if (!read_number(word, &value) || !(value >= 0))
+        refuse_option(use, "'%s' is not a number from zero up%s", shown(word), formula_hint(word));
+    return value;
+}
+
 static double read_whole(const given *use, const char *word, double most)
 {
     double count;

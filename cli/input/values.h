@@ -84,6 +84,7 @@ int read_choice(const given *use, const char *word, const choice *choices);
 /* The readers of one number, for the table of options. */
 typedef double number_reader(const given *use, const char *word);
 number_reader read_positive, read_time, read_share, read_steps, read_interval, read_particles, read_threads;
+number_reader read_tolerance, read_not_negative;
 
 medium read_medium(const given *use);
 

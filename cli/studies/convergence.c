@@ -5,6 +5,7 @@
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
 #include "cli/foreign/exec.h"
+#include "cli/input/tolerance_input.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/names.h"
 
@@ -58,7 +59,7 @@ static sb_status measure_order(request *asked, order_study *each, numbers dts)
 
 void measure_orders(request *asked, order_studies all, numbers dts)
 {
-    for (size_t i = 0; i < all.count; i++) {
+    for (size_t i = 0; asked->has_fixed_steps && i < all.count; i++) {
         order_study *each = &all.items[i];
         ladder_progress progress = {each->name, (double)i / (double)all.count};
         asked->trial.observer = (run_observer){show_rung, &progress};
@@ -109,7 +110,7 @@ void explain_inconclusive(const table *rows, const request *asked, order_studies
 {
     const char *previous = "";
     for (const order_study *each = all.items; each < all.items + all.count; each++) {
-        if (each->steps.fit.verdict != SB_INCONCLUSIVE)
+        if (each->steps.fit.verdict != SB_INCONCLUSIVE || each->steps.count == 0)
             continue;
         const char *why = inconclusive_text(asked, each);
         const bool for_all = each->steps.fit.cause == CAUSE_FEW_STEPS || each->steps.fit.cause == CAUSE_NO_REFERENCE;
@@ -125,7 +126,9 @@ void explain_inconclusive(const table *rows, const request *asked, order_studies
 static const column usual_columns[] = {
     {"method", TEXT},
     {"dt", 4},
+    {"rtol", 4},
     {"steps", WHOLE},
+    {"rejected", WHOLE},
     {"force_evals", WHOLE, .heading = "evals"},
     {"error", 3},
     {"final_error", 3},
@@ -159,7 +162,34 @@ static table open_rungs(FILE *out, table_format format, const request *asked)
         columns[i].flags |= strcmp(columns[i].name, "energy_error") == 0 ? COLUMN_DATA_ONLY : 0;
     for (size_t i = 0; i < COUNT_OF(usual_columns) && asked->trial.truth.kind == REFERENCE_NONE; i++)
         columns[i].flags |= list_has_word("error final_error order verdict", columns[i].name) ? COLUMN_DATA_ONLY : 0;
+    for (size_t i = 0; i < COUNT_OF(usual_columns) && asked->rtols.count == 0; i++)
+        columns[i].flags |= list_has_word("rtol rejected", columns[i].name) ? COLUMN_OFF : 0;
+    for (size_t i = 0; i < COUNT_OF(usual_columns) && asked->rtols.count > 0; i++)
+        if (list_has_word(asked->has_fixed_steps ? "final_error verdict" : "dt order verdict", columns[i].name))
+            columns[i].flags |= COLUMN_DATA_ONLY;
     return open_table(out, format, columns, count);
+}
+
+static void put_run(table *rows, const request *asked, const order_study *each, const measurement *run)
+{
+    const bool is_fixed = run->rtol == 0;
+    put_text(rows, each->name);
+    put_number(rows, run->dt);
+    put_number(rows, is_fixed ? (double)NAN : run->rtol);
+    put_number(rows, mean_steps(run));
+    put_number(rows, is_fixed ? (double)NAN : run->adaptive.rejected);
+    put_number(rows, run->force_evals);
+    put_number(rows, run->error);
+    put_number(rows, run->final_error);
+    put_number(rows, run->energy_error);
+    put_number(rows, is_fixed ? each->steps.fit.order : (double)NAN);
+    put_text(rows, is_fixed ? sb_verdict_name(each->steps.fit.verdict) : NULL);
+    put_text(rows, reference_name(asked));
+    put_number(rows, run->velocity_error);
+    put_number(rows, is_fixed ? each->steps.velocity_fit.order : (double)NAN);
+    for (size_t i = 0; i < invariant_count(&asked->trial.world); i++)
+        if (has_own_column(&asked->trial.world, i))
+            put_number(rows, run->invariant_errors[i]);
 }
 
 /* On the automatic ladder nobody asked for that dt, so a step too long to solve is only left out. */
@@ -169,25 +199,12 @@ static bool write_rungs(table *rows, const request *asked, const order_study *ea
     size_t finished = 0;
     for (const measurement *run = each->steps.rungs; run < each->steps.rungs + each->steps.count; run++) {
         finished += run->status == SB_OK;
-        if (run->status != SB_OK && !chosen)
-            continue;
-        put_text(rows, each->name);
-        put_number(rows, run->dt);
-        put_number(rows, (double)run->steps);
-        put_number(rows, run->force_evals);
-        put_number(rows, run->error);
-        put_number(rows, run->final_error);
-        put_number(rows, run->energy_error);
-        put_number(rows, each->steps.fit.order);
-        put_text(rows, sb_verdict_name(each->steps.fit.verdict));
-        put_text(rows, reference_name(asked));
-        put_number(rows, run->velocity_error);
-        put_number(rows, each->steps.velocity_fit.order);
-        for (size_t i = 0; i < invariant_count(&asked->trial.world); i++)
-            if (has_own_column(&asked->trial.world, i))
-                put_number(rows, run->invariant_errors[i]);
+        if (run->status == SB_OK || chosen)
+            put_run(rows, asked, each, run);
     }
-    return chosen ? finished == each->steps.count : finished > 0;
+    for (size_t i = 0; i < each->adaptive_count; i++)
+        put_run(rows, asked, each, &each->adaptive[i]);
+    return finished == each->steps.count || (!chosen && finished > 0);
 }
 
 bool write_convergence(FILE *out, table_format format, const request *asked, order_studies all)
@@ -209,6 +226,7 @@ bool write_convergence(FILE *out, table_format format, const request *asked, ord
     for (size_t i = 0; i < all.count; i++)
         for (size_t k = 0; k < all.items[i].steps.count; k++)
             report_unfinished(all.items[i].name, &all.items[i].steps.rungs[k]);
+    report_adaptive_runs(all);
     return whole;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
 #include "cli/foreign/plugins.h"
+#include "cli/input/tolerance_input.h"
 #include "integrators/internal/kernels.h"
 #include "integrators/internal/team.h"
 
@@ -92,6 +93,11 @@ static void warn(const request *asked, const sb_benchmark *all)
     int threads = 1;
     for (const candidate *entry = all->items; entry < all->items + all->count; entry++) {
         threads = entry->threads_used > threads ? entry->threads_used : threads;
+        if (entry->adaptive.failures > 0) {
+            note("%s at rtol = %g has no timing, since it %s", entry->how.method->name, entry->how.rtol,
+                 adaptive_failure_text(&entry->adaptive));
+            continue;
+        }
         if (entry->status != SB_OK && entry->status != SB_SOLVE_FAILED && entry->status != SB_ENDLESS_IMPACTS)
             require_run(asked, entry->how.method, entry->status);
         if (entry->status != SB_OK)
@@ -125,6 +131,7 @@ void time_all(const request *asked, sb_benchmark *all, double seconds)
 {
     check_memory(asked, all);
     all->def.sampler.progress = show_timing;
+    all->def.may_time_fewer = !asked->options.particles.use;
     const uint64_t alone_before = sb_passes_run_alone();
     require(sb_benchmark_run(all, seconds));
     warn(asked, all);
@@ -212,6 +219,7 @@ const char *candidate_label(const sb_benchmark *all, const candidate *entry, boo
         differs.how.threads |= other->how.threads ^ entry->how.threads;
     }
     const char *const parts[] = {
+        is_adaptive(&entry->how) ? pace_text(entry->dt, entry->how.rtol) : NULL,
         differs.particles && with_particles ? text_of("%zu", entry->particles) : NULL,
         differs.how.precision ? choice_name(PRECISIONS, (int)entry->how.precision) : NULL,
         differs.how.isa ? isa_text(entry) : NULL,
@@ -227,14 +235,16 @@ const char *candidate_label(const sb_benchmark *all, const candidate *entry, boo
 
 figure cost_figure(const request *asked, const sb_benchmark *all)
 {
-    figure plot = {.title = text_of("%s: cost of a step, %zu particles", asked->label, all->items->particles),
-                   .x = {"ns per particle-step (median, and spread)"}};
+    const bool whole_runs = asked->rtols.count > 0;
+    figure plot = {.title = whole_runs
+                                ? text_of("%s: cost of a run", asked->label)
+                                : text_of("%s: cost of a step, %zu particles", asked->label, all->items->particles),
+                   .x = {text_of("ns per %s (median, and spread)", whole_runs ? "particle" : "particle-step")}};
     for (const candidate *entry = all->items; entry < all->items + all->count; entry++) {
-        const char *value =
-            entry->status == SB_OK ? text_of("%.3g (%.0f%%)", entry->timing.ns, entry->timing.spread_pct) : "failed";
-        APPEND(
-            plot.bars, plot.bar_count,
-            ((bar){candidate_label(all, entry, true), value, entry->timing.ns, (int)method_index(entry->how.method)}));
+        const double ns = whole_runs ? run_ns(entry) : entry->timing.ns;
+        const char *value = entry->status == SB_OK ? text_of("%.3g (%.0f%%)", ns, entry->timing.spread_pct) : "failed";
+        APPEND(plot.bars, plot.bar_count,
+               ((bar){candidate_label(all, entry, true), value, ns, (int)method_index(entry->how.method)}));
     }
     return plot;
 }

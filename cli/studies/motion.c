@@ -4,6 +4,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
+#include "cli/input/tolerance_input.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/names.h"
 
@@ -42,10 +43,12 @@ static void write_rows(void *self, const moment *now)
     for (size_t i = now->first; i < now->first + now->count; i++) {
         put_text(rows, rows->format == FORMAT_TEXT ? writer->heading : now->method->name);
         put_number(rows, now->dt);
+        put_number(rows, now->rtol);
         put_number(rows, (double)i);
         for (size_t k = 0; k < writer->labels; k++)
             put_number(rows, writer->varied[k].values[i]);
         put_number(rows, (double)now->step);
+        put_number(rows, now->rtol > 0 ? (double)now->rejected : (double)NAN);
         put_number(rows, now->t);
         const double *state = state_in(world, now->states, i);
         for (size_t k = 0; k < state_size(world->shape); k++)
@@ -81,6 +84,7 @@ static bool is_column(const row_writer *writer, const char *name)
 {
     const scene *world = &writer->asked->trial.world;
     bool taken = list_has_word("method dt particle step t error", name);
+    taken |= writer->asked->rtols.count > 0 && list_has_word("rtol rejected", name);
     for (size_t k = 0; k < state_size(world->shape); k++)
         taken |= strcmp(world->state_names[k], name) == 0;
     for (size_t k = 0; k < invariant_count(world); k++)
@@ -117,15 +121,17 @@ static table open_rows(FILE *out, table_format format, const row_writer *writer,
     const bool several = world->count > 1 && writer->labels == 0;
     const size_t places = state_size(world->shape);
     const size_t values = places + (world->model ? invariant_count(world) : 0);
-    const int step_width = (int)fmax(4, log10(asked->trial.t_end / dts.items[dts.count - 1] + 1) + 1.01);
+    const bool adapts = asked->rtols.count > 0;
+    const int step_width = (int)fmax(adapts ? 6 : 4, log10(asked->trial.t_end / dts.items[dts.count - 1] + 1) + 1.01);
     const int share = (PAGE_WIDTH - 19 - 9 * (several + (int)writer->labels) - step_width) / (int)values - 1;
     const int width = world->model ? (int)fmax(NARROWEST, fmin(WIDEST, share)) : share;
     const column first[] = {
         {"method", TEXT, COLUMN_HEADS, .width = 1},
-        {"dt", 4, dts.count > 1 && format != FORMAT_TEXT ? 0 : COLUMN_OFF},
+        {"dt", 4, (dts.count > 1 || adapts) && format != FORMAT_TEXT ? 0 : COLUMN_OFF},
+        {"rtol", 4, adapts && format != FORMAT_TEXT ? 0 : COLUMN_OFF},
         {"particle", WHOLE, several ? 0 : COLUMN_DATA_ONLY, .width = 8},
     };
-    const size_t room = COUNT_OF(first) + values + 4 + 2 * writer->varied_count;
+    const size_t room = COUNT_OF(first) + values + 5 + 2 * writer->varied_count;
     column *columns = memcpy(keep(room, sizeof(column)), first, sizeof first);
     size_t count = COUNT_OF(first);
     for (size_t k = 0; k < writer->labels; k++) {
@@ -133,6 +139,7 @@ static table open_rows(FILE *out, table_format format, const row_writer *writer,
         columns[count++] = (column){name, 6, COLUMN_PEOPLE_ONLY, .width = (int)fmax(8, (double)strlen(name))};
     }
     columns[count++] = (column){"step", WHOLE, .width = step_width};
+    columns[count++] = (column){"rejected", WHOLE, adapts ? COLUMN_DATA_ONLY : COLUMN_OFF};
     columns[count++] = (column){"t", 6, .width = 8};
     for (size_t k = 0; k < values; k++) {
         const char *name =
@@ -149,24 +156,66 @@ static table open_rows(FILE *out, table_format format, const row_writer *writer,
     return open_table(out, format, columns, count);
 }
 
+planned_runs plan_runs(const request *asked, numbers dts)
+{
+    planned_runs all = {0};
+    for (size_t m = 0; m < asked->methods.count; m++) {
+        const sb_method *method = asked->methods.items[m];
+        const numbers rtols = tolerances_of(asked, method);
+        size_t place = 0;
+        for (size_t i = 0; asked->has_fixed_steps && i < dts.count; i++)
+            APPEND(all.items, all.count, ((planned_run){method, dts.items[i], 0, place++}));
+        for (size_t i = 0; i < rtols.count; i++)
+            APPEND(all.items, all.count, ((planned_run){method, NAN, rtols.items[i], place++}));
+        if (place == 0) /* the reference, beside adaptive steps */
+            APPEND(all.items, all.count,
+                   ((planned_run){method, asked->options.sample.use ? asked->options.sample.value : dts.items[0]}));
+        all.most = place > all.most ? place : all.most;
+    }
+    return all;
+}
+
+static bool write_fixed_run(request *asked, const planned_run *run, observer printer)
+{
+    const sb_status status = trace(asked, run->method, run->dt, printer);
+    if (status != SB_SOLVE_FAILED && status != SB_ENDLESS_IMPACTS)
+        require_run(asked, run->method, status);
+    return report_unfinished(run->method->name, &(measurement){.dt = run->dt, .status = status});
+}
+
+/* Adds a sentence on the run's work to `summaries`. */
+static bool write_adaptive_run(request *asked, const planned_run *run, observer printer, words *summaries)
+{
+    const adaptive_outcome outcome = trace_adaptive(asked, run->method, run->rtol, printer);
+    fflush(results);
+    report_unfinished(run->method->name, &(measurement){.rtol = run->rtol, .adaptive = outcome});
+    APPEND(summaries->items, summaries->count,
+           text_of("%s at rtol = %g: %.7g steps, %.7g more rejected, and %.7g evaluations%s.", run->method->name,
+                   run->rtol, outcome.steps, outcome.rejected, outcome.evaluations,
+                   asked->trial.world.count > group_size(&asked->trial.world) ? ", for the mean particle" : ""));
+    return outcome.failures == 0;
+}
+
 bool write_motion(FILE *out, table_format format, request *asked, numbers dts, uint64_t every)
 {
     row_writer writer = {.asked = asked, .on_terminal = out == results && isatty(fileno(out))};
     find_varied_columns(&writer);
     writer.rows = open_rows(out, format, &writer, dts);
-    const observer printer = {write_rows, &writer, every, .last_only = asked->options.final.use != NULL, .warns = true};
+    const observer printer = {write_rows,    &writer,
+                              every,         .last_only = asked->options.final.use != NULL,
+                              .warns = true, .sample = asked->options.sample.value};
     put_request(&writer.rows, asked);
     bool whole = true;
-    for (size_t i = 0; i < asked->methods.count * dts.count; i++) {
-        const sb_method *method = asked->methods.items[i / dts.count];
-        const double dt = dts.items[i % dts.count];
-        writer.heading = text_of("%s, dt = %.6g", method->name, dt);
-        const sb_status status = trace(asked, method, dt, printer);
-        if (status != SB_SOLVE_FAILED && status != SB_ENDLESS_IMPACTS)
-            require_run(asked, method, status);
-        whole &= report_unfinished(method->name, &(measurement){.dt = dt, .status = status});
+    words summaries = {0};
+    const planned_runs runs = plan_runs(asked, dts);
+    for (const planned_run *run = runs.items; run < runs.items + runs.count; run++) {
+        writer.heading = text_of("%s, %s", run->method->name, pace_text(run->dt, run->rtol));
+        whole &=
+            run->rtol > 0 ? write_adaptive_run(asked, run, printer, &summaries) : write_fixed_run(asked, run, printer);
     }
     close_table(&writer.rows);
+    for (size_t i = 0; i < summaries.count; i++)
+        put_paragraph(&writer.rows, "%s", summaries.items[i]);
     return whole;
 }
 

@@ -1,5 +1,6 @@
 /* The figures of a run. */
 #include "cli/base/memory.h"
+#include "cli/input/tolerance_input.h"
 #include "cli/studies/motion.h"
 #include "integrators/internal/arrays.h"
 
@@ -98,6 +99,8 @@ void check_motion_figure(const request *asked, motion_view view)
         refuse_option(all->axes.use, "give either --axes or --figure, not both");
     if (all->axes.use)
         read_axes(asked, &(quantity){0}, &(quantity){0});
+    if (view == VIEW_STEPS && asked->rtols.count == 0)
+        refuse_option(all->figure.use, "fixed steps all have one length; give --rtol");
     if (view == VIEW_ENERGY && invariant_count(world) == 0)
         refuse_option(all->figure.use, "%s has no %s to draw", world->problem->name,
                       world->model ? "invariants" : "energy");
@@ -121,8 +124,17 @@ static void widen(void *self, const moment *now)
     }
 }
 
-/* Without a reference, the first method stands in for it. */
-static void survey(request *asked, painter *brush, double dt)
+/* Shows a figure at most about that many steps. Returns whether the run finished. */
+static bool trace_for_figure(request *asked, const planned_run *run, observer watcher, uint64_t most)
+{
+    watcher.smooth = true;
+    watcher.every = run->rtol > 0 ? 1 : (uint64_t)(asked->trial.truth.duration / run->dt) / most + 1;
+    return run->rtol > 0 ? trace_adaptive(asked, run->method, run->rtol, watcher).failures == 0
+                         : trace(asked, run->method, run->dt, watcher) == SB_OK;
+}
+
+/* Without a reference, the first run stands in for it. */
+static void survey(request *asked, painter *brush, const planned_run *first)
 {
     const size_t variables = variable_count(brush->world->shape);
     brush->low = keep(variables, sizeof(double));
@@ -136,8 +148,7 @@ static void survey(request *asked, painter *brush, double dt)
         require_run(asked, NULL,
                     trace(asked, &reference_method, asked->trial.truth.duration / 257, (observer){widen, brush, 1}));
     else if (!brush->world->model || is_section)
-        (void)trace(asked, asked->methods.items[0], dt,
-                    (observer){widen, brush, schedule_for(asked, dt).steps / 257 + 1});
+        (void)trace_for_figure(asked, first, (observer){widen, brush}, 257);
     brush->extent = distance_over(variables, brush->low, brush->high);
 }
 
@@ -238,13 +249,29 @@ static const char *particle_name(const scene *world, size_t index)
     return text_of("body %zu", index);
 }
 
-static void paint_run(request *asked, figure *plot, painter *brush, const sb_method *method, numbers dts, size_t which)
+static const char *pace_label(const planned_run *run)
 {
+    return run->rtol > 0 ? pace_text(run->dt, run->rtol) : text_of("dt = %.4g", run->dt);
+}
+
+/* Whether all the runs choose their steps alike, so that the title can say how. */
+static bool share_a_pace(planned_runs all)
+{
+    bool alike = all.most <= 1;
+    for (size_t i = 0; i < all.count; i++)
+        alike &= all.items[i].rtol == all.items->rtol;
+    return alike;
+}
+
+static void paint_run(request *asked, figure *plot, painter *brush, planned_runs all, const planned_run *run)
+{
+    const sb_method *method = run->method;
+    const size_t which = run->place;
     const bool is_reference = method == &reference_method;
-    const bool named =
-        !is_reference && brush->particles > 1 && brush->particles * asked->methods.count * dts.count <= MOST_NAMED;
-    const char *title = dts.count > 1 ? text_of("%s, dt = %.4g", method->name, dts.items[which]) : method->name;
-    const bool is_alone = asked->methods.count * dts.count == 1;
+    const bool named = !is_reference && brush->particles > 1 && brush->particles * all.count <= MOST_NAMED;
+    const char *title =
+        is_reference || share_a_pace(all) ? method->name : text_of("%s, %s", method->name, pace_label(run));
+    const bool is_alone = all.count == 1;
     for (size_t line = 0; line < brush->particles * brush->curves; line++) {
         const size_t i = line / brush->curves, curve = line % brush->curves;
         const char *own = named ? text_of("%s, %s", title, particle_name(brush->world, i)) : i == 0 ? title : NULL;
@@ -263,12 +290,11 @@ static void paint_run(request *asked, figure *plot, painter *brush, const sb_met
         made->keeps_peaks = brush->up[0].kind == OF_ERROR;
     }
     brush->blew_up = false;
-    const uint64_t every = (uint64_t)(asked->trial.truth.duration / dts.items[which]) / MOST_SAMPLES + 1;
-    const sb_status status = trace(asked, method, dts.items[which], (observer){paint, brush, every});
+    const bool finished = trace_for_figure(asked, run, (observer){paint, brush}, MOST_SAMPLES);
     bool any_error = brush->up[0].kind != OF_ERROR;
     for (size_t i = 0; i < brush->lines[0]->count; i++)
         any_error |= brush->lines[0]->points[i].y > 0;
-    const char *remark = status != SB_OK ? "stops" : brush->blew_up ? "blows up" : !any_error ? "no error" : NULL;
+    const char *remark = !finished ? "stops" : brush->blew_up ? "blows up" : !any_error ? "no error" : NULL;
     if (remark)
         brush->lines[0]->title = text_of("%s (%s)", brush->lines[0]->title, remark);
 }
@@ -307,7 +333,8 @@ figure motion_figure(request *asked, numbers dts, motion_view view)
     painter brush = {.asked = asked, .world = world, .particles = smaller(world->count, MOST_PARTICLES)};
     if (view == VIEW_ENERGY && world->problem->force.coupled)
         brush.particles = 1;
-    survey(asked, &brush, dts.items[0]);
+    const planned_runs all = plan_runs(asked, dts);
+    survey(asked, &brush, all.items);
     choose_axes(asked, &brush, view);
     brush.particles = smaller(brush.particles, MOST_PARTICLES / brush.curves);
 
@@ -319,7 +346,7 @@ figure motion_figure(request *asked, numbers dts, motion_view view)
     const bool is_cut = world->count > brush.particles && !(view == VIEW_ENERGY && world->problem->force.coupled);
     figure plot = {
         .title = text_of("%s: %s%s%s", asked->label, subject_of(&brush, view, curves),
-                         dts.count == 1 ? text_of(", dt = %.4g", dts.items[0]) : "",
+                         share_a_pace(all) ? text_of(", %s", pace_label(all.items)) : "",
                          is_cut ? text_of(", first %zu particles", brush.particles) : ""),
         .x = {label_of(world, brush.across)},
         .y = {view == VIEW_ENERGY && world->problem->potential ? "energy per unit mass" : curves,
@@ -333,11 +360,11 @@ figure motion_figure(request *asked, numbers dts, motion_view view)
     if (brush.up[0].kind != OF_ERROR && brush.across.kind != OF_ERROR && brush.up[0].kind != OF_STEP &&
         brush.across.kind != OF_STEP && asked->trial.truth.kind != REFERENCE_NONE) {
         const double duration = asked->trial.truth.duration;
-        double fine = duration / fmin(MOST_SAMPLES, fmax(REFERENCE_POINTS, duration / dts.items[0]));
-        paint_run(asked, &plot, &brush, &reference_method, (numbers){&fine, 1}, 0);
+        const double fine = duration / fmin(MOST_SAMPLES, fmax(REFERENCE_POINTS, duration / dts.items[0]));
+        paint_run(asked, &plot, &brush, all, &(planned_run){&reference_method, fine});
     }
-    for (size_t i = 0; i < asked->methods.count * dts.count; i++)
-        if (asked->methods.items[i / dts.count] != &reference_method)
-            paint_run(asked, &plot, &brush, asked->methods.items[i / dts.count], dts, i % dts.count);
+    for (const planned_run *run = all.items; run < all.items + all.count; run++)
+        if (run->method != &reference_method)
+            paint_run(asked, &plot, &brush, all, run);
     return plot;
 }
