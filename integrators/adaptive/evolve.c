@@ -23,8 +23,7 @@ void sb_attempt(solver_thread *thread, size_t count)
         job.t = get_lane(solver, working, LANE_T, 0);
         job.h = real_round(solver->precision, get_lane(solver, working, LANE_NEXT_T, 0) - job.t);
         const double error =
-            thread->estimator->attempt(thread->estimator, &job, working->arrays + solver->first_array[LANE_NEW_X],
-                                       thread->estimator_is_new, &next_h);
+            thread->estimator->attempt(thread->estimator, &job, thread->results, thread->estimator_is_new, &next_h);
         set_lane(solver, working, LANE_ERROR, 0, error);
         set_lane(solver, working, LANE_GIVEN_H, 0, next_h);
         thread->estimator_is_new = false;

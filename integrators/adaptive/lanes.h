@@ -39,6 +39,7 @@ typedef struct solver_thread {
     evaluator *force;
     integrator *attempts;       /* runs the solver's `rule` */
     error_estimator *estimator; /* NULL if that makes the whole attempt */
+    void **results;             /* where the estimator writes each place of the state, in the working block */
     bool estimator_is_new;
     uint64_t attempts_made;
 

@@ -119,12 +119,18 @@ static sb_status finish_thread(const sb_solver *solver, solver_thread *thread)
                                        .tile = 1};
     thread->scratch = alloc_arrays(scratch, solver->group, solver->precision);
     thread->states = calloc(2 * state * solver->group, sizeof(double));
-    if (!thread->scratch || !thread->states ||
+    thread->results = calloc(state, sizeof(void *));
+    if (!thread->scratch || !thread->states || !thread->results ||
         (solver->jumps.count > 0 && !sb_equip_interpreter(&thread->jump_times, solver->precision, false)) ||
         !alloc_block(solver, solver->shares_lanes ? BLOCKS * solver->block : solver->group, &thread->working) ||
         !alloc_block(solver, capacity, &thread->queue) || !alloc_block(solver, solver->group, &thread->before) ||
         !alloc_block(solver, solver->group, &thread->trial))
         return SB_NO_MEMORY;
+    /* A carried vector has an array for each velocity, so with variables of first order new_x has some to spare. */
+    const int positions = solver->shape.positions;
+    for (int k = 0; thread->estimator && k < (int)state; k++)
+        thread->results[k] = thread->working.arrays[k < positions ? solver->first_array[LANE_NEW_X] + k
+                                                                  : solver->first_array[LANE_NEW_V] + k - positions];
     const integrator_setup setup = {solver->method, thread->force, &solver->kernels, capacity, true};
     return sb_create_explicit(&setup, &thread->attempts);
 }
@@ -244,9 +250,9 @@ static void strip_thread(solver_thread *thread)
     if (thread->estimator)
         thread->estimator->destroy(thread->estimator);
     sb_evaluator_destroy(thread->force);
-    void *const blocks[] = {thread->working.arrays,   thread->queue.arrays, thread->before.arrays,
-                            thread->trial.arrays,     thread->states,       thread->scratch,
-                            thread->jump_times.memory};
+    void *const blocks[] = {thread->working.arrays,    thread->queue.arrays, thread->before.arrays,
+                            thread->trial.arrays,      thread->states,       thread->scratch,
+                            thread->jump_times.memory, thread->results};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
 }
