@@ -13,7 +13,7 @@ endif()
 
 # The rest is the program's alone.
 set(target stepbench_bench)
-add_library(${target} STATIC layouts/aos.c layouts/aos_job.c machine/machine.c roofline/roofline.c)
+add_library(${target} STATIC checking/end_states.c layouts/aos.c layouts/aos_job.c machine/machine.c roofline/roofline.c)
 sb_configure_target(${target})
 target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
 target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

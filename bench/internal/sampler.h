@@ -6,7 +6,8 @@
 
 #include "bench/internal/counters.h"
 
-enum { MAX_ROUNDS = 61 };
+/* Rounds come in batches. There is one, unless a ratio must be held to a limit and is still in doubt. */
+enum { MAX_BATCH_ROUNDS = 61, MAX_BATCHES = 5, MAX_ROUNDS = MAX_BATCH_ROUNDS * MAX_BATCHES };
 
 /* All figures are per item and step. */
 typedef struct timing {
@@ -34,6 +35,7 @@ typedef struct timed_job {
     void (*close)(void *self);
     double items;                  /* that a step moves */
     uint64_t min_steps, max_steps; /* in a burst, which has min_steps times a power of two, or max_steps */
+    const struct timed_job *rival; /* another of the jobs, whose time this one's will be divided by; or NULL */
 
     size_t parts;
     counter_totals counted;
@@ -45,6 +47,7 @@ typedef struct sampler_def {
     double seconds;                /* to aim at, for all jobs together */
     const counters *counters;      /* may be NULL */
     void (*progress)(double done); /* may be NULL */
+    double max_ratio;              /* 0, or the limit on each job's time over its rival's */
 } sampler_def;
 
 /* Returns SB_NO_MEMORY or SB_OK; each job has a status of its own. */
@@ -67,4 +70,10 @@ time_ratio sb_ratio_of(const timing *a, const timing *b);
 static inline bool differs_clearly(time_ratio ratio)
 {
     return ratio.low > 1 || ratio.high < 1;
+}
+
+/* Whether the true ratio might be on either side of the limit. */
+static inline bool is_in_doubt(time_ratio ratio, double max_ratio)
+{
+    return ratio.low <= max_ratio && ratio.high > max_ratio;
 }

@@ -51,8 +51,9 @@ typedef struct candidate {
     sb_stepping how;
     size_t particles;
     layout layout;
-    double dt;      /* NaN for adaptive steps */
-    uint64_t steps; /* of the problem's run, at least 1; only states that this run meets are timed */
+    double dt;                     /* NaN for adaptive steps */
+    uint64_t steps;                /* of the problem's run, at least 1; only states that this run meets are timed */
+    const struct candidate *rival; /* the entry that its ratio is against; or NULL */
 
     sb_status status;
     timing timing;

@@ -152,12 +152,14 @@ sb_status sample_with_roofline(const workload *load, candidate *entries, timed_j
         set.jobs = all + count;
         for (size_t i = 0; i < count; i++) {
             all[i] = jobs[i];
+            all[i].rival = jobs[i].rival ? &all[jobs[i].rival - jobs] : NULL;
             add_probes(&set, &entries[i], block);
         }
         status = sb_sample_jobs(all, count + set.count, sampler);
     }
     for (size_t i = 0; i < count && status == SB_OK; i++) {
-        jobs[i] = all[i];
+        jobs[i].status = all[i].status;
+        jobs[i].timing = all[i].timing;
         entries[i].timing = all[i].timing;
         entries[i].roof = find_roofline(&set, load, &entries[i]);
     }

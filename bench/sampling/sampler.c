@@ -91,6 +91,30 @@ static double work_in_sample(const timed_job *job)
     return job->items * (double)job->timing.steps * (double)job->timing.bursts;
 }
 
+/* Calibration doubles a sample's work, so two jobs of almost one speed can end a factor of two apart. The longer sample
+ * would be interrupted more often, and would spread its cold start over more work. */
+static void match_rival(timed_job *job)
+{
+    const timed_job *rival = job->rival;
+    if (!rival || rival->status != SB_OK || job->parts != rival->parts || !job->prepare != !rival->prepare)
+        return;
+    const uint64_t steps = rival->timing.steps;
+    const bool may_take_steps =
+        job->prepare ? steps == job->timing.steps : steps >= job->min_steps && steps <= job->max_steps;
+    if (may_take_steps && fabs(log2(work_in_sample(job) / work_in_sample(rival))) <= 2) {
+        job->timing.steps = steps;
+        job->timing.bursts = rival->timing.bursts;
+    }
+}
+
+static bool any_in_doubt(const timed_job *jobs, size_t count, double max_ratio)
+{
+    for (const timed_job *job = jobs; job < jobs + count; job++)
+        if (job->rival && is_in_doubt(sb_ratio_of(&job->timing, &job->rival->timing), max_ratio))
+            return true;
+    return false;
+}
+
 static void summarise(timed_job *job, int rounds)
 {
     timing *result = &job->timing;
@@ -103,39 +127,52 @@ static void summarise(timed_job *job, int rounds)
             timed ? sb_counter_estimate(&job->counted, i) / (rounds * work_in_sample(job)) : (double)NAN;
 }
 
+/* Of the progress. */
+static const double CALIBRATION_SHARE = 0.2;
+
+static void take_rounds(timed_job *jobs, size_t count, size_t *order, const sampler_def *def, int first, int rounds)
+{
+    uint64_t seed = 1 + (uint64_t)first;
+    for (int round = 0; round < rounds; round++) {
+        shuffle(order, count, &seed);
+        for (size_t i = 0; i < count; i++) {
+            timed_job *job = &jobs[order[i]];
+            if (job->status == SB_OK)
+                job->timing.samples[first + round] =
+                    1e9 * time_sample(job, def->counters).weighted / work_in_sample(job);
+            if (def->progress)
+                def->progress(CALIBRATION_SHARE +
+                              (1 - CALIBRATION_SHARE) * (round + (double)i / (double)count) / rounds);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        summarise(&jobs[i], first + rounds);
+}
+
 sb_status sb_sample_jobs(timed_job *jobs, size_t count, const sampler_def *def)
 {
     size_t *order = calloc(count + 1, sizeof *order);
     if (!order)
         return SB_NO_MEMORY;
 
-    const double calibration_share = 0.2;
     double round_seconds = 0;
     for (size_t i = 0; i < count; i++) {
         round_seconds += calibrate(&jobs[i]);
         if (def->progress)
-            def->progress(calibration_share * (double)(i + 1) / (double)count);
+            def->progress(CALIBRATION_SHARE * (double)(i + 1) / (double)count);
     }
+    for (size_t i = 0; i < count; i++)
+        match_rival(&jobs[i]);
 
-    const int rounds = (int)fmax(MIN_ROUNDS, fmin(MAX_ROUNDS, def->seconds / round_seconds)) | 1;
-    uint64_t seed = 1;
-    for (int round = 0; round < rounds; round++) {
-        shuffle(order, count, &seed);
-        for (size_t i = 0; i < count; i++) {
-            timed_job *job = &jobs[order[i]];
-            if (job->status == SB_OK)
-                job->timing.samples[round] = 1e9 * time_sample(job, def->counters).weighted / work_in_sample(job);
-            if (def->progress)
-                def->progress(calibration_share +
-                              (1 - calibration_share) * (round + (double)i / (double)count) / rounds);
-        }
-    }
+    const int rounds = (int)fmax(MIN_ROUNDS, fmin(MAX_BATCH_ROUNDS, def->seconds / round_seconds)) | 1;
+    int batch = 0;
+    do
+        take_rounds(jobs, count, order, def, batch * rounds, rounds);
+    while (++batch < MAX_BATCHES && any_in_doubt(jobs, count, def->max_ratio));
 
-    for (size_t i = 0; i < count; i++) {
-        summarise(&jobs[i], rounds);
+    for (size_t i = 0; i < count; i++)
         if (jobs[i].release)
             jobs[i].release(jobs[i].self);
-    }
     free(order);
     return SB_OK;
 }

@@ -63,6 +63,7 @@ static sb_status sample_all(timing_memory *all, const workload *load, candidate 
         all->jobs[i] = sb_describe_stepping(&all->steppers[i]);
         if (entries[i].layout == LAYOUT_AOS)
             def->use_aos(&all->jobs[i]);
+        all->jobs[i].rival = entries[i].rival ? &all->jobs[entries[i].rival - entries] : NULL;
     }
     const sb_status status = def->sample ? def->sample(load, entries, all->jobs, count, all->block, &def->sampler)
                                          : sb_sample_jobs(all->jobs, count, &def->sampler);

@@ -5,7 +5,7 @@
 #include "cli/input/method_list.h"
 #include "cli/input/scene_input.h"
 #include "cli/input/tolerance_input.h"
-#include "cli/studies/cost.h"
+#include "cli/studies/speed_gate.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/kernels.h"
 
@@ -16,12 +16,6 @@ static const char *why_unsupported(const candidate *entry)
                "or "
                "--vary; for your own method or formula it needs a C compiler";
     return "it lacks that precision";
-}
-
-/* Only the explicit methods that have a text are compiled for each ISA. */
-static bool has_isa_variants(const sb_method *method)
-{
-    return is_explicit(sb_rule_of(method));
 }
 
 static sb_isa widest_of(choice_list isas)
@@ -121,30 +115,21 @@ static sb_benchmark *sweep(const request *asked)
     return runnable;
 }
 
-static bool differ_only_in_method(const candidate *a, const candidate *b, bool or_particles)
+static void put_ratio(table *rows, const candidate *entry, const judged_row *judged)
 {
-    return (or_particles || a->particles == b->particles) && a->how.precision == b->how.precision &&
-           (a->how.isa == b->how.isa || !has_isa_variants(b->how.method)) && a->how.math == b->how.math &&
-           a->how.mode == b->how.mode && a->how.threads == b->how.threads && a->layout == b->layout &&
-           (a->how.rtol == b->how.rtol || !sb_method_adapts(b->how.method));
-}
-
-static void put_ratio(table *rows, const sb_benchmark *all, const candidate *entry, const sb_method *against)
-{
-    time_ratio ratio = {NAN, NAN, NAN};
-    for (const candidate *other = all->items; other < all->items + all->count; other++)
-        if (other->how.method == against && differ_only_in_method(entry, other, false))
-            ratio = sb_ratio_of_runs(entry, other);
+    const time_ratio ratio = judged->ratio;
+    put_number(rows, entry->rival ? entry->rival->timing.ns : (double)NAN);
     put_number(rows, ratio.value);
     put_number(rows, ratio.low);
     put_number(rows, ratio.high);
-    put_text(rows, isnan(ratio.value) || (entry->how.method == against && is_for_people(rows->format)) ? NULL
-                   : !differs_clearly(ratio) ? "no clear difference"
-                   : ratio.value > 1         ? "slower"
-                                             : "faster");
+    put_text(rows, isnan(ratio.value) || (entry->rival == entry && is_for_people(rows->format)) ? NULL
+                   : !differs_clearly(ratio)                                                    ? "no clear difference"
+                   : ratio.value > 1                                                            ? "slower"
+                                                                                                : "faster");
+    put_text(rows, gate_text(judged->result));
 }
 
-static void put_row(table *rows, const sb_benchmark *all, const candidate *entry, const sb_method *against)
+static void put_row(table *rows, const candidate *entry, const judged_row *judged)
 {
     put_text(rows, entry->how.method->name);
     const bool adapts = is_adaptive(&entry->how);
@@ -164,7 +149,7 @@ static void put_row(table *rows, const sb_benchmark *all, const candidate *entry
     put_number(rows, entry->timing.ns);
     put_number(rows, entry->timing.spread_pct);
     put_number(rows, entry->status == SB_OK ? 100 * entry->contacts : (double)NAN);
-    put_ratio(rows, all, entry, against);
+    put_ratio(rows, entry, judged);
     put_text(rows, entry->status == SB_OK ? limit_name(entry->roof.binding) : NULL);
     put_number(rows, entry->roof.share_pct);
     for (int i = 0; i < LIMITS; i++)
@@ -177,10 +162,12 @@ static void put_row(table *rows, const sb_benchmark *all, const candidate *entry
     put_list(rows, entry->timing.samples, (size_t)entry->timing.rounds);
 }
 
-static void write_timings(const request *asked, const sb_benchmark *all, const sb_method *against,
+static void write_timings(const request *asked, const sb_benchmark *all, const judged_row *judged,
                           const counters *events)
 {
-    const unsigned ratio = against ? 0 : COLUMN_OFF;
+    const bool has_old_build = asked->options.against_plugin.use;
+    const bool is_gated = asked->options.max_ratio.use;
+    const unsigned ratio = asked->options.against.use || has_old_build ? 0 : COLUMN_OFF;
     const unsigned roof = asked->options.roofline.use ? 0 : COLUMN_OFF;
     const unsigned counted = events->refusal ? COLUMN_DATA_ONLY : 0;
     const unsigned adaptive = asked->rtols.count > 0 ? 0 : COLUMN_OFF;
@@ -203,10 +190,12 @@ static void write_timings(const request *asked, const sb_benchmark *all, const s
         {"ns_per_particle_step", 3, .heading = "ns/step"},
         {"spread_pct", WHOLE, .heading = "spread %"},
         {"impacts_pct", 2, has_walls(asked->trial.world.particles) ? 0 : COLUMN_DATA_ONLY, "hit %"},
+        {"against_ns", 3, has_old_build ? 0 : COLUMN_OFF, "against"},
         {"ratio", 3, ratio},
         {"ratio_low", 3, ratio, "from"},
         {"ratio_high", 3, ratio, "to"},
-        {"difference", TEXT, ratio},
+        {"difference", TEXT, ratio | (is_gated ? COLUMN_DATA_ONLY : 0)},
+        {"gate", TEXT, is_gated ? 0 : COLUMN_OFF},
         {"limit", TEXT, roof},
         {"limit_pct", WHOLE, roof, "% of it"},
         {"arithmetic_ns", 3, roof, "arithmetic"},
@@ -226,7 +215,7 @@ static void write_timings(const request *asked, const sb_benchmark *all, const s
     put_paragraph(&rows, "%s: median ns per particle-step, on %s", asked->label, machine_text(asked));
     bool partial = false;
     for (const candidate *entry = all->items; entry < all->items + all->count; entry++) {
-        put_row(&rows, all, entry, against);
+        put_row(&rows, entry, &judged[entry - all->items]);
         partial |= entry->roof.partial;
     }
     close_table(&rows);
@@ -290,6 +279,7 @@ static exit_status bench(const options *command_line)
 {
     request *asked = open_sole_request(command_line, (request_def){0});
     const options *all = &asked->options;
+    check_ratio_options(all);
     refuse_list(command_line, command_line->dt.use, command_line->dt.values.count);
     const sb_method *against = all->against.use ? named_method(all->against.use, all->against.text) : NULL;
     if (against && keeps_method(asked, against, all->against.use))
@@ -300,18 +290,23 @@ static exit_status bench(const options *command_line)
     if (world->is_cluster && (all->particles.use || !is_given(world->particles, SLOT_BODIES)))
         grow_cluster(asked);
     sb_benchmark *timed = sweep(asked);
+    const size_t rows = timed->count;
+    find_rivals(asked, timed, against);
     const bool plots = wants_plot(all);
 
     counters events = sb_counters_open();
-    timed->def = (bench_def){.sampler.counters = &events,
+    timed->def = (bench_def){.sampler = {.counters = &events, .max_ratio = all->max_ratio.value},
                              .use_aos = use_aos_layout,
                              .sample = all->roofline.use ? sample_with_roofline : NULL};
     time_all(asked, timed, fmin(6, 1 + 0.1 * (double)timed->count));
-    write_timings(asked, timed, against, &events);
-    sb_counters_close(&events);
+    const judged_row *judged = judge_rows(asked, timed, rows);
     bool whole = true;
     for (size_t i = 0; i < timed->count; i++)
         whole &= timed->items[i].status == SB_OK;
+    timed->count = rows; /* the entries of --against-plugin get no rows or bars of their own */
+    write_timings(asked, timed, judged, &events);
+    sb_counters_close(&events);
+    const bool fails = report_gate(asked, timed, judged);
     if (plots && whole) {
         figure plot = (all->roofline.use               ? roofline_figure
                        : timed_counts(asked).count > 1 ? scaling_figure
@@ -320,7 +315,7 @@ static exit_status bench(const options *command_line)
     }
     sb_benchmark_destroy(timed);
     close_request(asked);
-    return whole ? EXIT_DONE : EXIT_CANNOT_RUN;
+    return !whole ? EXIT_CANNOT_RUN : fails ? EXIT_CHECK_FAILED : EXIT_DONE;
 }
 
 const command bench_command = {

@@ -65,7 +65,7 @@ const option option_table[] = {
     {"update", NULL, IN_CHECK, LOCAL, "write the baseline instead", FIELD(update)},
     {"slack", "SHARE", IN_CHECK, 0, "how much worse an error may get, as 5% or 0.05 (default 1%)", FIELD(slack),
      .read = read_share, .fallback = "0.01"},
-    {"junit", "FILE", IN_CHECK, LOCAL, "also write the results as JUnit XML", FIELD(junit)},
+    {"junit", "FILE", IN_CHECK | IN_BENCH, LOCAL, "also write the results as JUnit XML", FIELD(junit)},
     {"out", "DIR", IN_REPORT, LOCAL, "the folder for index.html and its data", FIELD(out)},
 
     {"method", "A,B", ON_A_PROBLEM | IN_STABILITY | IN_LIST | IN_INSPECT, LIST,
@@ -122,6 +122,12 @@ const option option_table[] = {
     {"layout", NULL, IN_BENCH, LIST, "a struct of arrays (default), or an array of structs", FIELD(layout),
      .choices = LAYOUTS, .fallback = "soa", .lists_in = IN_BENCH},
     {"against", "METHOD", IN_BENCH, 0, "add each row's time over this method's, with its 95% interval", FIELD(against)},
+    {"against-plugin", "FILE", IN_BENCH, LOCAL, "instead: over that of the method of the same name in this plug-in",
+     FIELD(against_plugin)},
+    {"against-cflags", "'FLAGS'", IN_BENCH, LIST | LOCAL, "for compiling that plug-in (default: those of --cflags)",
+     FIELD(against_cflags)},
+    {"max-ratio", "R", IN_BENCH, 0, "exit with 1 if a ratio is clearly above R, or a method misses its order",
+     FIELD(max_ratio), .read = read_positive},
     {"roofline", NULL, IN_BENCH, 0, "add the hardware limit that binds, and the share of it reached", FIELD(roofline)},
 
     {"plugin", "FILE", FOREIGN, LIST | LOCAL, "load methods and forces from a .c or .cpp file, or a shared object",

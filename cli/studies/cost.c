@@ -52,12 +52,20 @@ void check_memory_for(const request *asked, sb_stepping how)
     sb_benchmark_destroy(one);
 }
 
+static void add_once(words *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0)
+            return;
+    APPEND(list->items, list->count, text);
+}
+
 static void warn_of(const sb_benchmark *all, bool (*applies)(const candidate *), const char *what)
 {
     words names = {0};
     for (const candidate *entry = all->items; entry < all->items + all->count; entry++)
-        if (applies(entry) && (names.count == 0 || names.items[names.count - 1] != entry->how.method->name))
-            APPEND(names.items, names.count, entry->how.method->name);
+        if (applies(entry))
+            add_once(&names, entry->how.method->name);
     if (names.count > 0)
         note("warning: %s: %s", what, shortened(join(names, ", "), 200));
 }
@@ -160,14 +168,6 @@ static toolchain main_toolchain(const request *asked)
     return first;
 }
 
-static void add_once(words *list, const char *text)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i], text) == 0)
-            return;
-    APPEND(list->items, list->count, text);
-}
-
 const char *machine_text(const request *asked)
 {
     const machine here = describe_machine();
@@ -197,6 +197,11 @@ void put_machine(table *rows, const request *asked)
         put_fact(rows, "force_compiler", toolchain_of_plugin(force).compiler);
         put_fact(rows, "force_flags", toolchain_of_plugin(force).flags);
     }
+}
+
+bool has_isa_variants(const sb_method *method)
+{
+    return is_explicit(sb_rule_of(method));
 }
 
 const char *isa_text(const candidate *entry)

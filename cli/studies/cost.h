@@ -39,6 +39,9 @@ void put_machine(table *rows, const request *asked);
 /* "AMD EPYC, 2 cores, GNU 12.2.0", with the compiler of each plug-in in use. */
 const char *machine_text(const request *asked);
 
+/* Only the explicit methods that have a text are compiled for each ISA. */
+bool has_isa_variants(const sb_method *method);
+
 /* The instruction set that ran. */
 const char *isa_text(const candidate *entry);
 
