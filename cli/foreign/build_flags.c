@@ -23,6 +23,9 @@ static const char SHARED_OBJECT[] = "-fPIC -shared -fno-semantic-interposition";
 /* The loader would otherwise merge the static variables of inline functions and templates across all plug-ins. */
 static const char FOR_CXX[] = "-fvisibility=hidden";
 
+/* A short loop that comes to straddle a cache line can take 40% longer, though none of its instructions has changed. */
+static const char ON_CACHE_LINES[] = "-falign-functions=64 -falign-loops=64";
+
 static const char FOR_C[] = "-Werror=implicit-function-declaration";
 
 static bool has_ending(const char *path, const char *endings)
@@ -85,7 +88,7 @@ static bool starts_with(const char *word, const char *start)
     return strncmp(word, start, strlen(start)) == 0;
 }
 
-build_flags flags_for(const char *source, const given *cflags, bool aligns_functions)
+build_flags flags_for(const char *source, const given *cflags, bool aligns_code)
 {
     build_flags flags = {.is_cxx = is_cxx_source(source)};
     for (const given *use = cflags; use; use = use->next)
@@ -109,7 +112,7 @@ build_flags flags_for(const char *source, const given *cflags, bool aligns_funct
     add_words(&flags.ours, has_own_level ? "" : OPTIMISATION);
     add_words(&flags.ours, SHARED_OBJECT);
     add_words(&flags.ours, flags.is_cxx ? FOR_CXX : FOR_C);
-    add_words(&flags.ours, aligns_functions ? "-falign-functions=64" : "");
+    add_words(&flags.ours, aligns_code ? ON_CACHE_LINES : "");
     return flags;
 }
 

@@ -15,9 +15,9 @@ typedef struct build_flags {
 bool is_c_source(const char *path);
 bool is_source(const char *path); /* C or C++ */
 
-/* `cflags` may be NULL, and is split as a shell would. Fails with status 2 if it cannot be. `aligns_functions` starts
- * each function on a cache line, so that a change to one does not shift the loops of another. */
-build_flags flags_for(const char *source, const given *cflags, bool aligns_functions);
+/* `cflags` may be NULL, and is split as a shell would. Fails with status 2 if it cannot be. `aligns_code` is for two
+ * builds that are timed against each other. */
+build_flags flags_for(const char *source, const given *cflags, bool aligns_code);
 
 typedef struct toolchain {
     const char *compiler, *flags;
