@@ -10,7 +10,8 @@ enum {
     WORK = 1 << 20, /* particle-steps in the coarsest run */
     FEWEST_STEPS = 4,
     MOST_STEPS = 1024,
-    MOST_CUTS = 8,    /* each leaves a quarter of the run */
+    EULER_STEPS = 16, /* from rest, n steps of Euler fall short by 1/n of the way, however short they are */
+    MOST_CUTS = 10,   /* each leaves a quarter of the run */
     MOST_HALVINGS = 6 /* of dt */
 };
 
@@ -80,7 +81,7 @@ static end_check compare_ends(const stretch *part, const state_arrays *ends, dou
 {
     const state_shape shape = ends->shape;
     double *start = part->states, *truth = start + state_size(shape), *end = truth + state_size(shape);
-    end_check found = {.t = part->t};
+    end_check found = {.verdict = ENDS_UNKNOWN, .t = part->t};
     for (size_t i = 0; i < ends->count; i++) {
         get_state(&part->start, i % part->start.count, start);
         get_state(&part->truth, i % part->start.count, truth);
@@ -88,6 +89,7 @@ static end_check compare_ends(const stretch *part, const state_arrays *ends, dou
         const double way = state_distance(shape, truth, start);
         const double size = state_distance(shape, start, NULL) + way + part->t * velocity_distance(shape, start, NULL);
         const double error = state_distance(shape, end, truth);
+        found.sees_motion |= way > 2 * rounding * size;
         if (isfinite(error) && error <= rounding * size + least_share * way)
             continue;
         if (state_distance(shape, end, start) <= real_epsilon(ends->precision) * size && found.unmoved++ == 0)
@@ -127,7 +129,7 @@ static sb_status choose_stretch(stretch *part, double *uncertainty)
         free(part->truth.block);
         sb_status status = run_to_end(part, built_in("dop853"), part->start.count, part->steps / 2, &part->truth);
         if (status == SB_OK)
-            status = error_of(part, "euler", part->steps, &euler);
+            status = error_of(part, "euler", part->steps > EULER_STEPS ? part->steps : EULER_STEPS, &euler);
         if (status == SB_OK && euler <= EULER_SHARE)
             status = error_of(part, "dop853", part->steps / 4, uncertainty);
         if (status != SB_OK || *uncertainty <= SMOOTH_SHARE)
@@ -151,14 +153,14 @@ static sb_status halve_steps(const stretch *part, int order, double uncertainty,
         if (status == SB_OK)
             *result = compare_ends(part, &ends, rounding, 10 * uncertainty);
         free(ends.block);
-        if (status != SB_OK)
+        if (status != SB_OK || (!result->sees_motion && isfinite(result->share)))
             return status;
         result->dt = part->t / (double)steps;
         result->slope = halvings > 0 ? log2(coarser.share / result->share) : (double)NAN;
         const bool is_steep = result->slope >= order - ORDER_SLACK;
         const bool was_steep = coarser.slope >= order - ORDER_SLACK;
         const bool has_settled = fabs(result->slope - coarser.slope) < SETTLED;
-        /* An error above the whole way needs no settled slope: with these steps even Euler's is about 1% of it. */
+        /* An error above the whole way needs no settled slope: with these steps even Euler's is a few percent of it. */
         const bool is_far_off = result->share > 1;
         result->verdict = result->share == 0 || (is_steep && was_steep && !is_far_off) ? ENDS_RIGHT
                           : halvings >= 3 && !is_steep && (has_settled || is_far_off)  ? ENDS_WRONG

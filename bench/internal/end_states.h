@@ -12,7 +12,7 @@
 typedef enum end_verdict {
     ENDS_RIGHT,
     ENDS_WRONG,
-    ENDS_UNKNOWN /* no part of the run is smooth enough, or the slope does not settle */
+    ENDS_UNKNOWN /* no part of the run is smooth enough, rounding hides the motion, or the slope does not settle */
 } end_verdict;
 
 typedef struct end_check {
@@ -23,6 +23,7 @@ typedef struct end_check {
     size_t worst; /* the particle with the largest error, as a share of the way that it should have gone */
     double share; /* that share */
     size_t unmoved, first_unmoved; /* particles that should have moved, and are where they started */
+    bool sees_motion;              /* some particle goes well beyond what rounding could hide */
 } end_check;
 
 /* Returns SB_NO_MEMORY, or the failure of the candidate's stepper. */

@@ -23,7 +23,8 @@ bool differ_only_in_method(const candidate *a, const candidate *b, bool or_parti
 {
     return (or_particles || a->particles == b->particles) && a->how.precision == b->how.precision &&
            (a->how.isa == b->how.isa || !has_isa_variants(b->how.method)) && a->how.math == b->how.math &&
-           a->how.mode == b->how.mode && a->how.rtol == b->how.rtol && a->how.threads == b->how.threads && a->layout == b->layout;
+           a->how.mode == b->how.mode && a->how.rtol == b->how.rtol && a->how.threads == b->how.threads &&
+           a->layout == b->layout;
 }
 
 static void add_namesakes(const request *asked, sb_benchmark *all)
@@ -83,7 +84,8 @@ static void judge_ends(const request *asked, const sb_benchmark *all, const cand
 {
     const sb_method *method = entry->how.method;
     const bool is_held = row && asked->options.max_ratio.use;
-    if (entry->status != SB_OK || entry->how.rtol > 0 || !(plugin_of_method(method) || (is_held && path_of_method(method))))
+    if (entry->status != SB_OK || entry->how.rtol > 0 ||
+        !(plugin_of_method(method) || (is_held && path_of_method(method))))
         return;
     sb_stepping without_walls = entry->how;
     without_walls.impact = SB_IMPACT_LOCATE;

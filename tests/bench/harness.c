@@ -237,3 +237,12 @@ Test(harness, counters_count_or_say_why_not)
     cr_expect(isnan(sb_counter_estimate(&sum, 2)) && events.refusal);
     sb_counters_close(&events);
 }
+
+Test(harness, a_ratio_is_in_doubt_only_if_its_interval_holds_the_limit)
+{
+    cr_expect(is_in_doubt((time_ratio){1.04, 1.0, 1.08}, 1.05));
+    cr_expect(is_in_doubt((time_ratio){1.10, 1.05, 1.15}, 1.05));
+    cr_expect_not(is_in_doubt((time_ratio){1.10, 1.06, 1.15}, 1.05));
+    cr_expect_not(is_in_doubt((time_ratio){1.0, 0.95, 1.05}, 1.05));
+    cr_expect_not(is_in_doubt((time_ratio){NAN, NAN, NAN}, 1.05));
+}
