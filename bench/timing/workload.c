@@ -63,7 +63,9 @@ static sb_status sample_all(timing_memory *all, const workload *load, candidate 
         all->jobs[i] = sb_describe_stepping(&all->steppers[i]);
         if (entries[i].layout == LAYOUT_AOS)
             def->use_aos(&all->jobs[i]);
-        all->jobs[i].rival = entries[i].rival ? &all->jobs[entries[i].rival - entries] : NULL;
+        /* The sampler compares the times of steps, and adaptive runs differ in their number of steps too. */
+        if (entries[i].rival && !is_adaptive(&entries[i].how) && !is_adaptive(&entries[i].rival->how))
+            all->jobs[i].rival = &all->jobs[entries[i].rival - entries];
     }
     const sb_status status = def->sample ? def->sample(load, entries, all->jobs, count, all->block, &def->sampler)
                                          : sb_sample_jobs(all->jobs, count, &def->sampler);

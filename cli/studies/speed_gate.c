@@ -23,8 +23,8 @@ bool differ_only_in_method(const candidate *a, const candidate *b, bool or_parti
 {
     return (or_particles || a->particles == b->particles) && a->how.precision == b->how.precision &&
            (a->how.isa == b->how.isa || !has_isa_variants(b->how.method)) && a->how.math == b->how.math &&
-           a->how.mode == b->how.mode && a->how.rtol == b->how.rtol && a->how.threads == b->how.threads &&
-           a->layout == b->layout;
+           a->how.mode == b->how.mode && (a->how.rtol == b->how.rtol || !sb_method_adapts(b->how.method)) &&
+           a->how.threads == b->how.threads && a->layout == b->layout;
 }
 
 static void add_namesakes(const request *asked, sb_benchmark *all)
@@ -36,7 +36,8 @@ static void add_namesakes(const request *asked, sb_benchmark *all)
         const candidate row = all->items[i];
         sb_stepping how = row.how;
         how.method = rival_named(row.how.method->name);
-        if (how.method && row.layout == LAYOUT_SOA && has_precision(how.method->precisions, how.precision)) {
+        if (how.method && !is_adaptive(&how) && row.layout == LAYOUT_SOA &&
+            has_precision(how.method->precisions, how.precision)) {
             places[i] = all->count;
             add_candidate(asked, all, how, row.dt, row.particles);
         } else {
@@ -84,7 +85,7 @@ static void judge_ends(const request *asked, const sb_benchmark *all, const cand
 {
     const sb_method *method = entry->how.method;
     const bool is_held = row && asked->options.max_ratio.use;
-    if (entry->status != SB_OK || entry->how.rtol > 0 ||
+    if (entry->status != SB_OK || is_adaptive(&entry->how) ||
         !(plugin_of_method(method) || (is_held && path_of_method(method))))
         return;
     sb_stepping without_walls = entry->how;
@@ -113,7 +114,7 @@ static judged_row judge_time(const options *all, const candidate *entry)
 {
     judged_row row = {{NAN, NAN, NAN}, GATE_NOT_HELD, NULL};
     if (entry->rival)
-        row.ratio = sb_ratio_of(&entry->timing, &entry->rival->timing);
+        row.ratio = sb_ratio_of_runs(entry, entry->rival);
     if (!all->max_ratio.use || isnan(row.ratio.value) || entry->rival == entry)
         return row;
     const double most = all->max_ratio.value;

@@ -66,5 +66,5 @@ Test(speed_gate, a_gate_that_would_check_nothing_is_refused)
     expect_refusal(gate("", "--against euler --against-plugin old.c"), 2, "not both");
     expect_refusal(gate("", "--against-plugin old.c --junit j.xml"), 2, "--max-ratio");
     write_text("s.ini", "[scenario]\nproblem = drop\nagainst-plugin = old.c\n");
-    expect_refusal(gate("", "s.ini"), 2, "against-plugin");
+    expect_refusal(gate("", "s.ini"), 2, "command line only");
 }
