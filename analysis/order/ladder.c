@@ -128,6 +128,21 @@ static void require_settled(const tested_integrator *tested, order_fit *fit)
         sb_withhold_verdict(fit, fit->at_floor ? CAUSE_ROUND_OFF : CAUSE_UNSETTLED);
 }
 
+/* On uneven frames, the longest ones bend a high order's errors until just before round-off. A line through those is no
+ * order, so it is withheld if it falls short of the declared one while the last halving does not by much. */
+static void withhold_bent_line(const tested_integrator *tested, ladder *result)
+{
+    order_fit *fit = &result->fit;
+    if (!tested->how.frames || !tested->how.method || fit->verdict != SB_CONVERGES || fit->settled || !fit->at_floor)
+        return;
+    const int declared = sb_declared_order(tested->truth->world, &tested->how, tested->truth->t_end);
+    const double last = fmax(fit->order, sb_slope_between(&result->rungs[fit->last - 1], &result->rungs[fit->last]));
+    if (fit->order < declared - 0.3 && last > 0.8 * declared) {
+        sb_withhold_verdict(fit, CAUSE_ROUND_OFF);
+        fit->slope = last;
+    }
+}
+
 static const ladder EMPTY_LADDER = {.fit = {.order = NAN, .slope = NAN}, .velocity_fit = {.order = NAN, .slope = NAN}};
 
 static bool has_climbed_enough(const order_fit *fit, uint64_t steps)
@@ -161,6 +176,7 @@ static sb_status halve_until_settled(const tested_integrator *tested, ladder *re
     result->velocity_fit = fit_errors(result, true, tested->how.precision);
     if (blames_method(result->velocity_fit.verdict) && result->fit.verdict == SB_INCONCLUSIVE)
         sb_withhold_verdict(&result->velocity_fit, result->fit.cause);
+    withhold_bent_line(tested, result);
     require_settled(tested, &result->fit);
     require_settled(tested, &result->velocity_fit);
     return SB_OK;

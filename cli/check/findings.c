@@ -1,6 +1,7 @@
 #include "cli/check/findings.h"
 
 #include "cli/base/memory.h"
+#include "cli/check/messages.h"
 #include "cli/output/junit.h"
 #include "integrators/internal/arrays.h"
 
@@ -12,11 +13,6 @@ size_t count_failures(findings all)
     for (size_t i = 0; i < all.count; i++)
         failures += all.items[i].status == STATUS_FAIL;
     return failures;
-}
-
-static const char *failure_text(const finding *found)
-{
-    return text_of("%s on %s: %s", found->method, found->problem, found->message);
 }
 
 void write_findings(table_format format, findings all)
@@ -39,14 +35,9 @@ void write_findings(table_format format, findings all)
     close_table(&rows);
     put_paragraph(&rows, "%zu checked, %zu failed.", all.count, count_failures(all));
 
-    const char *shown = "";
-    for (const finding *found = all.items; found < all.items + all.count; found++) {
-        if (found->status != STATUS_FAIL)
-            continue;
-        const bool fresh = found->command && strcmp(found->command, shown) != 0;
-        note("%s%s%s", failure_text(found), fresh ? "\n  see: " : "", fresh ? found->command : "");
-        shown = fresh ? found->command : shown;
-    }
+    const words messages = failure_messages(all, true);
+    for (size_t i = 0; i < messages.count; i++)
+        note("%s", messages.items[i]);
 }
 
 /* CI systems keep only one case of a name. `taken` holds the names so far. */
@@ -72,6 +63,8 @@ buffer findings_as_junit(findings all)
         if (found->status == STATUS_FAIL) {
             cases[i].failure = failure_text(found);
             cases[i].detail = found->command ? text_of("See: %s", found->command) : found->message;
+            if (found->cause)
+                cases[i].detail = text_of("Likely cause: %s. %s", found->cause, cases[i].detail);
         }
     }
     return junit_xml("check", cases, all.count);

@@ -4,11 +4,6 @@
 #include "cli/base/numbers.h"
 #include "cli/check/findings.h"
 
-static const double ORDER_SLACK = 0.3;
-
-/* A slope that is still on its way to an order has at least this share of it. A lower one points to a lower order. */
-static const double NEARLY = 0.8;
-
 /* As a share of the top speed. A velocity that is staggered by a step is nearer than this on any ladder's finest rung.
  */
 static const double FAR_OFF = 0.1;
@@ -16,13 +11,20 @@ static const double FAR_OFF = 0.1;
 /* The file keeps 15 digits. */
 static const double STORED_PRECISION = 1e-13;
 
-static finding order_finding(const record *now, double expected, const char *command)
+static finding order_finding(const record *now, double expected, subject tested)
 {
-    return (finding){now->method,       now->problem, "order", NAN, expected, now->order, sb_verdict_name(now->verdict),
-                     .command = command};
+    return (finding){now->method,
+                     now->problem,
+                     "order",
+                     NAN,
+                     expected,
+                     now->order,
+                     sb_verdict_name(now->verdict),
+                     .command = tested.asked ? converge_line(tested) : NULL,
+                     .tested = tested};
 }
 
-static finding error_finding(const record *now, const recorded_run *run, error_kind kind, const char *command)
+static finding error_finding(const record *now, const recorded_run *run, error_kind kind, subject tested)
 {
     return (finding){now->method,
                      now->problem,
@@ -30,7 +32,9 @@ static finding error_finding(const record *now, const recorded_run *run, error_k
                      run->dt,
                      NAN,
                      run->errors[kind],
-                     .command = text_of("%s --dt %s", command, exact_text(run->dt, (char[NUMBER_SIZE]){0}))};
+                     .command =
+                         text_of("%s --dt %s", converge_line(tested), exact_text(run->dt, (char[NUMBER_SIZE]){0})),
+                     .tested = tested};
 }
 
 static const char *state_of(const record *entry)
@@ -64,17 +68,31 @@ static const char *explained(const record *now, const char *message)
     return now->explanation ? text_of("%s. %s", message, now->explanation) : message;
 }
 
-void judge_order(findings *all, const record *now, double expected, const char *source, const char *command)
+void judge_order(findings *all, const record *now, double expected, const char *source, subject tested)
 {
     const bool bounded = now->met_round_off && falls_as_fast_as(now, expected);
     if (bounded)
         note("%s on %s: meets round-off before its slope settles; until then the slope is %.1f, enough for order %g",
              now->method, now->problem, now->slope, expected);
-    finding found = order_finding(now, expected, command);
+    finding found = order_finding(now, expected > 0 ? expected : (double)NAN, tested);
     found.shows_order = now->verdict == SB_CONVERGES && reaches(now, expected);
     found.is_cut_short = now->met_round_off && !(now->slope < NEARLY * expected);
     add_finding(all, found, reaches(now, expected) || bounded,
-                explained(now, text_of("%s, but order %g is %s", state_of(now), expected, source)));
+                explained(now, expected > 0 ? text_of("%s, but order %g is %s", state_of(now), expected, source)
+                                            : state_of(now)));
+}
+
+void judge_on_frames(findings *all, const record *now, bool converges, subject tested)
+{
+    finding found = order_finding(now, NAN, tested);
+    found.quantity = "order_on_frames";
+    add_finding(all, found, converges, explained(now, text_of("%s on uneven frames", state_of(now))));
+}
+
+void judge_probe(findings *all, const char *method, const char *quantity, const char *failure, const char *cause)
+{
+    add_finding(all, (finding){method, "probe", quantity, NAN, NAN, NAN, .is_probe = true, .cause = cause}, !failure,
+                failure);
 }
 
 void excuse_round_off(findings *all)
@@ -105,8 +123,9 @@ static double least_velocity_error(const ladder *steps)
     return least;
 }
 
-void judge_velocities(findings *all, const record *now, const ladder *steps, double expected, const char *command)
+void judge_velocities(findings *all, const record *now, double expected, subject tested)
 {
+    const ladder *steps = &tested.each->steps;
     const order_fit *fit = &steps->velocity_fit;
     const measurement *finest = &steps->rungs[steps->count - 1];
     if (isnan(finest->velocity_error) || !(reaches(now, 0) || now->met_round_off) || fit->verdict == SB_EXACT)
@@ -133,17 +152,18 @@ void judge_velocities(findings *all, const record *now, const ladder *steps, dou
                            expected > 0 ? expected : (double)NAN,
                            NAN,
                            sb_verdict_name(fit->verdict),
-                           .command = command};
+                           .command = converge_line(tested),
+                           .tested = tested};
     add_finding(all, found, false,
                 text_of("its velocities do not converge to the true ones: at dt = %.3g they are off by %.3g, where the "
                         "top speed is %.3g",
                         finest->dt, finest->velocity_error, finest->top_speed));
 }
 
-static void judge_recorded_order(findings *all, const record *now, const record *before, const char *command)
+static void judge_recorded_order(findings *all, const record *now, const record *before, subject tested)
 {
     const double order = before->verdict == SB_EXACT ? HUGE_VAL : before->verdict == SB_CONVERGES ? before->order : 0;
-    finding found = order_finding(now, before->order, command);
+    finding found = order_finding(now, before->order, tested);
     found.is_from_baseline = true;
     if (before->verdict != SB_EXACT && reaches(now, order + 2 * ORDER_SLACK))
         found.status = STATUS_IMPROVED;
@@ -153,12 +173,12 @@ static void judge_recorded_order(findings *all, const record *now, const record 
                 explained(now, text_of("%s, but in the baseline it %s", state_of(now), state_of(before))));
 }
 
-void judge_against(findings *all, const record *now, const record *before, double slack, const char *command)
+void judge_against(findings *all, const record *now, const record *before, double slack, subject tested)
 {
-    judge_recorded_order(all, now, before, command);
+    judge_recorded_order(all, now, before, tested);
     for (size_t i = 0; i < before->run_count; i++) {
         for (error_kind kind = 0; kind < ERROR_KINDS; kind++) {
-            finding found = error_finding(now, &now->runs[i], kind, command);
+            finding found = error_finding(now, &now->runs[i], kind, tested);
             found.baseline = before->runs[i].errors[kind];
             if (kind == ERROR_ENERGY && isnan(found.baseline) && isnan(found.value))
                 continue;
@@ -181,9 +201,9 @@ void judge_against(findings *all, const record *now, const record *before, doubl
     }
 }
 
-void judge_update(findings *all, const record *now, const char *command)
+void judge_update(findings *all, const record *now, subject tested)
 {
-    finding found = order_finding(now, now->order, command);
+    finding found = order_finding(now, now->order, tested);
     found.status = STATUS_UPDATED;
     found.is_from_baseline = true;
     add_finding(all, found, true, NULL);
@@ -193,7 +213,7 @@ void judge_update(findings *all, const record *now, const char *command)
                                     now->method, now->problem, state_of(now))));
     for (const recorded_run *run = now->runs; run < now->runs + now->run_count; run++) {
         for (error_kind kind = 0; kind < ERROR_KINDS; kind++) {
-            found = error_finding(now, run, kind, command);
+            found = error_finding(now, run, kind, tested);
             found.baseline = found.value;
             found.status = STATUS_UPDATED;
             if (kind != ERROR_ENERGY || !isnan(found.value))
@@ -205,7 +225,7 @@ void judge_update(findings *all, const record *now, const char *command)
 
 void judge_missing(findings *all, const record *entry, const char *message)
 {
-    finding found = order_finding(entry, NAN, NULL);
+    finding found = order_finding(entry, NAN, (subject){0});
     found.is_from_baseline = true;
     add_finding(all, found, false, message);
 }

@@ -2,11 +2,10 @@
 #include <sys/stat.h>
 
 #include "cli/base/files.h"
-#include "cli/check/findings.h"
+#include "cli/check/causes.h"
 #include "cli/check/survey.h"
+#include "cli/check/thorough.h"
 #include "cli/commands/commands.h"
-#include "cli/input/arguments.h"
-#include "cli/input/method_file.h"
 #include "cli/output/junit.h"
 #include "integrators/internal/arrays.h"
 
@@ -34,30 +33,13 @@ static baseline load_baseline(const char *path, bool updates)
     return parse_baseline(path, content);
 }
 
-static const char *converge_line(const request *asked, const order_study *each)
-{
-    const options *all = &asked->options;
-    const given *const kept[] = {all->plugin.use,      all->set.use,         all->vary.use,   all->formulas[0].use,
-                                 all->formulas[1].use, all->formulas[2].use, all->impact.use, all->snap.use,
-                                 all->reference.use,   all->precision.use,   all->math.use,   all->cflags.use,
-                                 all->frames.use,      all->frame_column.use};
-    const char *line = text_of("stepbench converge %s%s", shell_quoted(asked->word),
-                               all->dt.values.count > 0 && all->dt.use->file ? " --dt auto" : "");
-    for (size_t i = 0; i < COUNT_OF(kept); i++)
-        line = text_of("%s%s", line, retyped(kept[i]));
-    if (all->t_end.use || all->steps.use)
-        line = text_of("%s --t-end %.15g", line, asked->trial.t_end);
-    return each->method ? text_of("%s --method %s", line, shell_quoted(method_word(each->method)))
-                        : text_of("%s%s%s", line, retyped(all->exec.use), retyped(all->columns.use));
-}
-
 static double expected_order(const inspection *job, const request *asked, const order_study *each)
 {
-    if (asked->options.expect_order.use || job->path)
+    if (asked->options.expect_order.use || (job->path && !(job->updates && asked->options.thorough.use)))
         return asked->options.expect_order.value;
     const sb_stepping how = stepping_with(asked, each->method);
     const int declared = each->method ? sb_declared_order(&asked->trial.world, &how, asked->trial.t_end) : 0;
-    if (declared <= 0)
+    if (declared <= 0 && !job->path)
         fail(EXIT_BAD_INPUT, "%s declares no order, so give --expect-order or --baseline", each->name);
     return declared;
 }
@@ -80,17 +62,17 @@ static void inspect(inspection *job, request *asked, order_study *each)
     measure_orders(asked, (order_studies){each, 1}, (numbers){0});
     require_motion(asked, each);
     record now = record_order(asked, each);
-    const char *line = converge_line(asked, each);
+    const subject tested = {asked, each, asked->how.frames};
     const record *before = find_record(&job->before, now.problem, now.method);
     if (expected > 0)
-        judge_order(&job->found, &now, expected, asked->options.expect_order.use ? "expected" : "declared", line);
-    judge_velocities(&job->found, &now, &each->steps, expected, line);
+        judge_order(&job->found, &now, expected, asked->options.expect_order.use ? "expected" : "declared", tested);
+    judge_velocities(&job->found, &now, expected, tested);
     if (job->updates) {
         record_new_runs(asked, each, &now);
-        judge_update(&job->found, &now, line);
+        judge_update(&job->found, &now, tested);
     } else if (before) {
         record_runs_like(asked, each, before, &now);
-        judge_against(&job->found, &now, before, asked->options.slack.value, line);
+        judge_against(&job->found, &now, before, asked->options.slack.value, tested);
     } else if (job->path) {
         judge_missing(&job->found, &now, text_of("has no entry in %s; --update records it", job->path));
     }
@@ -158,22 +140,27 @@ static exit_status check(const options *command_line)
         job.before = load_baseline(job.path, job.updates);
     const request_def reading = {.as_first_released = job.before.is_from_first_release && !job.updates};
     const words names = problems_to_check(command_line);
-    request **requests = keep(names.count, sizeof(request *));
-    for (size_t i = 0; i < names.count; i++)
-        requests[i] = open_request(command_line, names.items[i], reading);
+    requests opened = {0};
+    bool is_thorough = false;
+    for (size_t i = 0; i < names.count; i++) {
+        APPEND(opened.items, opened.count, open_request(command_line, names.items[i], reading));
+        is_thorough |= opened.items[i]->options.thorough.use != NULL;
+    }
     if (junit)
         clear_junit(command_line->junit.use, job.path);
     for (size_t i = 0; i < names.count; i++)
-        note_settings(&job, requests[i]);
+        note_settings(&job, opened.items[i]);
 
     for (size_t i = 0; i < names.count; i++) {
-        open_reference(requests[i]);
-        const order_studies all = begin_order_studies(requests[i]);
+        open_reference(opened.items[i]);
+        const order_studies all = begin_order_studies(opened.items[i]);
         for (size_t k = 0; k < all.count; k++)
-            inspect(&job, requests[i], &all.items[k]);
-        close_request(requests[i]);
+            inspect(&job, opened.items[i], &all.items[k]);
     }
+    if (is_thorough)
+        check_thoroughly(&job.found, &opened);
     excuse_round_off(&job.found);
+    find_causes_apart(&job.found);
     const bool failed = count_failures(job.found) > 0;
     if (!job.updates || !failed)
         find_entries_not_run(&job);
@@ -184,9 +171,13 @@ static exit_status check(const options *command_line)
         write_file(job.path, print_baseline(&job.now));
     if (junit)
         write_file(junit, findings_as_junit(job.found));
-    write_findings(requests[0]->format, job.found);
+    write_findings(opened.items[0]->format, job.found);
     if (job.updates && failed)
         note("%s is not written, because a check failed", job.path);
+    if (!is_thorough)
+        warn_of_thorough(&job.found);
+    for (size_t i = 0; i < opened.count; i++)
+        close_request(opened.items[i]);
     return count_failures(job.found) > 0 ? EXIT_CHECK_FAILED : EXIT_DONE;
 }
 
@@ -197,7 +188,8 @@ const command check_command = {
     "Did the error get worse?",
     "Holds each method to the order that it declares, to --expect-order, or to the errors in a --baseline, and exits "
     "with "
-    "1 if one fails. The default problems are drop, drag, golf, spring and orbit.",
+    "1 if one fails. The default problems are drop, drag, golf, spring and orbit. For your own code, add --thorough.",
+    "check --method velocity-verlet --thorough\n"
     "check orbit --method leapfrog --expect-order 2\n"
     "check --baseline errors.json --update\n"
     "check --baseline errors.json --junit results.xml",

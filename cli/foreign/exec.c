@@ -227,6 +227,20 @@ static sb_status run_once(const tested_integrator *self, double dt, measurement 
     return status;
 }
 
+void exec_table(const request *asked, const schedule *plan, sb_log *log)
+{
+    exec_run run = {.asked = asked, .plan = *plan};
+    run_program(&run);
+    double *steps = keep(run.log.rows, sizeof *steps);
+    size_t rows = 0;
+    while (rows < run.log.rows && (steps[rows] = step_of(&run, rows)) <= (double)plan->steps)
+        rows++;
+    *log = run.log;
+    log->rows = rows;
+    for (size_t row = 0; row < rows; row++)
+        log->value[LOG_T][row] = time_after(plan, (uint64_t)steps[row]);
+}
+
 tested_integrator exec_integrator(request *asked)
 {
     const given *use = asked->options.exec.use;

@@ -152,3 +152,10 @@ void start_watch(words names, double seconds)
     results = moved;
     setvbuf(stdout, NULL, _IOLBF, 0);
 }
+
+void leave_watch(void)
+{
+    static shared_page unwatched;
+    shared = shared ? &unwatched : NULL;
+    own = NULL;
+}

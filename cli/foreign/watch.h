@@ -9,6 +9,9 @@
 /* Forks. Only the child returns, with `stdout` leading to standard error. `names` are the plug-ins' files. */
 void start_watch(words names, double seconds);
 
+/* For a further fork of the child, so that the watcher does not take its calls for the child's. */
+void leave_watch(void);
+
 typedef struct plugin_call {
     int outer;     /* the plug-in that was running, if this call is made from one */
     femode_t mode; /* the caller's rounding and flush-to-zero */

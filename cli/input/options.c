@@ -61,6 +61,8 @@ const option option_table[] = {
      FIELD(max_steps), .read = read_steps, .fallback = "1M"},
     {"expect-order", "P", IN_CHECK, 0, "pass at an order of P - 0.3 or above, or when exact", FIELD(expect_order),
      .read = read_positive},
+    {"thorough", NULL, IN_CHECK, 0, "also try three axes, time, uneven and long frames, f32 and many particles",
+     FIELD(thorough)},
     {"baseline", "FILE", IN_CHECK, LOCAL, "hold the errors to those recorded in this file", FIELD(baseline)},
     {"update", NULL, IN_CHECK, LOCAL, "write the baseline instead", FIELD(update)},
     {"slack", "SHARE", IN_CHECK, 0, "how much worse an error may get, as 5% or 0.05 (default 1%)", FIELD(slack),

@@ -1,6 +1,6 @@
 /* A method of your own. Try it with:
  *
- *     stepbench check --plugin mine.c
+ *     stepbench check --thorough --plugin mine.c
  *     stepbench compare orbit --plugin mine.c --method my-method,rk4
  *
  * To step whole arrays, or to carry values from step to step, see the examples in examples/plugins. */

@@ -1,0 +1,322 @@
+/* In a step of h, any correct method changes x by h v and v by h a, give or take what v and a change meanwhile. What
+ * remains is fitted, on each axis, with the terms that common mistakes add. A term counts only if it explains nearly
+ * all of the remainder, with the same coefficient at two values of h. A method's own error never does, since it
+ * shrinks faster than any of the terms. */
+#include "cli/check/step_faults.h"
+
+#include "cli/check/probe.h"
+#include "cli/check/step_samples.h"
+
+/* The share of the remainder that a term may leave, and by which its two coefficients may differ. */
+static const double MISFIT = 0.05;
+
+/* With y for x or v, and r for its rate, each says what the change in y is. */
+typedef enum fault_kind {
+    FAULT_STUCK,      /* 0 */
+    FAULT_SCALED,     /* c h r */
+    FAULT_NO_DT,      /* c r */
+    FAULT_DT_TWICE,   /* c h^2 r */
+    FAULT_MULTIPLIES, /* h r + c y */
+    FAULT_ADDS,       /* h r + c */
+    FAULT_DAMPS,      /* h (r + c y) */
+    FAULT_PUSHES,     /* h (r + c) */
+    FAULT_NEXT_AXIS,  /* h r, but of the next axis */
+    FAULT_LAST_AXIS,  /* likewise of the one before */
+    FAULT_FROZEN,     /* h r, but at t = 0 */
+    FAULT_KINDS
+} fault_kind;
+
+typedef struct fault {
+    fault_kind kind;
+    equation of;
+    unsigned axes; /* a bit for each */
+    double size;   /* the c above */
+    double doubt;  /* how far that may be off */
+    double misfit;
+    const char *or_else; /* another that fits the same steps */
+} fault;
+
+typedef struct faults {
+    fault *items;
+    size_t count;
+    bool infers_velocity;
+} faults;
+
+/* `late` is from 0 to 1: how far into the step the method takes its values. */
+static double at(const double ends[2], double late)
+{
+    return ends[0] + late * (ends[1] - ends[0]);
+}
+
+static double term_of(const step_sample *s, const fault *f, int axis, double h, double late)
+{
+    const double rate = at(s->rate[f->of][axis], late);
+    switch (f->kind) {
+    case FAULT_SCALED: return h * rate;
+    case FAULT_NO_DT: return rate;
+    case FAULT_DT_TWICE: return h * h * rate;
+    case FAULT_MULTIPLIES: return s->value[f->of][axis][0];
+    case FAULT_ADDS: return 1;
+    case FAULT_DAMPS: return h * at(s->value[f->of][axis], late);
+    case FAULT_PUSHES: return h;
+    case FAULT_NEXT_AXIS: return h * (at(s->rate[f->of][(axis + 1) % 3], late) - rate);
+    case FAULT_LAST_AXIS: return h * (at(s->rate[f->of][(axis + 2) % 3], late) - rate);
+    case FAULT_FROZEN: return f->of == OF_VELOCITY ? h * (s->frozen[axis] - at(s->rate[f->of][axis], 0.5)) : 0;
+    default: return 0;
+    }
+}
+
+static double change_of(const step_sample *s, equation of, int axis)
+{
+    return s->value[of][axis][1] - s->value[of][axis][0];
+}
+
+static double remainder_of(const step_sample *s, equation of, int axis, double h, double late)
+{
+    return change_of(s, of, axis) - h * at(s->rate[of][axis], late);
+}
+
+/* Whether the remainder is well beyond round-off, and beyond what taking the rate at either end would give. */
+static bool has_remainder(const step_samples *all, equation of, int axis)
+{
+    double remainder = 0, allowed = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const step_sample *s = &all->items[i];
+        remainder = hypot(remainder, remainder_of(s, of, axis, all->h, 0.5));
+        allowed =
+            hypot(allowed, all->h * fabs(s->rate[of][axis][1] - s->rate[of][axis][0]) + 10 * s->rounding[of][axis]);
+    }
+    return remainder > allowed;
+}
+
+/* By least squares. The misfit is a share of the smaller of the change and the remainder, so that neither hides it. */
+static fault fit_at(const step_samples *all, fault f, int axis, double late)
+{
+    const bool keeps_rate = f.kind >= FAULT_MULTIPLIES;
+    double product = 0, square = 0, change = 0, remainder = 0, left = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const step_sample *s = &all->items[i];
+        const double term = term_of(s, &f, axis, all->h, late);
+        product += term * (keeps_rate ? remainder_of(s, f.of, axis, all->h, late) : change_of(s, f.of, axis));
+        square += term * term;
+        change = hypot(change, change_of(s, f.of, axis));
+        remainder = hypot(remainder, remainder_of(s, f.of, axis, all->h, late));
+    }
+    f.size = f.kind >= FAULT_NEXT_AXIS ? 1 : product / square;
+    for (size_t i = 0; i < all->count; i++) {
+        const step_sample *s = &all->items[i];
+        const double target = keeps_rate ? remainder_of(s, f.of, axis, all->h, late) : change_of(s, f.of, axis);
+        left = hypot(left, target - f.size * term_of(s, &f, axis, all->h, late));
+    }
+    f.misfit = square > 0 ? left / fmin(change, remainder) : HUGE_VAL;
+    return f;
+}
+
+static fault fit(const step_samples *all, fault f, int axis)
+{
+    fault best = {.misfit = HUGE_VAL};
+    for (int halves = 0; halves <= 2; halves++) {
+        const fault tried = fit_at(all, f, axis, halves / 2.0);
+        best = tried.misfit < best.misfit ? tried : best;
+    }
+    return best;
+}
+
+/* The shortest decimal that is within the doubt. */
+static const char *number_text(double value, double doubt)
+{
+    int digits = 1;
+    while (digits < 15 && fabs(strtod(text_of("%.*g", digits, value), NULL) - value) > doubt)
+        digits++;
+    return text_of("%.10g", strtod(text_of("%.*g", digits, value), NULL));
+}
+
+static const char *axes_text(unsigned axes)
+{
+    static const char *const names[] = {"", "x", "y", "x and y", "z", "x and z", "y and z", "x, y and z"};
+    return names[axes];
+}
+
+static const char *fault_text(const fault *f, bool infers_velocity, unsigned tried_axes)
+{
+    const bool of_x = f->of == OF_POSITION;
+    const char *along = f->axes == tried_axes && f->kind != FAULT_ADDS && f->kind != FAULT_PUSHES
+                            ? ""
+                            : text_of(" along %s", axes_text(f->axes));
+    const char *value = text_of("the %s%s", of_x ? "position" : "velocity", along);
+    const char *rate = of_x ? "the velocity" : infers_velocity ? "the force, or the velocity," : "the force";
+    const char *size = number_text(f->size, f->doubt);
+    const int axis = __builtin_ctz(f->axes);
+    switch (f->kind) {
+    case FAULT_STUCK:
+        return of_x ? text_of("it never moves along %s", axes_text(f->axes))
+                    : text_of("the force never changes the velocity along %s", axes_text(f->axes));
+    case FAULT_SCALED:
+        return text_of("%s is scaled by %s where it changes %s%s", rate, size, value,
+                       fabs(f->size - 1) < 1e-6 ? ", as by a constant in f32 or with too few digits" : "");
+    case FAULT_NO_DT:
+        return text_of("each step adds %s%s to %s, whatever dt is", strcmp(size, "1") ? text_of("%s times ", size) : "",
+                       rate, value);
+    case FAULT_DT_TWICE: return text_of("%s is multiplied by dt twice where it changes %s", rate, value);
+    case FAULT_MULTIPLIES:
+        return text_of("each step multiplies %s by %s, whatever dt is", value, number_text(1 + f->size, f->doubt));
+    case FAULT_ADDS: return text_of("each step adds %s to %s, whatever dt is", size, value);
+    case FAULT_DAMPS:
+        return text_of("%s %s at a rate of %s that the problem does not have", value, f->size < 0 ? "decays" : "grows",
+                       number_text(fabs(f->size), f->doubt));
+    case FAULT_PUSHES:
+        return text_of("a constant %s of %s is added%s", of_x ? "velocity" : "acceleration", size, along);
+    case FAULT_NEXT_AXIS:
+    case FAULT_LAST_AXIS:
+        return text_of("%s follows %s along %s", value, of_x ? "the velocity" : "the force",
+                       axes_text(1U << (axis + (f->kind == FAULT_NEXT_AXIS ? 1 : 2)) % 3));
+    default: return "the force is taken at the wrong time: it stays as it is at t = 0";
+    }
+}
+
+/* The best term that both sets of samples bear out; its kind is FAULT_KINDS if there is none. */
+static fault fit_both(const step_samples *coarse, const step_samples *fine, equation of, int axis)
+{
+    fault found[FAULT_KINDS];
+    fault best = {FAULT_KINDS, .misfit = HUGE_VAL};
+    size_t count = 0;
+    for (fault_kind kind = FAULT_SCALED;
+         kind < FAULT_KINDS && has_remainder(coarse, of, axis) && has_remainder(fine, of, axis); kind++) {
+        const fault first = fit(coarse, (fault){kind, of, 1U << axis}, axis);
+        fault second = fit(fine, (fault){kind, of, 1U << axis}, axis);
+        const double scale = fmin(fabs(second.size), kind == FAULT_SCALED ? fabs(second.size - 1) : HUGE_VAL);
+        const double apart = fabs(first.size - second.size);
+        if (!(first.misfit <= MISFIT && second.misfit <= MISFIT && apart <= MISFIT * scale))
+            continue;
+        second.doubt = fmax(apart, fmax(second.misfit, 1e-3) * scale);
+        found[count++] = second;
+        best = second.misfit < best.misfit ? second : best;
+    }
+    /* In a program's own problem, such as a free fall, two terms can be one and the same. */
+    for (size_t i = 0; i < count; i++)
+        if (found[i].kind != best.kind && found[i].misfit <= 3 * best.misfit + 1e-6) {
+            const char *other = fault_text(&found[i], fine->infers_velocity, 0);
+            best.or_else = best.or_else ? text_of("%s; or %s", best.or_else, other) : other;
+        }
+    return best;
+}
+
+static bool is_stuck(const step_samples *all, equation of, int axis)
+{
+    bool changes = false, should = false;
+    for (size_t i = 0; i < all->count; i++) {
+        const step_sample *s = &all->items[i];
+        changes |= change_of(s, of, axis) != 0;
+        should |= fabs(all->h * s->rate[of][axis][0]) > 10 * s->rounding[of][axis] ||
+                  (of == OF_POSITION && s->value[OF_VELOCITY][axis][1] == 0 && all->infers_velocity &&
+                   fabs(all->h * s->rate[OF_VELOCITY][axis][0]) > 10 * s->rounding[OF_VELOCITY][axis]);
+    }
+    return should && !changes;
+}
+
+/* The same fault on another axis is one mistake. */
+static void add_fault(faults *all, fault found)
+{
+    for (size_t i = 0; i < all->count; i++) {
+        fault *known = &all->items[i];
+        if (known->kind == found.kind && known->of == found.of && found.kind != FAULT_NEXT_AXIS &&
+            found.kind != FAULT_LAST_AXIS && fabs(known->size - found.size) <= 2 * (known->doubt + found.doubt) &&
+            !known->or_else && !found.or_else) {
+            known->axes |= found.axes;
+            return;
+        }
+    }
+    APPEND(all->items, all->count, found);
+}
+
+/* `sets` go from the longest step to the shortest. The shortest that show a fault show it most exactly. */
+static faults faults_in(const step_samples *sets, size_t count)
+{
+    faults all = {.infers_velocity = sets->infers_velocity};
+    for (int axis = 0; axis < 3; axis++) {
+        for (equation of = OF_POSITION; of < EQUATIONS; of++) {
+            fault found = {is_stuck(sets, of, axis) ? FAULT_STUCK : FAULT_KINDS, of, 1U << axis};
+            for (size_t i = count - 1; i > 0 && found.kind == FAULT_KINDS; i--)
+                found = fit_both(&sets[i - 1], &sets[i], of, axis);
+            if (found.kind != FAULT_KINDS)
+                add_fault(&all, found);
+            if (found.kind == FAULT_STUCK && of == OF_POSITION)
+                break;
+        }
+    }
+    return all;
+}
+
+/* Position Verlet does this if its previous position starts as the position itself. */
+static bool drops_start_velocity(const step_samples *all)
+{
+    return all->first_move < MISFIT * all->first_due;
+}
+
+/* A bit for each axis along which the problem's true motion moves. */
+static unsigned moving_axes(request *asked)
+{
+    reference *truth = &asked->trial.truth;
+    const scene *world = truth->world;
+    unsigned axes = 0;
+    for (int i = 1; i <= 7; i++) {
+        require_run(asked, NULL, sb_reference_seek(truth, truth->t_end * sqrt(i / 7.0)));
+        for (size_t k = 0; k < walled_axes(world); k++)
+            for (size_t particle = 0; particle < world->count; particle++)
+                axes |= state_in(world, truth->states, particle)[k] != start_state(world, particle)[k] ? 1U << k : 0;
+    }
+    return axes;
+}
+
+static words describe(faults all, unsigned tried_axes, unsigned moving)
+{
+    words causes = {0};
+    const fault *a = all.items, *b = all.count == 2 ? all.items + 1 : NULL;
+    if (b && a->kind == b->kind && a->of != b->of && a->axes == tried_axes && b->axes == tried_axes &&
+        fabs(a->size - b->size) <= 2 * (a->doubt + b->doubt) && (a->kind == FAULT_SCALED || a->kind == FAULT_NO_DT)) {
+        const char *size = number_text(a->size, a->doubt);
+        APPEND(causes.items, causes.count,
+               a->kind == FAULT_SCALED ? text_of("dt is scaled by %s, for the position and the velocity alike", size)
+                                       : text_of("dt is ignored, and every step is %s long", size));
+        return causes;
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        const fault *f = &all.items[i];
+        const char *text = fault_text(f, all.infers_velocity, tried_axes);
+        const bool starts_motion = f->kind == FAULT_ADDS || f->kind == FAULT_PUSHES || f->kind == FAULT_NEXT_AXIS ||
+                                   f->kind == FAULT_LAST_AXIS;
+        if (f->axes & moving || starts_motion)
+            APPEND(causes.items, causes.count, f->or_else ? text_of("%s; or %s", text, f->or_else) : text);
+    }
+    return causes;
+}
+
+static bool starts_moving(const scene *world)
+{
+    return distance_over(position_count(world->shape), start_state(world, 0) + position_count(world->shape), NULL) > 0;
+}
+
+words find_step_faults(subject tested)
+{
+    /* Probes go from h = 2^-7 to 2^-25, below which a change drowns in round-off. Runs go from 128 steps to 8192. */
+    enum { PROBES = 7, RUNS = 4, ON_SPRING = 0, ON_GRAVITY, ON_ITS_PROBLEM };
+    const unsigned moving = moving_axes(tested.asked);
+    words causes = {0};
+    /* A kernel may ask for most forces, and yet compute this problem's by itself. */
+    const int last = tested.each->steps.rungs->force_evals > 0 && takes_any_force(tested) ? ON_GRAVITY : ON_ITS_PROBLEM;
+    for (int place = takes_any_force(tested) ? ON_SPRING : ON_ITS_PROBLEM; place <= last; place++) {
+        step_samples sets[PROBES];
+        const size_t count = place == ON_ITS_PROBLEM ? RUNS : PROBES;
+        for (int i = 0; i < (int)count; i++)
+            sets[i] = place == ON_ITS_PROBLEM ? sample_run(tested, ldexp(128, 2 * i))
+                                              : sample_probes(tested, ldexp(1, -7 - 3 * i), place == ON_SPRING);
+        const faults found = faults_in(sets, count);
+        causes = describe(found, place == ON_ITS_PROBLEM ? moving : 7, moving);
+        if (found.count == 0 && drops_start_velocity(&sets[1]) && drops_start_velocity(&sets[2]) &&
+            starts_moving(&tested.asked->trial.world))
+            APPEND(causes.items, causes.count, "its first step ignores the velocity at the start");
+        if (found.count > 0 || causes.count > 0)
+            break;
+    }
+    return causes;
+}
