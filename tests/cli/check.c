@@ -37,7 +37,7 @@ Test(check, a_coefficient_that_is_off_by_a_thousandth_fails)
         expect_status(shell("stepbench check --plugin rk4.c --baseline b.json --junit j.xml --format csv"), 1);
     cr_expect_str_eq(cell(run, "problem=orbit,quantity=error", "status"), "fail");
     EXPECT_HAS(run.err, "times worse");
-    EXPECT_HAS(run.err, "see: stepbench converge spring --plugin rk4.c --method mine");
+    EXPECT_HAS(run.err, "see: stepbench converge drop --plugin rk4.c --method mine");
     SUCCEED("cmp b.json before && test $(xmllint --xpath 'count(//failure)' j.xml) = $(xmllint --xpath "
             "'string(/*/@failures)' j.xml)");
 }
