@@ -162,6 +162,17 @@ static void put_row(table *rows, const candidate *entry, const judged_row *judge
     put_list(rows, entry->timing.samples, (size_t)entry->timing.rounds);
 }
 
+static void put_old_build(table *rows, const request *asked, const sb_benchmark *all)
+{
+    const candidate *entry = all->items;
+    if (rows->format != FORMAT_JSON || !asked->options.against_plugin.use)
+        return;
+    while (!entry->rival)
+        entry++;
+    put_fact(rows, "against_compiler", toolchain_of(entry->rival->how.method).compiler);
+    put_fact(rows, "against_flags", toolchain_of(entry->rival->how.method).flags);
+}
+
 static void write_timings(const request *asked, const sb_benchmark *all, const judged_row *judged,
                           const counters *events)
 {
@@ -212,6 +223,7 @@ static void write_timings(const request *asked, const sb_benchmark *all, const j
     table rows = open_table(results, asked->format, columns, COUNT_OF(columns));
     put_fact(&rows, "problem", asked->label);
     put_machine(&rows, asked);
+    put_old_build(&rows, asked, all);
     put_paragraph(&rows, "%s: median ns per particle-step, on %s", asked->label, machine_text(asked));
     bool partial = false;
     for (const candidate *entry = all->items; entry < all->items + all->count; entry++) {

@@ -78,6 +78,10 @@ static void explain_comparison(const table *rows, const request *asked, const co
             APPEND(blown.items, blown.count, text_of("%s at dt = %.4g", each->study->name, each->run.dt));
     if (blown.count > 0)
         put_paragraph(rows, "These blow up, and have their order only at shorter steps: %s.", join(blown, ", "));
+    if (asked->methods.count == 0) {
+        put_paragraph(rows, "error is the largest distance from the true path; halving dt divides it by 2^order.");
+        return;
+    }
     put_paragraph(rows, "error is the largest distance from the true path%s is for one particle, on %s.",
                   asked->rtols.count > 0 ? ". ns/run" : "; halving dt divides it by 2^order. ns/step",
                   machine_text(asked));
@@ -100,8 +104,10 @@ static void put_row(table *rows, const request *asked, const compared_run *each,
     put_text(rows, verdict);
     put_text(rows, is_fixed && fit->verdict == SB_CONVERGES ? text_of("%.2f", fit->order) : verdict);
     put_number(rows, run->apex);
+    /* A program that cannot cut its last step has no row at t_end. */
+    const bool has_end = each->study->method || run->end_t == asked->trial.t_end;
     for (size_t k = 0; k < 3; k++)
-        put_number(rows, tidied(run->end.x[k], tidies ? run->size : 0));
+        put_number(rows, has_end ? tidied(run->end.x[k], tidies ? run->size : 0) : (double)NAN);
     put_number(rows, run->end_t);
     put_number(rows, run->final_error);
     for (size_t k = 0; k < 3; k++)
@@ -130,6 +136,9 @@ static void write_comparison(request *asked, const comparison *all)
     const unsigned fixed = adapts ? COLUMN_DATA_ONLY : 0; /* people get the work in the place of these */
     const unsigned work = adapts || asked->options.cost.value == COST_EVALUATIONS ? 0 : COLUMN_OFF;
     const unsigned flight = stops ? 0 : !projectile ? COLUMN_OFF : all->has_series ? fixed : COLUMN_DATA_ONLY;
+    const unsigned timed = asked->methods.count > 0 ? 0 : COLUMN_OFF; /* the --exec program is not */
+    /* Its empty cells would keep these settings from folding above the table. */
+    const unsigned setting = timed | (asked->options.exec.use ? COLUMN_DATA_ONLY : COLUMN_FOLDS);
     const column columns[] = {
         {"method", TEXT},
         {"dt", 4, asked->has_fixed_steps ? COLUMN_FOLDS : COLUMN_DATA_ONLY},
@@ -155,19 +164,20 @@ static void write_comparison(request *asked, const comparison *all)
         {"steps", WHOLE, work | (stops ? COLUMN_DATA_ONLY : 0)},
         {"rejected", WHOLE, adaptive | (stops ? COLUMN_DATA_ONLY : 0)},
         {"force_evals", WHOLE, work, "evals"},
-        {"ns_per_particle_step", 3, fixed, "ns/step"},
-        {"run", 3, adaptive | COLUMN_PEOPLE_ONLY, "ns/run"},
-        {"spread_pct", WHOLE, .heading = "spread %"},
-        {"cost_ns", 3, COLUMN_DATA_ONLY},
-        {"particles", WHOLE, COLUMN_FOLDS},
-        {"isa", TEXT, COLUMN_FOLDS},
+        {"ns_per_particle_step", 3, fixed | timed, "ns/step"},
+        {"run", 3, adaptive | timed | COLUMN_PEOPLE_ONLY, "ns/run"},
+        {"spread_pct", WHOLE, timed, "spread %"},
+        {"cost_ns", 3, timed | COLUMN_DATA_ONLY},
+        {"particles", WHOLE, all->counts.count > 1 ? timed : setting},
+        {"isa", TEXT, setting},
         {"reference", TEXT, COLUMN_DATA_ONLY},
     };
     table rows = open_table(results, asked->format, columns, COUNT_OF(columns));
-    put_machine(&rows, asked);
+    if (asked->methods.count > 0)
+        put_machine(&rows, asked);
     put_request(&rows, asked);
     for (const compared_run *each = all->items; each < all->items + all->count; each++)
-        for (size_t i = 0; i < all->counts.count; i++)
+        for (size_t i = 0; i < (each->study->method ? all->counts.count : 1); i++)
             put_row(&rows, asked, each, timing_of(all, each, i), &end);
     close_table(&rows);
     if (stops)
@@ -201,6 +211,8 @@ static figure comparison_figure(const request *asked, const comparison *all)
     const char *name = NULL;
     for (const compared_run *each = all->items; each < all->items + all->count; each++) {
         const measurement *run = &each->run;
+        if (!each->study->method)
+            continue;
         const bool is_contrast = asked->rtols.count > 0 && run->rtol == 0;
         if (!line || each->study != each[-1].study || (run->rtol > 0) != (each[-1].run.rtol > 0)) {
             name = is_contrast ? text_of("%s, fixed", each->study->name) : each->study->name;
@@ -270,6 +282,11 @@ static exit_status compare(const options *command_line)
     request *asked = open_sole_request(command_line, (request_def){0});
     comparison all = {.counts = particle_counts(asked), .has_series = asked->dts.count > 1 || asked->rtols.count > 0};
     check_candidates(asked, all.counts);
+    if (asked->options.plot.use && asked->methods.count == 0)
+        refuse_option(asked->options.plot.use, "it draws error against cost, and a program under --exec has no known "
+                                               "cost; converge --plot draws its error against dt");
+    if (asked->options.plot.use && asked->options.exec.use)
+        note("the --exec program has no known cost, so the figure leaves it out");
     const bool plots = wants_plot(&asked->options);
 
     open_reference(asked);

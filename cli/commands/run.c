@@ -1,4 +1,5 @@
 #include "cli/commands/commands.h"
+#include "cli/foreign/exec.h"
 #include "cli/studies/motion.h"
 
 static exit_status run(const options *command_line)
@@ -18,9 +19,17 @@ static exit_status run(const options *command_line)
         schedule_for(asked, asked->dts.items[0]);
     if (command_line->sample.use && all->conditions[EVENT_AT].use)
         refuse_option(all->sample.use, "give either --sample or --at, not both");
+    if (all->exec.use && all->conditions[EVENT_AT].use)
+        refuse_option(all->conditions[EVENT_AT].use,
+                      "finding an event repeats a step with other lengths, which a program under --exec cannot do");
+    if (all->exec.use && !asked->has_fixed_steps)
+        refuse_option(all->exec.use, "run shows a program's fixed steps only, so give --dt");
     const bool plots = wants_plot(all);
 
     open_reference(asked);
+    /* A program that fails then leaves no half of a table. */
+    for (size_t i = 0; exec_name(asked) && i < asked->dts.count; i++)
+        exec_path_at(asked, asked->dts.items[i]);
     const bool whole = write_motion(results, asked->format, asked, asked->dts, (uint64_t)all->every.value);
     /* The steps show why a run could not go on. */
     if (plots && (whole || view == VIEW_STEPS)) {

@@ -18,6 +18,7 @@ typedef struct exec_run {
     const char *command;
     process child;
     sb_log log;
+    exec_path *kept; /* if not NULL, gets the rows */
 } exec_run;
 
 /* A file in memory with the steps' lengths, one on a line. It has no name to remove, however the run ends. */
@@ -179,6 +180,22 @@ static bool could_be_floats(const sb_log *log)
     return true;
 }
 
+/* A measurement takes a missing velocity from the reference, but that must not pass for the program's. */
+static void keep_row(const exec_run *run, uint64_t step, double t, const double *state)
+{
+    const state_shape shape = run->asked->trial.world.shape;
+    exec_path *path = run->kept;
+    double *copy = keep(state_size(shape), sizeof *copy);
+    for (size_t k = 0; k < state_size(shape); k++) {
+        const log_column which = LOG_X + (int)k;
+        const bool may_move = run->asked->trial.truth.kind == REFERENCE_NONE ||
+                              (is_velocity(shape, k) && run->log.value[which - shape.positions]);
+        path->unknown[k] = !run->log.value[which] && may_move;
+        copy[k] = path->unknown[k] ? (double)NAN : state[k];
+    }
+    APPEND(path->rows, path->count, ((exec_row){step, t, copy}));
+}
+
 static sb_status measure_log(const exec_run *run, reference *truth, measurement *result)
 {
     const schedule *plan = &run->plan;
@@ -200,6 +217,8 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
             break;
         sb_status status = sb_reference_seek(truth, time_after(plan, (uint64_t)step));
         read_state(run, row, truth->states, state, &printed);
+        if (run->kept)
+            keep_row(run, (uint64_t)step, time_after(plan, (uint64_t)step), state);
         if (status != SB_OK || (status = sb_accumulator_add(&gathered, truth->t, state)) != SB_OK) {
             (void)sb_accumulator_end(&gathered);
             return status;
@@ -209,6 +228,7 @@ static sb_status measure_log(const exec_run *run, reference *truth, measurement 
         refuse_run(run, text_of("stopped early: its trajectory ends at t = %g, and must reach t = %g", gathered.last_t,
                                 plan->t_end));
     *result = sb_accumulator_end(&gathered);
+    result->end_t = gathered.last_t;
     result->dt = plan->dt;
     result->steps = plan->steps;
     result->uncertainty += printed.position;
@@ -254,4 +274,40 @@ tested_integrator exec_integrator(request *asked)
         refuse_option(
             use, "with --frames, the command needs {frames}: the path of a file with a step's length on each line");
     return (tested_integrator){run_once, &asked->trial.truth, asked->how, asked, MOST_STEPS};
+}
+
+const char *exec_name(const request *asked)
+{
+    const options *all = &asked->options;
+    if (all->name.use && !all->name.use->file && !all->exec.use)
+        refuse_option(all->name.use, "it names the program of --exec, and there is none");
+    if (!all->exec.use)
+        return NULL;
+    const char *name = all->name.use ? all->name.text : "exec";
+    for (size_t i = 0; all->name.use && i <= asked->methods.count; i++)
+        if (i < asked->methods.count ? strcmp(name, asked->methods.items[i]->name) == 0 : !*name)
+            refuse_option(all->name.use, "'%s' is empty, or is also one of the methods", name);
+    return name;
+}
+
+exec_path exec_path_at(request *asked, double dt)
+{
+    static struct known_path {
+        double dt;
+        exec_path path;
+    } * known;
+    static size_t known_count;
+    for (size_t i = 0; i < known_count; i++)
+        if (known[i].dt == dt)
+            return known[i].path;
+
+    reference *truth = exec_integrator(asked).truth;
+    exec_path path = {.unknown = keep(state_size(asked->trial.world.shape), sizeof(bool))};
+    exec_run run = {.asked = asked, .plan = schedule_for(asked, dt), .kept = &path};
+    run_program(&run);
+    const sb_status status = measure_log(&run, truth, &(measurement){0});
+    sb_log_free(&run.log);
+    require_run(asked, NULL, status);
+    APPEND(known, known_count, ((struct known_path){dt, path}));
+    return path;
 }

@@ -9,6 +9,25 @@
  * or gives no whole trajectory fails with status 3. */
 tested_integrator exec_integrator(request *asked);
 
+/* --name, or "exec"; NULL without --exec. Fails with status 2 for a name that cannot serve. */
+const char *exec_name(const request *asked);
+
+typedef struct exec_row {
+    uint64_t step;
+    double t;
+    const double *state;
+} exec_row;
+
+typedef struct exec_path {
+    exec_row *rows;
+    size_t count;
+    bool *unknown; /* for each place in a state: it is NaN, since it may move and was not printed */
+} exec_path;
+
+/* The rows of one run. The program runs once for each dt, however often this is asked. Fails as exec_integrator does.
+ */
+exec_path exec_path_at(request *asked, double dt);
+
 /* Whether the command has {frames}, and so can take uneven steps. */
 bool exec_takes_frames(const request *asked);
 

@@ -35,6 +35,7 @@ enum {
     ON_A_PROBLEM = STEPPED | IN_DIAGNOSE | IN_EXPORT,
     FOREIGN = ON_A_PROBLEM | IN_STABILITY | IN_LIST | IN_SHOW,
     TABLED = (ON_A_PROBLEM & ~(IN_REPORT | IN_EXPORT)) | IN_STABILITY | IN_LIST | IN_INSPECT,
+    OF_A_PROGRAM = IN_RUN | IN_COMPARE | IN_CONVERGE | IN_CHECK,
     LIST = OPTION_REPEATS,
     LOCAL = OPTION_COMMAND_LINE_ONLY
 };
@@ -51,7 +52,7 @@ enum {
 const option option_table[] = {
     {"problem", "PROBLEM", IN_DIAGNOSE, 0, "the problem, or scenario file, that the trajectory belongs to",
      FIELD(problem)},
-    {"columns", "t,x,y", IN_DIAGNOSE | IN_CONVERGE | IN_CHECK, 0, "a table's columns in order, with _ for one to skip",
+    {"columns", "t,x,y", IN_DIAGNOSE | OF_A_PROGRAM, 0, "a table's columns in order, with _ for one to skip",
      FIELD(columns)},
     {"tolerance", "E", IN_ADVISE | IN_REPORT, 0, "the largest error allowed, in length units", FIELD(tolerance),
      .read = read_positive, .rival = "budget"},
@@ -136,9 +137,9 @@ const option option_table[] = {
      FIELD(plugin)},
     {"cflags", "'FLAGS'", FOREIGN, LIST | LOCAL, "for compiling it: more sources, -I, -D, -l, or your own -O",
      FIELD(cflags)},
-    {"exec", "COMMAND", IN_CONVERGE | IN_CHECK, LOCAL,
+    {"exec", "COMMAND", OF_A_PROGRAM, LOCAL,
      "a program that prints its trajectory; {dt}, {steps} and {frames} are filled in", FIELD(exec)},
-    {"name", "NAME", IN_CONVERGE | IN_CHECK, 0, "what to call that program (default exec)", FIELD(name)},
+    {"name", "NAME", OF_A_PROGRAM, 0, "what to call that program (default exec)", FIELD(name)},
     {"timeout", "S", FOREIGN, LOCAL, "the most that one run of a plug-in or program may take (default 60)",
      FIELD(timeout), .read = read_time, .fallback = "60"},
 

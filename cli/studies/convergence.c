@@ -11,18 +11,11 @@
 
 order_studies begin_order_studies(request *asked)
 {
-    const options *all = &asked->options;
     order_studies entered = {keep(asked->methods.count + 1, sizeof(order_study)), 0};
-    if (all->name.use && !all->name.use->file && !all->exec.use)
-        refuse_option(all->name.use, "it names the program of --exec, and there is none");
-    if (all->exec.use) {
-        const char *name = all->name.use ? all->name.text : "exec";
-        for (size_t i = 0; all->name.use && i <= asked->methods.count; i++)
-            if (i < asked->methods.count ? strcmp(name, asked->methods.items[i]->name) == 0 : !*name)
-                refuse_option(all->name.use, "'%s' is empty, or is also one of the methods", name);
+    const char *name = exec_name(asked);
+    if (name)
         entered.items[entered.count++] =
             (order_study){.name = name, .style = STYLE_DATA, .program = exec_integrator(asked)};
-    }
     for (size_t i = 0; i < asked->methods.count; i++) {
         const sb_method *method = asked->methods.items[i];
         entered.items[entered.count++] =

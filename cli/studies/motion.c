@@ -4,6 +4,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
+#include "cli/foreign/exec.h"
 #include "cli/input/tolerance_input.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/names.h"
@@ -24,10 +25,10 @@ typedef struct row_writer {
     size_t labels; /* how many of those stand in for the particle's number, for people */
 } row_writer;
 
-static void put_invariants(table *rows, const scene *world, const double *invariants)
+static void put_invariants(table *rows, const scene *world, const moment *now, const double *invariants)
 {
     for (size_t k = 0; k < invariant_count(world); k++)
-        put_state(rows, invariants[k]);
+        (now->unknown ? put_number : put_state)(rows, invariants[k]);
 }
 
 static void write_rows(void *self, const moment *now)
@@ -51,13 +52,15 @@ static void write_rows(void *self, const moment *now)
         put_number(rows, now->rtol > 0 ? (double)now->rejected : (double)NAN);
         put_number(rows, now->t);
         const double *state = state_in(world, now->states, i);
-        for (size_t k = 0; k < state_size(world->shape); k++)
-            put_state(rows, state[column_place(world->shape, k)]);
+        for (size_t k = 0; k < state_size(world->shape); k++) {
+            const size_t place = column_place(world->shape, k);
+            (now->unknown && now->unknown[place] ? put_number : put_state)(rows, state[place]);
+        }
         if (world->model)
-            put_invariants(rows, world, invariants);
+            put_invariants(rows, world, now, invariants);
         put_number(rows, error_at(writer->asked, now, i));
         if (!world->model)
-            put_invariants(rows, world, invariants);
+            put_invariants(rows, world, now, invariants);
         for (size_t k = 0; k < writer->varied_count; k++)
             put_number(rows, writer->varied[k].values[i]);
     }
@@ -159,6 +162,10 @@ static table open_rows(FILE *out, table_format format, const row_writer *writer,
 planned_runs plan_runs(const request *asked, numbers dts)
 {
     planned_runs all = {0};
+    sb_method *stand_in = keep(1, sizeof *stand_in);
+    stand_in->name = exec_name(asked);
+    for (size_t i = 0; stand_in->name && i < dts.count; i++)
+        APPEND(all.items, all.count, ((planned_run){stand_in, dts.items[i], 0, all.most++, true}));
     for (size_t m = 0; m < asked->methods.count; m++) {
         const sb_method *method = asked->methods.items[m];
         const numbers rtols = tolerances_of(asked, method);
@@ -177,6 +184,10 @@ planned_runs plan_runs(const request *asked, numbers dts)
 
 static bool write_fixed_run(request *asked, const planned_run *run, observer printer)
 {
+    if (run->is_program) {
+        trace_program(asked, run->method, run->dt, printer);
+        return true;
+    }
     const sb_status status = trace(asked, run->method, run->dt, printer);
     if (status != SB_SOLVE_FAILED && status != SB_ENDLESS_IMPACTS)
         require_run(asked, run->method, status);

@@ -12,6 +12,7 @@ typedef struct moment {
     const double *states, *truth; /* of every particle; without a reference, `truth` is NaN */
     size_t first, count;          /* the particles that this is about; only their group's states are valid */
     bool outlasts_truth;          /* the true motion has stopped, and these go on */
+    const bool *unknown;          /* NULL, or for each place in a state whether the --exec program left it out */
 } moment;
 
 /* NaN without a reference. At a stop, it is the distance from the true one. */
@@ -42,11 +43,15 @@ sb_status trace(request *asked, const sb_method *method, double dt, observer wat
 /* Likewise with adaptive steps, and so for one group of particles after another. */
 adaptive_outcome trace_adaptive(request *asked, const sb_method *method, double rtol, observer watcher);
 
+/* Likewise with the rows that the --exec program prints. `stand_in` gives them its name. */
+void trace_program(request *asked, const sb_method *stand_in, double dt, observer watcher);
+
 /* A method, and how its steps are chosen. */
 typedef struct planned_run {
     const sb_method *method;
     double dt, rtol; /* rtol is 0 for fixed steps */
     size_t place;    /* among the method's runs */
+    bool is_program; /* that of --exec, and then `method` has only a name */
 } planned_run;
 
 typedef struct planned_runs {
@@ -55,7 +60,7 @@ typedef struct planned_runs {
     size_t most; /* of one method */
 } planned_runs;
 
-/* Each method at each dt, unless only adaptive steps are asked for, and at each tolerance. */
+/* The --exec program and each method at each dt, unless only adaptive steps are asked for, and at each tolerance. */
 planned_runs plan_runs(const request *asked, numbers dts);
 
 /* A row for each method, dt or tolerance, step and particle. Returns false, after saying why, if a method could not

@@ -25,6 +25,7 @@ typedef struct painter {
     size_t curves, particles; /* there is a line for each curve of each particle */
     series *lines[MOST_PARTICLES];
     bool blew_up;
+    bool lacks_values;  /* that the --exec program did not print */
     double *low, *high; /* how far each variable gets from its start, on the reference */
     double extent;
 } painter;
@@ -129,6 +130,10 @@ static bool trace_for_figure(request *asked, const planned_run *run, observer wa
 {
     watcher.smooth = true;
     watcher.every = run->rtol > 0 ? 1 : (uint64_t)(asked->trial.truth.duration / run->dt) / most + 1;
+    if (run->is_program) {
+        trace_program(asked, run->method, run->dt, watcher);
+        return true;
+    }
     return run->rtol > 0 ? trace_adaptive(asked, run->method, run->rtol, watcher).failures == 0
                          : trace(asked, run->method, run->dt, watcher) == SB_OK;
 }
@@ -231,10 +236,12 @@ static void paint(void *self, const moment *now)
     for (size_t i = now->first; i < smaller(now->first + now->count, brush->particles); i++) {
         const double size = state_distance(world->shape, state_in(world, now->truth, i), NULL);
         brush->blew_up |= error_at(brush->asked, now, i) > 100 * (brush->extent + size) ||
-                          isinf(state_distance(world->shape, state_in(world, now->states, i), NULL));
-        for (size_t k = 0; k < brush->curves; k++)
-            add_point(brush->lines[i * brush->curves + k], value_at(brush, brush->across, now, i),
-                      value_at(brush, brush->up[k], now, i));
+                          (!now->unknown && isinf(state_distance(world->shape, state_in(world, now->states, i), NULL)));
+        for (size_t k = 0; k < brush->curves; k++) {
+            const double across = value_at(brush, brush->across, now, i), up = value_at(brush, brush->up[k], now, i);
+            brush->lacks_values |= now->unknown && !brush->blew_up && (isnan(across) || isnan(up));
+            add_point(brush->lines[i * brush->curves + k], across, up);
+        }
     }
 }
 
@@ -281,7 +288,8 @@ static void paint_run(request *asked, figure *plot, painter *brush, planned_runs
                                             : text_of("%s: %s", own, label_of(brush->world, brush->up[curve]));
         /* One run can spend the colours on its curves. Several keep their methods' colours, and differ in dashes. */
         const bool by_particle = is_alone && named && brush->curves == 1 && brush->world->model;
-        const int style = by_particle ? (int)i : brush->curves > 1 && is_alone ? (int)curve : (int)method_index(method);
+        const int colour = run->is_program ? STYLE_DATA : (int)method_index(method);
+        const int style = by_particle ? (int)i : brush->curves > 1 && is_alone ? (int)curve : colour;
         series *made = brush->lines[line] = add_series(plot, own, is_reference ? STYLE_REFERENCE : style,
                                                        brush->world->conditions[EVENT_AT] ? STROKE_MARKS : STROKE_LINE);
         made->variant = (int)(named && !by_particle ? which * brush->particles + i : which);
@@ -289,12 +297,16 @@ static void paint_run(request *asked, figure *plot, painter *brush, planned_runs
             made->variant = made->variant * (int)brush->curves + (int)curve;
         made->keeps_peaks = brush->up[0].kind == OF_ERROR;
     }
-    brush->blew_up = false;
+    brush->blew_up = brush->lacks_values = false;
     const bool finished = trace_for_figure(asked, run, (observer){paint, brush}, MOST_SAMPLES);
     bool any_error = brush->up[0].kind != OF_ERROR;
     for (size_t i = 0; i < brush->lines[0]->count; i++)
         any_error |= brush->lines[0]->points[i].y > 0;
-    const char *remark = !finished ? "stops" : brush->blew_up ? "blows up" : !any_error ? "no error" : NULL;
+    const char *remark = !finished             ? "stops"
+                         : brush->blew_up      ? "blows up"
+                         : brush->lacks_values ? "not printed"
+                         : !any_error          ? "no error"
+                                               : NULL;
     if (remark)
         brush->lines[0]->title = text_of("%s (%s)", brush->lines[0]->title, remark);
 }

@@ -1,6 +1,7 @@
 /* Which moments of a run an observer sees: steps, stops, or the events of --at. */
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
+#include "cli/foreign/exec.h"
 #include "cli/input/tolerance_input.h"
 #include "cli/studies/motion.h"
 
@@ -354,4 +355,26 @@ adaptive_outcome trace_adaptive(request *asked, const sb_method *method, double 
     if (outcome.failures == 0)
         warn_of_events(&run);
     return outcome;
+}
+
+void trace_program(request *asked, const sb_method *stand_in, double dt, observer watcher)
+{
+    const exec_path path = exec_path_at(asked, dt);
+    reference *truth = &asked->trial.truth;
+    for (size_t i = watcher.last_only ? path.count - 1 : 0; i < path.count; i++) {
+        const exec_row *row = &path.rows[i];
+        /* The program may skip rows, so this is the first at or past each multiple. */
+        if (i > 0 && i + 1 < path.count && row->step / watcher.every == row[-1].step / watcher.every)
+            continue;
+        require_run(asked, NULL, sb_reference_seek(truth, row->t));
+        watcher.see(watcher.self, &(moment){.method = stand_in,
+                                            .dt = dt,
+                                            .rtol = NAN,
+                                            .step = row->step,
+                                            .t = row->t,
+                                            .states = row->state,
+                                            .truth = truth->states,
+                                            .count = 1,
+                                            .unknown = path.unknown});
+    }
 }

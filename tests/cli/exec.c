@@ -120,3 +120,35 @@ Test(exec, wrong_velocities_fail_and_staggered_ones_warn)
         cr_expect_str_eq(cell(run, "quantity=velocity_order", "status"), "fail");
     }
 }
+
+Test(exec, run_shows_its_rows_and_no_velocity_that_it_did_not_print)
+{
+    const outcome run =
+        expect_status(try_program("run spring --dt 0.5 --t-end 2.5 --every 2 --name mine --method midpoint", ""), 0);
+    cr_expect_eq(row_count(run), 8);
+    /* Two steps of the midpoint rule multiply x + iv by (1 - h^2/2 - ih)^2. */
+    const double x = 0.875 * 0.875 - 0.25;
+    cr_expect_eq(number(run, "method=mine,step=2", "x"), x);
+    EXPECT_NEAR(number(run, "method=mine,step=2", "error"), fabs(x - cos(1)), 1e-15);
+    cr_expect_eq(number(run, "method=mine,step=5", "t"), 2.5);
+    cr_expect_str_empty(cell(run, "method=mine,step=2", "vx"));
+    cr_expect_str_empty(cell(run, "method=mine,step=2", "energy"));
+    expect_refusal(try_program("run spring --at 'x < 0'", ""), 2, "--exec");
+}
+
+Test(exec, run_starts_it_once_for_the_table_and_the_figure)
+{
+    SUCCEED(
+        "stepbench run drop --dt 1 --t-end 1 --plot p.svg --exec 'echo >>runs; printf \"t y\\n0 100\\n1 95\\n\"' && "
+        "test $(wc -l <runs) = 1");
+    cr_expect_str_empty(expect_status(shell("stepbench run drop --exec false"), 3).out);
+}
+
+Test(exec, compare_gives_its_error_and_order_but_no_time)
+{
+    const outcome both = expect_status(try_program("compare spring --dt 0.1 --method midpoint --particles 64", ""), 0);
+    EXPECT_NEAR(number(both, "method=exec", "error"), number(both, "method=euler-richardson", "error"), 1e-13);
+    EXPECT_NEAR(number(both, "method=exec", "order"), 2, 0.05);
+    cr_expect_str_empty(cell(both, "method=exec", "ns_per_particle_step"));
+    EXPECT_LACKS(expect_status(try_program("compare spring", ""), 0).out, "ns_per_particle_step");
+}
