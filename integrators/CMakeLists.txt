@@ -2,7 +2,7 @@ set(objects stepbench_integrators_objects)
 add_library(${objects} OBJECT base.c particles.c ${SB_COMPILER_SOURCES}
     events/event_watch.c events/gap_meter.c events/search.c
     export/functions.c export/statements.c
-    n_body/n_body.c
+    implicit/iteration.c implicit/lanes.c n_body/n_body.c
     adaptive/attempt.c adaptive/evolve.c adaptive/jumps.c adaptive/solver.c adaptive/stiffness.c adaptive/watched.c
     runtime/compile.c runtime/interpreter.c runtime/isa.c runtime/kernel_table.c
     stepping/advance.c stepping/checks.c stepping/explicit.c stepping/force_object.c stepping/foreign.c stepping/methods.c
@@ -15,14 +15,14 @@ sb_configure_target(${objects})
 target_include_directories(${objects} PRIVATE include)
 
 sb_build_generator()
-set(headers job.h real.h simd.h intrinsics.h)
+set(headers job.h real.h simd.h vector_libm.h intrinsics.h)
 list(TRANSFORM headers PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/internal/")
 sb_generate(${objects} catalogue.c ARGUMENTS catalogue ${SB_METHOD_FILES} -- ${SB_FORCE_FILES} -- ${headers}
     DEPENDS ${SB_METHOD_FILES} ${SB_FORCE_FILES} ${headers})
 sb_add_kernels(${objects} sb_built_in_kernels shared varying)
 
 foreach(bits 64 32)
-    sb_add_variant(${objects} integrators/implicit/stages.c sb_create_implicit_f${bits} scalar ${bits} strict
+    sb_add_variant(${objects} integrators/implicit/stages.c sb_create_careful_f${bits} scalar ${bits} strict
         OPTIONS ${SB_NO_VECTORISER})
     sb_add_variant(${objects} integrators/implicit/estimator.c sb_create_estimator_f${bits} scalar ${bits} strict)
     foreach(isa IN LISTS SB_ISAS)

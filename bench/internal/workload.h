@@ -61,8 +61,10 @@ typedef struct candidate {
     bool fused;                   /* the force was compiled into the method */
     int threads_used;             /* the fewest that any sample ran on */
     double evaluations, contacts; /* per particle-step */
+    double careful_share;         /* of those, the ones that an implicit method could not take across lanes */
     bool saw_subnormal, saw_non_finite;
-    size_t arrays; /* that a step of a model streams, for the roofline; 0 for a particle */
+    bool is_cut_short; /* only the steps before a failed solve were timed */
+    size_t arrays;     /* that a step of a model streams, for the roofline; 0 for a particle */
     roofline roof;
     adaptive_outcome adaptive; /* of the timed particles; a particle-step is then an accepted one */
     size_t fewer_particles;    /* 0, or how many were timed in the place of `particles` */

@@ -116,6 +116,8 @@ static sb_status pilot_segment(pilot_run *run, uint64_t first_step, uint64_t ste
         return SB_NO_MEMORY;
     const sb_stepper_report before = sb_stepper_get_report(run->stepper);
     const sb_status status = sb_stepper_advance(run->stepper, run->sample->dt, first_step, steps);
+    if (status != SB_OK)
+        return status;
     const sb_stepper_report after = sb_stepper_get_report(run->stepper);
 
     const double particle_steps = (double)run->sample->particles * (double)steps;
@@ -127,7 +129,7 @@ static sb_status pilot_segment(pilot_run *run, uint64_t first_step, uint64_t ste
     stratum one = {work, work, {.first_step = first_step, .steps = steps, .state = run->before}};
     merge(&run->strata[work_class * QUARTERS + first_step * QUARTERS / all_steps], &one, &run->seed);
     run->before = one.drawn.state;
-    return status;
+    return SB_OK;
 }
 
 /* Merges the stratum with the least work into the one most like it, until at most `most` are left. */
@@ -156,22 +158,27 @@ static sb_status draw_segments(pilot_run *run, const candidate *entry, uint64_t 
 {
     run_sample *sample = run->sample;
     sb_status status = SB_OK;
-    for (uint64_t first = 0; first < steps && status == SB_OK; first += sample->length)
-        status = pilot_segment(run, first, smaller(sample->length, steps - first), steps);
+    uint64_t done = 0;
+    while (done < steps && status == SB_OK) {
+        const uint64_t length = smaller(sample->length, steps - done);
+        status = pilot_segment(run, done, length, steps);
+        done += status == SB_OK ? length : 0;
+    }
+    sample->is_cut_short = status == SB_SOLVE_FAILED && done > 0;
     sample->contacts =
         (double)sb_stepper_get_report(run->stepper).contacts / ((double)sample->particles * (double)entry->steps);
 
     merge_small_strata(run, entry->particles > MANY_PARTICLES ? MAX_SEGMENTS / 2 : MAX_SEGMENTS);
     for (stratum *each = run->strata; each < run->strata + STRATA; each++) {
         if (each->work > 0) {
-            each->drawn.weight = each->work / each->drawn_work * (double)sample->length / (double)steps;
+            each->drawn.weight = each->work / each->drawn_work * (double)sample->length / (double)done;
             sample->segments[sample->count++] = each->drawn;
         } else {
             free(each->drawn.state);
         }
     }
     free(run->before);
-    return status;
+    return sample->is_cut_short ? SB_OK : status;
 }
 
 sb_status sb_sample_run(const workload *load, const candidate *entry, sb_stepper_def def, const state_arrays *pattern,

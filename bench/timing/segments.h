@@ -30,6 +30,7 @@ typedef struct run_sample {
     double dt;          /* of the pilot */
     double contacts;    /* per particle-step, over the whole run */
     state_arrays pilot; /* at the end of the run */
+    bool is_cut_short;  /* an implicit solve failed, so the segments stand for the steps before that */
 } run_sample;
 
 /* `def` steps the workload as the candidate does. Fails as the pilot's stepper does. Call sb_free_run_sample either

@@ -5,6 +5,7 @@
 #include "analysis/internal/simulation.h"
 #include "bench/timing/solving_job.h"
 #include "bench/timing/spread.h"
+#include "integrators/internal/integrator.h"
 #include "integrators/internal/kernels.h"
 
 /* Evaluations that a burst covers at least in batch mode, where a tile's first step waits for memory. */
@@ -114,6 +115,8 @@ static void close_soa(void *self)
     entry->fused = report.fused;
     record_threads(entry, report.threads);
     entry->evaluations = (double)report.evaluations / ((double)entry->particles * (double)job->steps_taken);
+    entry->careful_share =
+        (double)sb_count_careful_steps(job->stepper) / ((double)entry->particles * (double)job->steps_taken);
     inspect_particles(entry, &job->particles, smaller(entry->particles, job->pattern->count));
     sb_stepper_destroy(job->stepper);
     job->stepper = NULL;
@@ -128,6 +131,7 @@ static sb_status prepare_segments(void *self, size_t *parts, uint64_t *steps)
     *parts = job->sample.count;
     *steps = job->sample.length;
     entry->contacts = job->sample.contacts;
+    entry->is_cut_short = job->sample.is_cut_short;
     inspect_pilot(entry, &job->sample);
     return status;
 }
@@ -152,6 +156,7 @@ static sb_status open_segments(void *self)
     const state_arrays starts = slice_states(&job->particles, 0, job->sample.particles);
     const state_arrays rest = slice_states(&job->particles, starts.count, job->particles.count - starts.count);
     sb_repeat_pattern(&starts, &rest);
+    job->steps_taken++;
     return sb_stepper_advance(job->stepper, job->sample.dt, 0, 1);
 }
 
@@ -184,6 +189,7 @@ static sb_status run_segment(void *self, uint64_t steps)
 {
     (void)steps; /* the run's last segment has fewer */
     stepping_job *job = self;
+    job->steps_taken += job->part->steps;
     return sb_stepper_advance(job->stepper, job->sample.dt, job->part->first_step, job->part->steps);
 }
 

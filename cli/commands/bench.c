@@ -5,6 +5,7 @@
 #include "cli/input/method_list.h"
 #include "cli/input/scene_input.h"
 #include "cli/input/tolerance_input.h"
+#include "cli/studies/slow_paths.h"
 #include "cli/studies/speed_gate.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/kernels.h"
@@ -157,6 +158,7 @@ static void put_row(table *rows, const candidate *entry, const judged_row *judge
     for (int i = 0; i < COUNTERS; i++)
         put_number(rows, entry->timing.events[i]);
     put_text(rows, kernel_text(entry));
+    put_text(rows, slow_path_of(&all->load, entry));
     put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->how.method).compiler : NULL);
     put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->how.method).flags : NULL);
     put_list(rows, entry->timing.samples, (size_t)entry->timing.rounds);
@@ -216,6 +218,7 @@ static void write_timings(const request *asked, const sb_benchmark *all, const j
         {"instructions", 3, counted},
         {"cache_misses", 3, counted},
         {"kernel", TEXT, COLUMN_DATA_ONLY},
+        {"slow_path", TEXT, COLUMN_DATA_ONLY},
         {"compiler", TEXT, COLUMN_JSON_ONLY},
         {"flags", TEXT, COLUMN_JSON_ONLY},
         {"samples", 3, COLUMN_JSON_ONLY},
@@ -234,6 +237,7 @@ static void write_timings(const request *asked, const sb_benchmark *all, const j
     if (!roof)
         put_paragraph(&rows,
                       "arithmetic, divider and memory are the ns that the step would take if only that limit held.");
+    note_slow_paths(all);
     if (partial)
         note("libm, callbacks, plug-ins and solvers have arithmetic that is not counted, so for them limit_pct is a "
              "lower bound");

@@ -80,9 +80,14 @@ static bool saw_non_finite(const candidate *entry)
     return entry->saw_non_finite;
 }
 
-static bool was_interpreted(const candidate *entry)
+static bool is_cut_short(const candidate *entry)
 {
-    return entry->status == SB_OK && !entry->fused && is_explicit(sb_rule_of(entry->how.method));
+    return entry->is_cut_short;
+}
+
+bool was_interpreted(const candidate *entry)
+{
+    return entry->status == SB_OK && !entry->fused && sb_rule_of(entry->how.method) && entry->careful_share < 1;
 }
 
 const char *kernel_text(const candidate *entry)
@@ -125,6 +130,7 @@ static void warn(const request *asked, const sb_benchmark *all)
         warn_of(all, was_interpreted,
                 "interpreted, and so several times too slow, for want of a working C compiler (cc, or $CC) or because "
                 "the step is very long");
+    warn_of(all, is_cut_short, "the implicit solve fails before t_end, so only the steps before that were timed");
     warn_of(all, saw_subnormal, "states became subnormal, which many CPUs handle far more slowly");
     warn_of(all, saw_non_finite, "states became non-finite (inf or NaN), so the timing is not that of a real run");
     warn_of(all, is_spread, text_of("a spread above %g%% suggests a busy machine", LARGE_SPREAD_PCT));
@@ -201,7 +207,7 @@ void put_machine(table *rows, const request *asked)
 
 bool has_isa_variants(const sb_method *method)
 {
-    return is_explicit(sb_rule_of(method));
+    return sb_rule_of(method) != NULL;
 }
 
 const char *isa_text(const candidate *entry)

@@ -39,7 +39,7 @@ void put_machine(table *rows, const request *asked);
 /* "AMD EPYC, 2 cores, GNU 12.2.0", with the compiler of each plug-in in use. */
 const char *machine_text(const request *asked);
 
-/* Only the explicit methods that have a text are compiled for each ISA. */
+/* Only the methods that have a text are compiled for each ISA. */
 bool has_isa_variants(const sb_method *method);
 
 /* The instruction set that ran. */
@@ -47,6 +47,7 @@ const char *isa_text(const candidate *entry);
 
 /* "fused" or "interpreted" for an explicit method with a text, and otherwise NULL. */
 const char *kernel_text(const candidate *entry);
+bool was_interpreted(const candidate *entry);
 
 /* A bar for each candidate, named by its method and by whatever else differs among them. */
 figure cost_figure(const request *asked, const sb_benchmark *all);

@@ -52,6 +52,8 @@ static void emit_call(const emitter *e, const node *n)
     const bool in_libm = info->in_c == SPELT_IN_LIBM;
     if (!in_libm)
         sb_append(e->out, "%sop_%s(", n->varies ? "" : "simd_first(", info->name);
+    else if (n->varies && has_vector_libm(e->recipe))
+        sb_append(e->out, "vector_%s(", info->name);
     else if (n->varies)
         sb_append(e->out, "simd_map%s(LIBM(%s), ", info->arity == 2 ? "2" : "", info->name);
     else

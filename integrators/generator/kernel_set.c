@@ -40,7 +40,8 @@ void write_kernel_set(growing_text *out, const char *symbol, kernel_recipe recip
         stop("generate", "out of memory");
     sb_emit_macros(out, &recipe);
     sb_append(out,
-              "#include \"integrators/internal/%s.h\"\n#include \"integrators/internal/kernel_set.h\"\n%s\n"
+              "#include \"integrators/internal/%s.h\"\n#include \"integrators/internal/kernel_set.h\"\n"
+              "#include \"integrators/internal/vector_libm.h\"\n%s\n"
               "static const kernel_entry entries[] = {\n%s};\n"
               "const kernel_set %s = {0x%" PRIX64 "U, %d, %d, %d, %d, entries, %d};\n",
               set.needs_intrinsics ? "intrinsics" : "simd", set.kernels.data, set.entries.data, symbol,

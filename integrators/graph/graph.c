@@ -136,6 +136,18 @@ int sb_binary(graph *g, opcode op, int a, int b)
     return sb_graph_add(g, (node){.op = op, .in = {a, b}});
 }
 
+void sb_graph_insert(graph *g, const program *code, const int *inputs, int t, int *work, int *results)
+{
+    for (int i = 0; i < code->count; i++) {
+        node n = code->nodes[i];
+        for (int k = 0; k < arity_of(n.op); k++)
+            n.in[k] = work[n.in[k]];
+        work[i] = n.op == OP_INPUT ? inputs[n.index] : n.op == OP_TIME ? t : sb_graph_add(g, n);
+    }
+    for (int i = 0; i < code->result_count; i++)
+        results[i] = work[code->results[i]];
+}
+
 sb_status sb_rewrite(const program *code, graph g, rewrite_rule *rule, void *context, program *made)
 {
     int *places = calloc((size_t)code->count + (size_t)code->result_count, sizeof *places);

@@ -28,6 +28,10 @@ int sb_leaf(graph *g, opcode op, int index);
 int sb_unary(graph *g, opcode op, int a);
 int sb_binary(graph *g, opcode op, int a, int b);
 
+/* Copies a program of scalars into the graph. `inputs` and `t` are the places of its inputs and its time, and `results`
+ * gets those of its results. `work` has room for a place for each of its nodes. */
+void sb_graph_insert(graph *g, const program *code, const int *inputs, int t, int *work, int *results);
+
 /* A copy, because adding a node may move the rest. */
 static inline node node_at(const graph *g, int place)
 {

@@ -1,4 +1,5 @@
-/* A step of any implicit Runge-Kutta method. Compiled once for each precision; the build names the SYMBOL to define.
+/* A step of any implicit Runge-Kutta method, however hard it is to solve. Compiled once for each precision; the build
+ * names the SYMBOL to define.
  *
  * The tableau falls into blocks: runs of stages that depend on each other, and on no later one. They are solved in
  * turn. Radau IIA is one block, a diagonally implicit method has one for each stage, and an explicit stage needs no
@@ -146,6 +147,7 @@ static sb_status step(integrator *base, const sb_job *job)
         copy_state(self, job, first, true);
         status = step_group(self, (real)job->t, (real)job->h);
         copy_state(self, job, first, false);
+        self->e.force->careful_steps += self->e.job.count;
     }
     return status;
 }

@@ -10,9 +10,10 @@ typedef struct evaluator {
     sb_precision precision;
     bool coupled; /* every job must hold all the particles */
     bool ignores_velocity;
-    uint64_t evaluations; /* so far, summed over the particles */
-    bool uses_simd;       /* whatever the method does */
-    struct team *team;    /* on which a coupled force may start this many threads itself; or NULL and 0 */
+    uint64_t evaluations;   /* so far, summed over the particles */
+    uint64_t careful_steps; /* of particles, that an implicit method could not take across lanes */
+    bool uses_simd;         /* whatever the method does */
+    struct team *team;      /* on which a coupled force may start this many threads itself; or NULL and 0 */
     int threads;
 } evaluator;
 

@@ -2,6 +2,8 @@
  * driver asks one what it can do, never which it is. */
 #pragma once
 
+#include <stepbench/compiler.h>
+
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/evaluator.h"
 
@@ -17,6 +19,8 @@ struct integrator {
     sb_status (*start)(integrator *self, const sb_job *job);
     /* Takes that step and the next. Only called if the stepper has a kernel for it. */
     void (*step_pair)(integrator *self, const sb_job *job);
+    /* Optional, for a method with a program of its own: as sb_fill_kernel_table. It may set `has_own_kernel`. */
+    sb_status (*compile)(integrator *self, const sb_compiler *compiler, size_t count, bool takes_single_particles);
     void (*destroy)(integrator *self);
 
     size_t tile;    /* the most particles in a job, unless they are coupled */
@@ -25,6 +29,7 @@ struct integrator {
     const int *acceleration_of;
     bool saves;     /* honours the job's `saved` */
     bool uses_simd; /* on the stepper's ISA */
+    bool has_own_kernel;
 };
 
 typedef struct integrator_setup {
@@ -55,6 +60,9 @@ SB_INTERNAL sb_status sb_has_scheme(const sb_step *step);
 /* Like sb_stepper_create, for a force of any shape. There is an array for each position, and then for each velocity. */
 SB_INTERNAL sb_status sb_stepper_create_over(const sb_stepper_def *def, void *const *arrays, size_t count,
                                              sb_precision precision, sb_stepper **stepper);
+
+/* The sum of its threads' `careful_steps` (evaluator.h). */
+SB_INTERNAL uint64_t sb_count_careful_steps(const sb_stepper *stepper);
 
 /* Does what a job's `saved` asks, for a method that has no quicker way. */
 static inline void save_arrays(const sb_job *job, size_t arrays, size_t stride, sb_precision precision)

@@ -50,8 +50,17 @@ static inline bool fuses(sb_isa isa, sb_math math)
     return math == SB_MATH_FAST && (isa == SB_ISA_AVX2 || isa == SB_ISA_AVX512 || isa == SB_ISA_NEON);
 }
 
+/* Whether a kernel calls libm on whole registers, as far as vector_libm.h can, and not on each lane. */
+static inline bool has_vector_libm(const kernel_recipe *recipe)
+{
+    return fuses(recipe->isa, recipe->math) && !recipe->in_structs;
+}
+
 /* Whether this build has the ISA, whatever the CPU. */
 bool sb_isa_is_built(sb_isa isa);
+
+/* Particles in a register. The build must have the recipe's ISA. */
+size_t sb_lanes_of(const kernel_recipe *recipe);
 
 /* The widest that this build has and this CPU runs. */
 sb_isa sb_best_isa(void);

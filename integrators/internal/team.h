@@ -23,7 +23,7 @@ SB_INTERNAL team *sb_team_create(int most_shares);
 
 SB_INTERNAL void sb_team_run(team *self, const team_work *work);
 
-/* The threads that OpenMP last gave, which may be fewer than the shares. 0 if it has not been asked. */
+/* The threads that OpenMP gives, which may be fewer than the shares. 0 until there has been work for several. */
 SB_INTERNAL int sb_team_size(const team *self);
 
 /* Of all teams so far: the passes that ran on one thread because the machine was busy. */

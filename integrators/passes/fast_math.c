@@ -1,5 +1,7 @@
 /* Fast math's rewrites. Each is true of real numbers, and rounds differently. In the comments, u, k and s are shared
  * values, whose arithmetic costs nothing, because it is done once for all the particles. */
+#include <math.h>
+
 #include "integrators/graph/graph.h"
 #include "integrators/graph/operations.h"
 #include "integrators/passes/passes.h"
@@ -87,6 +89,75 @@ static int subtract_offset_first(graph *g, node n, void *unused)
     return add_scaled_sum(g, sum);
 }
 
+/* The value of arithmetic on constants, such as -3/2; otherwise NaN. */
+static double constant_at(const graph *g, int place, int depth)
+{
+    const node n = node_at(g, place);
+    if (n.op == OP_CONSTANT)
+        return n.value;
+    if (depth == 0 || n.op < OP_NEGATE || n.op > OP_DIVIDE)
+        return (double)NAN;
+    return sb_compute(n.op, constant_at(g, n.in[0], depth - 1), constant_at(g, n.in[1], depth - 1), 0);
+}
+
+/* A small whole power becomes products, and a further half a root: a^2.5 is a*a*sqrt(a). */
+static int expand_power(graph *g, node n, void *unused)
+{
+    (void)unused;
+    enum { LARGEST_POWER = 16 };
+    const double exponent = n.op == OP_POW && n.varies ? constant_at(g, n.in[1], 3) : (double)NAN;
+    if (!(fabs(exponent) <= LARGEST_POWER) || 2 * exponent != floor(2 * exponent))
+        return -1;
+    int power = sb_constant(g, 1);
+    for (int left = (int)fabs(exponent), square = n.in[0]; left > 0; left /= 2) {
+        power = left % 2 ? sb_binary(g, OP_MULTIPLY, power, square) : power;
+        square = sb_binary(g, OP_MULTIPLY, square, square);
+    }
+    if (exponent != floor(exponent))
+        power = sb_binary(g, OP_MULTIPLY, power, sb_unary(g, OP_SQRT, n.in[0]));
+    return exponent < 0 ? sb_binary(g, OP_DIVIDE, sb_constant(g, 1), power) : power;
+}
+
+/* Only for f64, whose squares do not overflow for any length that a simulation meets. */
+static int expand_hypot(graph *g, node n, void *unused)
+{
+    (void)unused;
+    if (n.op != OP_HYPOT || !n.varies)
+        return -1;
+    const int first = sb_binary(g, OP_MULTIPLY, n.in[0], n.in[0]);
+    return sb_unary(g, OP_SQRT, sb_binary(g, OP_ADD, first, sb_binary(g, OP_MULTIPLY, n.in[1], n.in[1])));
+}
+
+/* sqrt(s)*sqrt(s) becomes s. */
+static int drop_squared_root(graph *g, node n, void *unused)
+{
+    (void)unused;
+    const node root = node_at(g, n.in[0]);
+    return n.op == OP_MULTIPLY && n.in[0] == n.in[1] && root.op == OP_SQRT && root.varies ? root.in[0] : -1;
+}
+
+/* a/d becomes a*(1/d), so that the components of a vector share one division. */
+static int share_division(graph *g, node n, void *unused)
+{
+    (void)unused;
+    if (n.op != OP_DIVIDE || !node_at(g, n.in[0]).varies || !node_at(g, n.in[1]).varies)
+        return -1;
+    return sb_binary(g, OP_MULTIPLY, n.in[0], sb_binary(g, OP_DIVIDE, sb_constant(g, 1), n.in[1]));
+}
+
+/* AVX-512 estimates a/(s*sqrt(s)), which is how most people write an inverse-square law. */
+static int estimate_inverse_cube(graph *g, node n, void *unused)
+{
+    (void)unused;
+    const node cube = node_at(g, n.in[1]);
+    for (int k = 0; n.op == OP_DIVIDE && cube.op == OP_MULTIPLY && cube.varies && k < 2; k++) {
+        const node root = node_at(g, cube.in[k]);
+        if (root.op == OP_SQRT && root.in[0] == cube.in[1 - k])
+            return sb_binary(g, OP_OVER_ROOT_CUBED, n.in[0], root.in[0]);
+    }
+    return -1;
+}
+
 static bool is_sum_of_squares(const graph *g, int place)
 {
     node n = node_at(g, place);
@@ -117,20 +188,27 @@ static int estimate_roots(graph *g, node n, void *roots_so_far)
 double sb_cost_of(const program *code, const kernel_recipe *recipe)
 {
     const operation_counts work = sb_count_program(code, recipe);
-    return work.adds + work.multiplies + 16 * (work.roots + work.divisions);
+    return work.adds + work.multiplies + 16 * (work.roots + work.divisions) + 64 * work.calls;
 }
 
 /* A rewrite can break up a term that others share, so it is dropped if the whole kernel then costs more. At equal
  * cost it is kept, because it shortens the chain of operations that wait for each other. */
 sb_status sb_apply_fast_math(const kernel_recipe *recipe, program *code)
 {
-    rewrite_rule *const rules[] = {multiply_by_reciprocal,
+    const bool estimates = recipe->isa == SB_ISA_AVX512 && !recipe->in_structs;
+    rewrite_rule *const rules[] = {expand_power,
+                                   recipe->precision == SB_F64 ? expand_hypot : NULL,
+                                   drop_squared_root,
+                                   share_division,
+                                   multiply_by_reciprocal,
                                    merge_factors,
                                    distribute_linear_force,
                                    subtract_offset_first,
-                                   recipe->isa == SB_ISA_AVX512 && !recipe->in_structs ? estimate_roots : NULL,
-                                   NULL};
-    for (rewrite_rule *const *rule = rules; *rule; rule++) {
+                                   estimates ? estimate_inverse_cube : NULL,
+                                   estimates ? estimate_roots : NULL};
+    for (rewrite_rule *const *rule = rules; rule < rules + sizeof rules / sizeof *rules; rule++) {
+        if (!*rule)
+            continue;
         program other;
         const graph empty = {.folds = FOLD_EXACTLY, .varying_parameters = recipe->varying};
         const sb_status status = sb_rewrite(code, empty, *rule, &(int){0}, &other);

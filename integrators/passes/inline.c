@@ -18,15 +18,7 @@ typedef struct inliner {
 /* Copies a term of the force into the graph, at the time in place `t` and in the state `arguments`. */
 static void copy_force(inliner *in, force_term term, int t, int *results)
 {
-    const program *code = &in->recipe->force->terms[term];
-    for (int i = 0; i < code->count; i++) {
-        node n = code->nodes[i];
-        for (int k = 0; k < arity_of(n.op); k++)
-            n.in[k] = in->copies[n.in[k]];
-        in->copies[i] = n.op == OP_INPUT ? in->arguments[n.index] : n.op == OP_TIME ? t : sb_graph_add(&in->g, n);
-    }
-    for (int i = 0; i < code->result_count; i++)
-        results[i] = in->copies[code->results[i]];
+    sb_graph_insert(&in->g, &in->recipe->force->terms[term], in->arguments, t, in->copies, results);
 }
 
 static int *components_of(const inliner *in, int place)

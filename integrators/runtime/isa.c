@@ -49,3 +49,8 @@ const char *sb_isa_name(sb_isa isa)
     static const char *const names[] = {"auto", "scalar", "sse2", "avx2", "avx512", "neon"};
     return (size_t)isa < COUNT_OF(names) ? names[isa] : NULL;
 }
+
+size_t sb_lanes_of(const kernel_recipe *recipe)
+{
+    return sb_find_isa_code(recipe->isa, recipe->precision)->lanes;
+}

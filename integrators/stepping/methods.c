@@ -1,7 +1,6 @@
 /* The built-in methods, and those that are read at run time. */
 #include <stdlib.h>
 
-#include "integrators/implicit/stages.h"
 #include "integrators/internal/names.h"
 #include "integrators/language/method_text.h"
 #include "integrators/runtime/built_in.h"
@@ -16,11 +15,6 @@ sb_status sb_has_scheme(const sb_step *step)
 {
     (void)step;
     return SB_UNSUPPORTED;
-}
-
-sb_status sb_create_implicit(const integrator_setup *setup, integrator **made)
-{
-    return (setup->force->precision == SB_F64 ? sb_create_implicit_f64 : sb_create_implicit_f32)(setup, made);
 }
 
 const sb_scheme *sb_scheme_of(const sb_method *method)

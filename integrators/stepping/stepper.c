@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "integrators/internal/team.h"
-#include "integrators/runtime/isa.h"
 #include "integrators/stepping/checks.h"
 #include "integrators/stepping/force_object.h"
 #include "integrators/stepping/plan.h"
@@ -101,7 +100,7 @@ sb_status sb_stepper_create_over(const sb_stepper_def *def, void *const *arrays,
     made->force = def->force;
     made->snap = def->snap;
     made->mode = def->mode;
-    made->kernels = sb_make_kernel_table(&recipe, sb_find_isa_code(recipe.isa, precision)->lanes);
+    made->kernels = sb_make_kernel_table(&recipe, sb_lanes_of(&recipe));
     made->count = made->capacity = count;
     status = sb_round_walls(&def->walls, precision, &made->walls);
     if (status == SB_OK)
@@ -142,8 +141,14 @@ sb_status sb_stepper_compile(sb_stepper *stepper, const sb_compiler *compiler)
 {
     if (!compiler || !compiler->load)
         return SB_INVALID;
-    return sb_fill_kernel_table(&stepper->kernels, compiler, stepper->capacity,
-                                stepper->workers->walls || !stepper->workers->method->uses_simd);
+    const bool singly = stepper->workers->walls || !stepper->workers->method->uses_simd;
+    if (!stepper->workers->method->compile)
+        return sb_fill_kernel_table(&stepper->kernels, compiler, stepper->capacity, singly);
+    sb_status status = SB_OK;
+    for (const worker *one = stepper->workers; one < stepper->workers + stepper->threads && status == SB_OK; one++)
+        status = one->method->compile(one->method, compiler, stepper->capacity, singly);
+    /* What such a method leaves to the force itself, it asks of one particle. */
+    return status == SB_OK ? sb_fill_kernel_table(&stepper->kernels, compiler, 1, true) : status;
 }
 
 void sb_stepper_restart(sb_stepper *stepper)
@@ -184,7 +189,7 @@ sb_stepper_report sb_stepper_get_report(const sb_stepper *stepper)
     const int given = sb_team_size(stepper->team);
     sb_stepper_report report = {
         .isa = stepper->workers->method->uses_simd || force->uses_simd ? stepper->kernels.recipe.isa : SB_ISA_SCALAR,
-        .fused = has_kernel(&stepper->kernels, TASK_STEP),
+        .fused = has_kernel(&stepper->kernels, TASK_STEP) || stepper->workers->method->has_own_kernel,
         .threads = given ? given : stepper->threads,
     };
     for (const worker *one = stepper->workers; one < stepper->workers + stepper->threads; one++) {
@@ -192,4 +197,12 @@ sb_stepper_report sb_stepper_get_report(const sb_stepper *stepper)
         report.contacts += one->walls ? sb_count_contacts(one->walls) : 0;
     }
     return report;
+}
+
+uint64_t sb_count_careful_steps(const sb_stepper *stepper)
+{
+    uint64_t steps = 0;
+    for (const worker *one = stepper->workers; one < stepper->workers + stepper->threads; one++)
+        steps += one->force->careful_steps;
+    return steps;
 }

@@ -125,6 +125,8 @@ void sb_team_run(team *self, const team_work *work)
                 continue;
             }
             passes_run_alone++;
+            if (self->threads == 0)
+                self->threads = (int)smaller((size_t)work->shares, (size_t)omp_get_thread_limit());
         }
 #endif
         for (int share = 0; share < work->shares; share++)

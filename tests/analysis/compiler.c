@@ -1,5 +1,6 @@
 /* Kernels that are compiled at run time, and their cache. */
 #include <criterion/criterion.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,7 +100,7 @@ static bool expect_interpreted_bits(sb_stepper_def def, const char *const formul
 
 static const char *const every_operation[] = {
     "sin(x) + cos(k*t)*tan(y) - asin(z/9) + acos(k) + atan(vx)*sinh(y) + cosh(k) - tanh(vy) + exp(-r) + log(2 + x^2)",
-    "-secret_name*speed*vy - 9 + floor(7*x)/9 + abs(vx)^k + atan2(vx, x) - hypot(x, k) + sin(0.3)*2**x",
+    "-secret_name*speed*vy - 9 + floor(7*x - 4)/9 + abs(vx)^k + atan2(vx, x) - hypot(x, k) + sin(0.3)*2**x",
     "if(x > 0.6, min(vx, k), max(-vz, y)) + sign(vx)*(t >= 0.15) + sign(t - 0.1) + (vx <= k) - z/r^3"};
 static const char *const cheap[] = {"-k*x", "-9", "vx - secret_name*vz"};
 static const char *const with_roots[] = {"-k*speed*vx", "-9 - k*speed*vy", "-z/r^3"};
@@ -113,6 +114,27 @@ Test(compiler, every_operation_keeps_its_bits_on_every_isa)
             cr_expect(expect_interpreted_bits(def, every_operation, precision));
 }
 
+/* Each function is good to a few ulp, and the values are below 10. */
+Test(compiler, fast_math_and_its_vector_functions_change_only_the_rounding)
+{
+    sb_compiler *compiler;
+    cr_assert_eq(sb_compiler_create(&compiler), SB_OK);
+    sb_stepper_def def = sb_default_stepper_def();
+    def.method = sb_method_find("euler");
+    def.math = SB_MATH_FAST;
+    for (def.isa = SB_ISA_AVX2; sb_isa_name(def.isa); def.isa++) {
+        for (sb_precision precision = SB_F64; sb_isa_available(def.isa) && precision <= SB_F32; precision++) {
+            const run by_libm = take_steps(def, every_operation, precision, NULL);
+            const run fast = take_steps(def, every_operation, precision, compiler);
+            cr_expect(fast.fused);
+            for (size_t i = 0; i < 3 * COUNT; i++)
+                cr_assert_leq(fabs(fast.end[i / 3].v[i % 3] - by_libm.end[i / 3].v[i % 3]),
+                              precision == SB_F64 ? 1e-14 : 5e-6, "%s", sb_isa_name(def.isa));
+        }
+    }
+    sb_compiler_destroy(compiler);
+}
+
 Test(compiler, so_do_pipelines_pairs_walls_and_solvers)
 {
     sb_stepper_def def = sb_default_stepper_def();
@@ -123,7 +145,7 @@ Test(compiler, so_do_pipelines_pairs_walls_and_solvers)
     def.method = sb_method_find("box2d");
     cr_expect(expect_interpreted_bits(def, cheap, SB_F32));
     def.method = sb_method_find("implicit-midpoint");
-    cr_expect_not(expect_interpreted_bits(def, cheap, SB_F64));
+    cr_expect(expect_interpreted_bits(def, with_roots, SB_F64));
 
     sb_method *own;
     cr_assert_eq(

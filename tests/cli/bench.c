@@ -43,3 +43,24 @@ Test(bench, what_cannot_be_timed_is_refused)
     expect_refusal(shell("stepbench bench bounce --layout aos"), 2, "aos");
     expect_refusal(shell("stepbench bench --method gsl-rk4 --precision f32"), 2, "f32");
 }
+
+Test(bench, says_why_a_row_is_not_on_the_fast_path)
+{
+    const char *const cases[][2] = {{"drag --method rk4", ""},
+                                    {"drag --method gsl-rk4", "gsl"},
+                                    {"figure-eight --method backward-euler", "careful-solver"},
+                                    {"bounce --set y=0.001 --t-end 0.1 --method rk4", "impacts"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const outcome run = SUCCEED("stepbench bench %s --particles 64 --format csv", cases[i][0]);
+        cr_expect_str_eq(cell(run, "first", "slow_path"), cases[i][1], "%s", cases[i][0]);
+        cr_expect_eq(strstr(run.err, "not on the fast path") != NULL, i > 0, "%s", run.err);
+    }
+}
+
+/* Backward Euler loses energy, and spirals into the centre. */
+Test(bench, times_the_steps_before_a_solve_fails)
+{
+    const outcome run = SUCCEED("stepbench bench orbit --method backward-euler --particles 64 --format csv");
+    cr_expect_gt(number(run, "first", "ns_per_particle_step"), 0);
+    cr_expect(strstr(run.err, "only the steps before"), "%s", run.err);
+}

@@ -1,6 +1,7 @@
 /* Newton's method behind the implicit methods. */
 #include <complex.h>
 
+#include "integrators/internal/integrator.h"
 #include "support.h"
 
 SUITE(implicit);
@@ -222,4 +223,76 @@ Test(implicit, blowing_up_is_a_result)
                       precision_name(precision));
         }
     }
+}
+
+static uint64_t careful_steps(const sb_stepper_def *def, const sb_particles *particles, double dt, uint64_t steps)
+{
+    sb_stepper *stepper = make_stepper(def, particles);
+    cr_assert_eq(sb_stepper_advance(stepper, dt, 0, steps), SB_OK);
+    const uint64_t careful = sb_count_careful_steps(stepper);
+    sb_stepper_destroy(stepper);
+    return careful;
+}
+
+/* One particle starts at rest in the air, where the speed has no derivative. */
+Test(implicit, ordinary_steps_are_solved_across_lanes)
+{
+    FOR_EACH_IMPLICIT_METHOD (method) {
+        FOR_EACH_PRECISION (precision) {
+            const sb_force forces[] = {busy_force(SB_FORCE_SPRING),
+                                       busy_force(SB_FORCE_CENTRAL),
+                                       spring(1e8, 1e5),
+                                       {.kind = SB_FORCE_QUADRATIC_DRAG, .value = {[SB_GY] = -9.8, [SB_C] = 0.3}}};
+            for (size_t i = 0; i < COUNT_OF(forces); i++) {
+                const sb_stepper_def def = def_of(method, forces[i]);
+                sb_particles particles = random_particles(21, precision, 5);
+                sb_particles_set(&particles, 3, (sb_state){.x = {1, 1, 1}});
+                cr_expect_eq(careful_steps(&def, &particles, 0.02, 10), 0, "%s, %s, force %zu", method->name,
+                             precision_name(precision), i);
+                sb_particles_free(&particles);
+            }
+        }
+    }
+}
+
+/* Plain iterations on an arctangent overshoot from afar. So these particles need from one iteration to the careful
+ * solver. */
+Test(implicit, a_particle_is_solved_alike_whatever_its_neighbours_need)
+{
+    const sb_force force = formula_force("-400*atan(vx) - x", NULL, NULL);
+    sb_state starts[19] = {0};
+    for (size_t i = 1; i < COUNT_OF(starts); i++)
+        starts[i].v[0] = 1e-3 * pow(1.7, (double)(i * 7 % 19));
+    FOR_EACH_IMPLICIT_METHOD (method) {
+        const sb_stepper_def def = def_of(method, force);
+        sb_particles together = particles_from(starts, COUNT_OF(starts), SB_F64);
+        const uint64_t careful = careful_steps(&def, &together, 0.1, 1);
+        cr_expect(careful > 0 && careful < COUNT_OF(starts) / 2, "%s: %d", method->name, (int)careful);
+        for (size_t i = 0; i < COUNT_OF(starts); i++)
+            cr_expect_eq(state_distance(sb_particles_get(&together, i), fly(&def, starts[i], 0.1, 1)), 0);
+        sb_particles_free(&together);
+    }
+    free_formula_force(force);
+}
+
+/* With h = 1/4, u = h (1 - sqrt(u)) has the root ((sqrt(17) - 1)/8)^2. Near 0 the slope is so steep that Newton's first
+ * corrections are far below the round-off of the other velocity. */
+Test(implicit, a_tiny_correction_is_not_taken_for_a_root)
+{
+    const sb_force force = formula_force("1 - sqrt(abs(vx))", "-vy", NULL);
+    const sb_stepper_def def = def_of(sb_method_find("backward-euler"), force);
+    EXPECT_NEAR(fly(&def, (sb_state){.v = {1e-70, 1}}, 0.25, 1).v[0], pow((sqrt(17) - 1) / 8, 2), 1e-15, "vx");
+    free_formula_force(force);
+}
+
+/* Lobatto IIIB cannot be solved for its stages' forces, and multiplies each mode as the trapezoid rule does. */
+Test(implicit, a_singular_tableau)
+{
+    sb_method *lobatto;
+    cr_assert_eq(sb_method_create("[tableau]\na1 = 1/2, 0\na2 = 1/2, 0\nb = 1/2, 1/2", "iiib", &lobatto, NULL), SB_OK);
+    const sb_stepper_def def = def_of(lobatto, spring(9, 1));
+    const sb_state start = {{1, -0.5, 0}, {0, 2, 0.25}};
+    EXPECT_NEAR(state_distance(fly(&def, start, 0.125, 1), solved_by_hand(lobatto, start, 9, 1, 0.125)), 0, 1e-14,
+                "iiib");
+    sb_method_destroy(lobatto);
 }

@@ -1,4 +1,5 @@
 /* The passes, on their own: what each does to a graph. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "integrators/graph/graph.h"
@@ -116,6 +117,32 @@ Test(passes, each_rewrite_saves_what_it_should)
     cr_expect_eq(fast_operations("[step]\nv = f(t, x, v + h*f(t, x, v))", SB_FORCE_LINEAR_DRAG), 2 * 3);
     /* Each drag is 7 products. The wind is subtracted once, and the stage is one operation an axis. */
     cr_expect_eq(fast_operations("[step]\nv = f(t, x, v + h*f(t, x, v))", SB_FORCE_QUADRATIC_DRAG), 2 * 7 + 3 + 3);
+}
+
+Test(passes, every_spelling_of_the_inverse_square_law_costs_one_root_and_one_division)
+{
+    const char *const laws[] = {"/r^3", "/(x^2 + y^2)^1.5", "*(x^2 + y^2)^(-3/2)", "*2/hypot(x, y)^3",
+                                "/((x^2 + y^2)*sqrt(x^2 + y^2))"};
+    for (size_t i = 0; i < COUNT_OF(laws); i++) {
+        char texts[2][60];
+        for (int axis = 0; axis < 2; axis++)
+            snprintf(texts[axis], sizeof *texts, "-%s%s", axis ? "y" : "x", laws[i]);
+        const sb_force force = formula_force(texts[0], texts[1], NULL);
+        for (sb_isa isa = SB_ISA_AVX2; isa <= SB_ISA_AVX512; isa++) {
+            const kernel_recipe recipe = recipe_of(sb_method_find("euler"), force, isa, SB_MATH_FAST);
+            program fast;
+            double results[2][3];
+            cr_assert_eq(sb_kernel_program(&recipe, TASK_ACCELERATION, &fast), SB_OK);
+            const operation_counts work = sb_count_program(&fast, &recipe);
+            cr_expect(work.calls == 0 && work.roots == (isa == SB_ISA_AVX2) && work.divisions == work.roots, "%s",
+                      texts[0]);
+            evaluate(&force.formula->terms[TERM_ACCELERATION], results[0]);
+            evaluate(&fast, results[1]);
+            EXPECT_NEAR(results[1][1], results[0][1], 1e-14, texts[1]);
+            sb_program_free(&fast);
+        }
+        free_formula_force(force);
+    }
 }
 
 Test(passes, only_roots_that_cannot_be_of_a_negative_number_are_estimated)

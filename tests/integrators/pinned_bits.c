@@ -15,7 +15,7 @@ static const uint64_t free_flight_hash = 0x3102DBE1960A7728;
 
 /* A change to Newton's method or to the search for an impact may move this one. Show that the results moved by
  * round-off only, and then pin the value that the failure prints. */
-static const uint64_t solved_hash = 0xA6B6530D788D92F4;
+static const uint64_t solved_hash = 0x097B547E041DDFC4;
 
 /* The explicit methods of 1.0.0. A later method does not join this list. */
 static const char *const explicit_methods[] = {"euler",

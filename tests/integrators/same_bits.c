@@ -216,6 +216,15 @@ static void expect_engines_agree(sb_stepper_def def, sb_precision precision)
     def.force.accelerate = precision == SB_F64 ? spelled_in_f64 : spelled_in_f32;
     def.force.precisions = 1U << precision;
     def.force.user = &kind;
+    /* A callback has no graph, so Newton's method takes differences for its derivatives, and rounds otherwise. */
+    if (def.method->flags & SB_METHOD_IMPLICIT) {
+        sb_particles by_graph = expected;
+        expected = stepped(&def, 67, precision);
+        for (size_t i = 0; i < expected.count; i++)
+            EXPECT_NEAR(state_distance(sb_particles_get(&by_graph, i), sb_particles_get(&expected, i)), 0,
+                        64 * epsilon_of(precision), def.method->name);
+        sb_particles_free(&by_graph);
+    }
     expect_bits_on_every_isa(def, &expected);
     sb_particles_free(&expected);
 }

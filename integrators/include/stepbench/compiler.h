@@ -8,8 +8,9 @@
 #include "stepper.h"
 
 typedef struct sb_compiler {
-    /* Compiles `source` with `flags`, loads it, and returns the address of its symbol sb_kernels, or NULL. The flags
-     * suit gcc and clang, and spaces separate them. The code must stay loaded for as long as the stepper lasts. */
+    /* Compiles `source` with `flags`, links it with -lm, loads it, and returns the address of its symbol sb_kernels, or
+     * NULL. The flags suit gcc and clang, and spaces separate them. The code must stay loaded for as long as the
+     * stepper lasts. */
     const void *(*load)(void *user, const char *source, const char *flags);
     void *user;
 } sb_compiler;
