@@ -62,7 +62,9 @@ static uint64_t segment_length(const candidate *entry, uint64_t steps)
 {
     const double step_work = (double)entry->particles * evaluations_expected(entry->how.method);
     const double least = entry->how.mode == SB_MODE_BATCH ? 16 : 1; /* a tile's first step waits for memory */
-    return (uint64_t)fmin((double)steps, fmax(least, SEGMENT_WORK / step_work));
+    /* A solve may fail on the way, and only whole segments before that are timed. */
+    const double most = entry->how.method->flags & SB_METHOD_IMPLICIT ? fmax(least, (double)steps / 16) : HUGE_VAL;
+    return (uint64_t)fmin(fmin((double)steps, most), fmax(least, SEGMENT_WORK / step_work));
 }
 
 /* NULL past the last of the method's arrays. */

@@ -130,7 +130,7 @@ static void put_ratio(table *rows, const candidate *entry, const judged_row *jud
     put_text(rows, gate_text(judged->result));
 }
 
-static void put_row(table *rows, const candidate *entry, const judged_row *judged)
+static void put_row(table *rows, const workload *load, const candidate *entry, const judged_row *judged)
 {
     put_text(rows, entry->how.method->name);
     const bool adapts = is_adaptive(&entry->how);
@@ -158,7 +158,7 @@ static void put_row(table *rows, const candidate *entry, const judged_row *judge
     for (int i = 0; i < COUNTERS; i++)
         put_number(rows, entry->timing.events[i]);
     put_text(rows, kernel_text(entry));
-    put_text(rows, slow_path_of(&all->load, entry));
+    put_text(rows, slow_path_of(load, entry));
     put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->how.method).compiler : NULL);
     put_text(rows, rows->format == FORMAT_JSON ? toolchain_of(entry->how.method).flags : NULL);
     put_list(rows, entry->timing.samples, (size_t)entry->timing.rounds);
@@ -230,7 +230,7 @@ static void write_timings(const request *asked, const sb_benchmark *all, const j
     put_paragraph(&rows, "%s: median ns per particle-step, on %s", asked->label, machine_text(asked));
     bool partial = false;
     for (const candidate *entry = all->items; entry < all->items + all->count; entry++) {
-        put_row(&rows, entry, &judged[entry - all->items]);
+        put_row(&rows, &all->load, entry, &judged[entry - all->items]);
         partial |= entry->roof.partial;
     }
     close_table(&rows);
