@@ -9,8 +9,8 @@
 #include "cli/input/method_file.h"
 #include "cli/studies/theory.h"
 
-/* An error that f32 causes stays below this share of the coordinates, even after many steps. */
-static const double F32_REACH = 1e-3;
+/* An error that f32 causes is below this share of the coordinates, at the best dt. */
+static const double F32_REACH = 1e-4;
 
 /* The order that a failed row was held to. Of velocities, and on the frames of --thorough, any will do. */
 static double order_wanted(const finding *found)
@@ -87,7 +87,22 @@ static const char *find_failed_condition(const finding *failed)
                : text_of("its coefficients fail an order condition: %s", failed_condition_text(&proof));
 }
 
-/* Several methods take the same steps on one problem, so the rest of the integrator's problems choose among them. */
+/* Several methods take the same steps on one problem, so all the integrator's problems choose among them. The score is
+ * 0 for one that differs where the order falls short too, unless the time could be the reason for that. */
+static int score_of(const findings *all, const char *name, size_t candidate)
+{
+    int score = 0;
+    for (const finding *row = all->items; row < all->items + all->count; row++) {
+        if (!row->likenesses || strcmp(row->method, name) != 0)
+            continue;
+        if (row->likenesses[candidate] == UNLIKE && row->status == STATUS_FAIL && isfinite(row->value) &&
+            !depends_on_time(&row->tested.asked->trial.world))
+            return 0;
+        score += (int)row->likenesses[candidate];
+    }
+    return score;
+}
+
 static const char *find_lookalike(findings *all, finding *failed)
 {
     const sb_method *best = NULL;
@@ -102,10 +117,7 @@ static const char *find_lookalike(findings *all, finding *failed)
         sb_stepping how = stepping_of(failed->tested);
         how.method = sb_catalogue_method_at(i);
         const sb_trial *trial = &failed->tested.asked->trial;
-        int score = 0;
-        for (size_t k = 0; k < all->count; k++)
-            if (all->items[k].likenesses && strcmp(all->items[k].method, failed->method) == 0)
-                score += (int)all->items[k].likenesses[i];
+        const int score = score_of(all, failed->method, i);
         if (failed->likenesses[i] != UNLIKE && score > best_score &&
             sb_declared_order(&trial->world, &how, trial->t_end) < order_wanted(failed) - ORDER_SLACK) {
             best = how.method;
@@ -122,8 +134,10 @@ static const char *find_lookalike(findings *all, finding *failed)
 
 static bool has_small_error(const ladder *steps)
 {
-    const measurement *finest = &steps->rungs[steps->count - 1];
-    return finest->error < F32_REACH * finest->size;
+    bool is_small = false;
+    for (const measurement *run = steps->rungs; run < steps->rungs + steps->count; run++)
+        is_small |= run->error < F32_REACH * run->size;
+    return is_small;
 }
 
 static const char *cause_of(findings *all, finding *failed)
@@ -145,12 +159,17 @@ static const char *cause_of(findings *all, finding *failed)
     words causes = converges ? (words){0} : find_step_faults(tested);
     if (is_general && (cause = find_wrong_time(failed)))
         APPEND(causes.items, causes.count, cause);
+    if (is_general && !converges && (cause = probe_speed_limit(tested, steps->rungs[steps->count - 1].top_speed)))
+        APPEND(causes.items, causes.count, cause);
     if (causes.count > 0)
         return join(causes, "\n  and: ");
 
     cause = order_wanted(failed) > 0 ? find_lookalike(all, failed) : NULL;
     if (!cause && method)
         cause = find_failed_condition(failed);
+    if (!cause && is_general && order_wanted(failed) > 1 + ORDER_SLACK && !(steps->fit.order > 1 + ORDER_SLACK) &&
+        steps->fit.verdict != SB_WRONG_LIMIT)
+        cause = probe_second_order_term(tested);
     if (!cause && !converges && tested.asked->how.snap == 0 && has_small_error(steps))
         cause = probe_f32(tested);
     return cause || !is_general ? cause : find_wrong_velocity(failed);

@@ -16,7 +16,8 @@ static const double LEAST_NOISE = 1e-11, MOST_NOISE = 2e-5;
 /* A change of units by this factor changes no digit in floating point, but does change what a fixed grid rounds off. */
 static const double OTHER_UNITS = 1024;
 
-typedef enum nudged { NUDGE_STATE, NUDGE_DT, NUDGE_TIME, NUDGES } nudged;
+/* A nudge to one of these also moves what is made from those before it. */
+typedef enum nudged { NUDGE_STATE, NUDGE_TIME, NUDGE_DT, NUDGES } nudged;
 
 /* With lengths multiplied by `scale`, and times divided by it. The result is in the usual units. */
 static sb_state nudged_run(const sb_stepping *how, size_t index, nudged which, double factor, double scale)
@@ -105,8 +106,8 @@ static const char *stored_as_floats(subject tested)
 
 const char *probe_f32(subject tested)
 {
-    static const char *const what[NUDGES] = {"the state, the force, or a number made from them,",
-                                             "dt, or a number made from it,", "the time"};
+    static const char *const what[NUDGES] = {"the state, the force, or a number made from them,", "the time",
+                                             "dt, or a number made from it,"};
     const sb_stepping how = stepping_of(tested);
     if (how.precision != SB_F64)
         return NULL;

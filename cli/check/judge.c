@@ -130,9 +130,10 @@ void judge_velocities(findings *all, const record *now, double expected, subject
     const measurement *finest = &steps->rungs[steps->count - 1];
     if (isnan(finest->velocity_error) || !(reaches(now, 0) || now->met_round_off) || fit->verdict == SB_EXACT)
         return;
+    const bool is_news = reaches(now, expected) || now->met_round_off; /* or else the positions have failed already */
     if (fit->verdict == SB_CONVERGES) {
         /* A ball that comes to rest makes hops as low as its error in position, whose speed is that error's root. */
-        if (fit->order < (finest->has_walls ? expected / 2 : expected) - ORDER_SLACK)
+        if (is_news && fit->order < (finest->has_walls ? expected / 2 : expected) - ORDER_SLACK)
             note(
                 "%s on %s: its velocities have order %.2f, less than the %g of its positions. That is fair if they are "
                 "staggered by a part of a step.",
@@ -140,7 +141,7 @@ void judge_velocities(findings *all, const record *now, double expected, subject
         return;
     }
     if (fit->verdict == SB_INCONCLUSIVE && least_velocity_error(steps) < FAR_OFF) {
-        if (fit->cause != CAUSE_ROUND_OFF && !finest->has_jumps)
+        if (is_news && fit->cause != CAUSE_ROUND_OFF && !finest->has_jumps)
             note("%s on %s: cannot tell whether its velocities converge; at dt = %.3g they are off by %.3g",
                  now->method, now->problem, finest->dt, finest->velocity_error);
         return;

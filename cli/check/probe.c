@@ -97,3 +97,49 @@ const char *probe_repeated_run(subject tested)
                ? "the same run gives another result the second time, as when a static variable outlasts a run"
                : NULL;
 }
+
+const char *number_text(double value, double doubt)
+{
+    int digits = 1;
+    while (digits < 15 && fabs(strtod(text_of("%.*g", digits, value), NULL) - value) > doubt)
+        digits++;
+    return text_of("%.10g", strtod(text_of("%.*g", digits, value), NULL));
+}
+
+/* From rest under an acceleration of 1, steps that each add h v + c h^2 a end (c - 1/2) n h^2 past the true place. */
+static double coefficient_of_h2(const sb_stepping *how, double h, int steps)
+{
+    const probe def = {{.kind = SB_FORCE_GRAVITY, .value = {[SB_GY] = 1}}, 0, h, steps};
+    return 0.5 + (probe_end(how, &def, (sb_state){{0}, {0}}).x[1] / (h * h) - steps * steps / 2.0) / steps;
+}
+
+const char *probe_second_order_term(subject tested)
+{
+    const sb_stepping how = stepping_of(tested);
+    const double c = coefficient_of_h2(&how, 1.0 / 64, 3);
+    const double apart = fabs(c - coefficient_of_h2(&how, 1.0 / 256, 7));
+    if (!(fabs(c - 0.5) > 100 * (apart + real_epsilon(how.precision))))
+        return NULL;
+    return text_of("under a constant force a step moves it by dt*v + %s*dt^2*a, and order 2 needs 0.5 there",
+                   number_text(fabs(c) < 1e-6 ? 0 : c, 1e-3 * fabs(c - 0.5)));
+}
+
+static double speed_after(const sb_stepping *how, int direction, double speed)
+{
+    sb_state start = {{0}, {0}};
+    start.v[direction / 2] = direction % 2 ? -speed : speed;
+    return length_of(probe_end(how, &(probe){{.kind = SB_FORCE_GRAVITY}, 0, 1.0 / 1024, 2}, start).v);
+}
+
+const char *probe_speed_limit(subject tested, double top_speed)
+{
+    const sb_stepping how = stepping_of(tested);
+    for (int direction = 0; direction < 6; direction++) {
+        const double limit = speed_after(&how, direction, top_speed);
+        if (limit > 0 && limit < 0.999 * top_speed &&
+            fabs(speed_after(&how, direction, 3 * top_speed) - limit) < 1e-5 * limit &&
+            fabs(speed_after(&how, direction, limit / 2) - limit / 2) < 1e-2 * limit)
+            return text_of("the speed is capped at %.4g", limit);
+    }
+    return NULL;
+}

@@ -30,3 +30,8 @@ const char *probe_long_steps(subject tested, bool *is_wrong);
 const char *probe_f32(subject tested);
 const char *probe_many_particles(subject tested);
 const char *probe_repeated_run(subject tested);
+const char *probe_second_order_term(subject tested);
+const char *probe_speed_limit(subject tested, double top_speed); /* one below that speed */
+
+/* For a cause: the shortest decimal that is within `doubt` of the value. */
+const char *number_text(double value, double doubt);

@@ -12,17 +12,19 @@ static const double MISFIT = 0.05;
 
 /* With y for x or v, and r for its rate, each says what the change in y is. */
 typedef enum fault_kind {
-    FAULT_STUCK,      /* 0 */
-    FAULT_SCALED,     /* c h r */
-    FAULT_NO_DT,      /* c r */
-    FAULT_DT_TWICE,   /* c h^2 r */
-    FAULT_MULTIPLIES, /* h r + c y */
-    FAULT_ADDS,       /* h r + c */
-    FAULT_DAMPS,      /* h (r + c y) */
-    FAULT_PUSHES,     /* h (r + c) */
-    FAULT_NEXT_AXIS,  /* h r, but of the next axis */
-    FAULT_LAST_AXIS,  /* likewise of the one before */
-    FAULT_FROZEN,     /* h r, but at t = 0 */
+    FAULT_STUCK,        /* 0 */
+    FAULT_SCALED,       /* c h r */
+    FAULT_NO_DT,        /* c r */
+    FAULT_DT_TWICE,     /* c h^2 r */
+    FAULT_MULTIPLIES,   /* h r + c y */
+    FAULT_OWN_FRICTION, /* the same, but with the force's linear drag left out of r */
+    FAULT_ADDS,         /* h r + c */
+    FAULT_DAMPS,        /* h (r + c y) */
+    FAULT_PUSHES,       /* h (r + c) */
+    FAULT_NEXT_AXIS,    /* h r, but of the next axis */
+    FAULT_LAST_AXIS,    /* likewise of the one before */
+    FAULT_NO_DRAG,      /* h r, without the linear drag */
+    FAULT_FROZEN,       /* h r, but at t = 0 */
     FAULT_KINDS
 } fault_kind;
 
@@ -33,7 +35,7 @@ typedef struct fault {
     double size;   /* the c above */
     double doubt;  /* how far that may be off */
     double misfit;
-    const char *or_else; /* another that fits the same steps */
+    bool is_rival; /* it explains the same steps as the fault before it */
 } fault;
 
 typedef struct faults {
@@ -56,6 +58,8 @@ static double term_of(const step_sample *s, const fault *f, int axis, double h, 
     case FAULT_NO_DT: return rate;
     case FAULT_DT_TWICE: return h * h * rate;
     case FAULT_MULTIPLIES: return s->value[f->of][axis][0];
+    case FAULT_OWN_FRICTION: return f->of == OF_VELOCITY && s->damping != 0 ? s->value[f->of][axis][0] : 0;
+    case FAULT_NO_DRAG: return f->of == OF_VELOCITY ? h * s->damping * at(s->value[f->of][axis], late) : 0;
     case FAULT_ADDS: return 1;
     case FAULT_DAMPS: return h * at(s->value[f->of][axis], late);
     case FAULT_PUSHES: return h;
@@ -89,26 +93,31 @@ static bool has_remainder(const step_samples *all, equation of, int axis)
     return remainder > allowed;
 }
 
-/* By least squares. The misfit is a share of the smaller of the change and the remainder, so that neither hides it. */
+/* What the term has to explain. */
+static double target_of(const step_sample *s, const fault *f, int axis, double h, double late)
+{
+    const double drag = f->kind == FAULT_OWN_FRICTION ? -h * s->damping * at(s->value[f->of][axis], late) : 0;
+    return f->kind < FAULT_MULTIPLIES ? change_of(s, f->of, axis) : remainder_of(s, f->of, axis, h, late) + drag;
+}
+
+/* By least squares. The misfit is a share of the smaller of the target and the remainder, so that neither hides it. */
 static fault fit_at(const step_samples *all, fault f, int axis, double late)
 {
-    const bool keeps_rate = f.kind >= FAULT_MULTIPLIES;
-    double product = 0, square = 0, change = 0, remainder = 0, left = 0;
+    double product = 0, square = 0, target = 0, remainder = 0, left = 0;
     for (size_t i = 0; i < all->count; i++) {
         const step_sample *s = &all->items[i];
         const double term = term_of(s, &f, axis, all->h, late);
-        product += term * (keeps_rate ? remainder_of(s, f.of, axis, all->h, late) : change_of(s, f.of, axis));
+        product += term * target_of(s, &f, axis, all->h, late);
         square += term * term;
-        change = hypot(change, change_of(s, f.of, axis));
+        target = hypot(target, target_of(s, &f, axis, all->h, late));
         remainder = hypot(remainder, remainder_of(s, f.of, axis, all->h, late));
     }
     f.size = f.kind >= FAULT_NEXT_AXIS ? 1 : product / square;
     for (size_t i = 0; i < all->count; i++) {
         const step_sample *s = &all->items[i];
-        const double target = keeps_rate ? remainder_of(s, f.of, axis, all->h, late) : change_of(s, f.of, axis);
-        left = hypot(left, target - f.size * term_of(s, &f, axis, all->h, late));
+        left = hypot(left, target_of(s, &f, axis, all->h, late) - f.size * term_of(s, &f, axis, all->h, late));
     }
-    f.misfit = square > 0 ? left / fmin(change, remainder) : HUGE_VAL;
+    f.misfit = square > 0 ? left / fmin(target, remainder) : HUGE_VAL;
     return f;
 }
 
@@ -120,15 +129,6 @@ static fault fit(const step_samples *all, fault f, int axis)
         best = tried.misfit < best.misfit ? tried : best;
     }
     return best;
-}
-
-/* The shortest decimal that is within the doubt. */
-static const char *number_text(double value, double doubt)
-{
-    int digits = 1;
-    while (digits < 15 && fabs(strtod(text_of("%.*g", digits, value), NULL) - value) > doubt)
-        digits++;
-    return text_of("%.10g", strtod(text_of("%.*g", digits, value), NULL));
 }
 
 static const char *axes_text(unsigned axes)
@@ -160,6 +160,10 @@ static const char *fault_text(const fault *f, bool infers_velocity, unsigned tri
     case FAULT_DT_TWICE: return text_of("%s is multiplied by dt twice where it changes %s", rate, value);
     case FAULT_MULTIPLIES:
         return text_of("each step multiplies %s by %s, whatever dt is", value, number_text(1 + f->size, f->doubt));
+    case FAULT_OWN_FRICTION:
+        return text_of("in the place of the drag, each step multiplies %s by %s, whatever dt is", value,
+                       number_text(1 + f->size, f->doubt));
+    case FAULT_NO_DRAG: return text_of("the drag is left out%s", along);
     case FAULT_ADDS: return text_of("each step adds %s to %s, whatever dt is", size, value);
     case FAULT_DAMPS:
         return text_of("%s %s at a rate of %s that the problem does not have", value, f->size < 0 ? "decays" : "grows",
@@ -174,31 +178,44 @@ static const char *fault_text(const fault *f, bool infers_velocity, unsigned tri
     }
 }
 
-/* The best term that both sets of samples bear out; its kind is FAULT_KINDS if there is none. */
-static fault fit_both(const step_samples *coarse, const step_samples *fine, equation of, int axis)
+/* The same fault on another axis is one mistake. */
+static void add_fault(faults *all, fault found)
 {
-    fault found[FAULT_KINDS];
-    fault best = {FAULT_KINDS, .misfit = HUGE_VAL};
+    for (size_t i = 0; i < all->count && found.kind != FAULT_NEXT_AXIS && found.kind != FAULT_LAST_AXIS; i++) {
+        fault *known = &all->items[i];
+        if (known->kind == found.kind && fabs(known->size - found.size) <= 2 * (known->doubt + found.doubt)) {
+            known->axes |= found.axes;
+            return;
+        }
+    }
+    APPEND(all->items, all->count, found);
+}
+
+/* Adds the terms that both sets of samples bear out, and that fit about as well as the best. There may be several,
+ * since in a program's own problem, such as a free fall, two terms can be one and the same. Returns whether
+ * there are any. */
+static bool fit_both(const step_samples *coarse, const step_samples *fine, equation of, int axis, faults *found)
+{
+    fault fitting[FAULT_KINDS];
     size_t count = 0;
-    for (fault_kind kind = FAULT_SCALED;
-         kind < FAULT_KINDS && has_remainder(coarse, of, axis) && has_remainder(fine, of, axis); kind++) {
+    double least = HUGE_VAL;
+    for (fault_kind kind = FAULT_SCALED; kind < FAULT_KINDS; kind++) {
         const fault first = fit(coarse, (fault){kind, of, 1U << axis}, axis);
         fault second = fit(fine, (fault){kind, of, 1U << axis}, axis);
         const double scale = fmin(fabs(second.size), kind == FAULT_SCALED ? fabs(second.size - 1) : HUGE_VAL);
         const double apart = fabs(first.size - second.size);
         if (!(first.misfit <= MISFIT && second.misfit <= MISFIT && apart <= MISFIT * scale))
             continue;
+        if (kind == FAULT_OWN_FRICTION && count > 0 && fitting[count - 1].kind == FAULT_MULTIPLIES)
+            continue; /* the drag is too small beside the factor to tell, and the simpler claim holds either way */
         second.doubt = fmax(apart, fmax(second.misfit, 1e-3) * scale);
-        found[count++] = second;
-        best = second.misfit < best.misfit ? second : best;
+        fitting[count++] = second;
+        least = fmin(least, second.misfit);
     }
-    /* In a program's own problem, such as a free fall, two terms can be one and the same. */
     for (size_t i = 0; i < count; i++)
-        if (found[i].kind != best.kind && found[i].misfit <= 3 * best.misfit + 1e-6) {
-            const char *other = fault_text(&found[i], fine->infers_velocity, 0);
-            best.or_else = best.or_else ? text_of("%s; or %s", best.or_else, other) : other;
-        }
-    return best;
+        if (fitting[i].misfit <= 3 * least + 1e-3)
+            add_fault(found, fitting[i]);
+    return count > 0;
 }
 
 static bool is_stuck(const step_samples *all, equation of, int axis)
@@ -214,35 +231,52 @@ static bool is_stuck(const step_samples *all, equation of, int axis)
     return should && !changes;
 }
 
-/* The same fault on another axis is one mistake. */
-static void add_fault(faults *all, fault found)
+/* Takes the candidates that cover the most axes first, so that a chance likeness on one axis gives way. */
+static void choose_faults(faults candidates, faults *chosen)
 {
-    for (size_t i = 0; i < all->count; i++) {
-        fault *known = &all->items[i];
-        if (known->kind == found.kind && known->of == found.of && found.kind != FAULT_NEXT_AXIS &&
-            found.kind != FAULT_LAST_AXIS && fabs(known->size - found.size) <= 2 * (known->doubt + found.doubt) &&
-            !known->or_else && !found.or_else) {
-            known->axes |= found.axes;
-            return;
+    unsigned covered = 0;
+    for (int axes = 3; axes > 0; axes--) {
+        for (size_t i = 0; i < candidates.count; i++) {
+            const unsigned own = candidates.items[i].axes;
+            if (__builtin_popcount(own) != axes || own & covered)
+                continue;
+            covered |= own;
+            for (size_t k = i; k < candidates.count; k++) {
+                candidates.items[k].is_rival = k > i;
+                if (candidates.items[k].axes == own)
+                    APPEND(chosen->items, chosen->count, candidates.items[k]);
+            }
         }
     }
-    APPEND(all->items, all->count, found);
 }
 
 /* `sets` go from the longest step to the shortest. The shortest that show a fault show it most exactly. */
-static faults faults_in(const step_samples *sets, size_t count)
+static faults faults_in(const step_samples *sets, size_t count, bool is_own_problem)
 {
     faults all = {.infers_velocity = sets->infers_velocity};
-    for (int axis = 0; axis < 3; axis++) {
-        for (equation of = OF_POSITION; of < EQUATIONS; of++) {
-            fault found = {is_stuck(sets, of, axis) ? FAULT_STUCK : FAULT_KINDS, of, 1U << axis};
-            for (size_t i = count - 1; i > 0 && found.kind == FAULT_KINDS; i--)
-                found = fit_both(&sets[i - 1], &sets[i], of, axis);
-            if (found.kind != FAULT_KINDS)
-                add_fault(&all, found);
-            if (found.kind == FAULT_STUCK && of == OF_POSITION)
-                break;
+    unsigned stuck = 0;
+    for (equation of = OF_POSITION; of < EQUATIONS; of++) {
+        faults candidates = {0};
+        unsigned wrong = 0, explained = stuck;
+        for (int axis = 0; axis < 3; axis++) {
+            const unsigned bit = 1U << axis;
+            if (!(stuck & bit) && is_stuck(sets, of, axis)) {
+                add_fault(&candidates, (fault){FAULT_STUCK, of, bit});
+                stuck |= of == OF_POSITION ? bit : 0;
+            }
+            bool is_fitted = stuck & bit;
+            for (size_t i = count - 1; i > 0 && !is_fitted; i--) {
+                if (!has_remainder(&sets[i - 1], of, axis) || !has_remainder(&sets[i], of, axis))
+                    continue;
+                wrong |= bit;
+                is_fitted = fit_both(&sets[i - 1], &sets[i], of, axis, &candidates);
+            }
         }
+        for (size_t i = 0; i < candidates.count; i++)
+            explained |= candidates.items[i].axes;
+        /* On one axis of a simple problem many terms look alike, so a term must not leave another axis unexplained. */
+        if (!is_own_problem || of == OF_POSITION || !(wrong & ~explained))
+            choose_faults(candidates, &all);
     }
     return all;
 }
@@ -285,8 +319,12 @@ static words describe(faults all, unsigned tried_axes, unsigned moving)
         const char *text = fault_text(f, all.infers_velocity, tried_axes);
         const bool starts_motion = f->kind == FAULT_ADDS || f->kind == FAULT_PUSHES || f->kind == FAULT_NEXT_AXIS ||
                                    f->kind == FAULT_LAST_AXIS;
-        if (f->axes & moving || starts_motion)
-            APPEND(causes.items, causes.count, f->or_else ? text_of("%s; or %s", text, f->or_else) : text);
+        if (!(f->axes & moving) && !starts_motion)
+            continue;
+        if (f->is_rival && causes.count > 0)
+            causes.items[causes.count - 1] = text_of("%s; or %s", causes.items[causes.count - 1], text);
+        else
+            APPEND(causes.items, causes.count, text);
     }
     return causes;
 }
@@ -310,7 +348,7 @@ words find_step_faults(subject tested)
         for (int i = 0; i < (int)count; i++)
             sets[i] = place == ON_ITS_PROBLEM ? sample_run(tested, ldexp(128, 2 * i))
                                               : sample_probes(tested, ldexp(1, -7 - 3 * i), place == ON_SPRING);
-        const faults found = faults_in(sets, count);
+        const faults found = faults_in(sets, count, place == ON_ITS_PROBLEM);
         causes = describe(found, place == ON_ITS_PROBLEM ? moving : 7, moving);
         if (found.count == 0 && drops_start_velocity(&sets[1]) && drops_start_velocity(&sets[2]) &&
             starts_moving(&tested.asked->trial.world))

@@ -31,6 +31,7 @@ static void add_sample(step_samples *all, evaluator *force, double epsilon, cons
             return;
         double a[3], frozen[3];
         evaluate_at(force, TERM_ACCELERATION, at->t, at->state, a);
+        evaluate_at(force, TERM_DAMPING, at->t, at->state, &sample.damping);
         evaluate_at(force, TERM_ACCELERATION, 0, at->state, frozen);
         for (int k = 0; k < 3; k++) {
             sample.value[OF_POSITION][k][end] = at->state.x[k];

@@ -11,6 +11,7 @@ typedef struct step_sample {
     double value[EQUATIONS][3][2];
     double rate[EQUATIONS][3][2];
     double rounding[EQUATIONS][3]; /* of the change in the value */
+    double damping;                /* the c of a term -c v in the force */
     double frozen[3];              /* the acceleration, had the time stayed at 0 */
 } step_sample;
 

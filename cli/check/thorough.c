@@ -31,10 +31,15 @@ static bool converges_at_all(const ladder *steps)
 
 static void check_frames(findings *all, subject tested)
 {
+    const double on_even_steps = tested.each->steps.fit.order;
     tested.frames = kept_frames(UNEVEN_FRAMES, COUNT_OF(UNEVEN_FRAMES));
     tested.each = climb_again(tested);
     const record now = record_order(tested.asked, tested.each);
     judge_on_frames(all, &now, converges_at_all(&tested.each->steps), tested);
+    if (now.order < 0.6 * on_even_steps && tested.each->steps.fit.settled)
+        note("warning: %s on %s has order %.2f on even steps, but %.2f on uneven frames; --frames holds it to its "
+             "order there",
+             now.method, now.problem, on_even_steps, now.order);
 }
 
 /* An order that was expected only under forces of position need not hold under drag. 0 asks for any order. */
@@ -105,9 +110,10 @@ static void check_one(findings *all, const findings *named, const finding *row, 
         check_further_problems(all, named, first, opened);
     else
         check_own_problems(all, named, row->method, takes_frames);
-    if (!is_general)
-        note("%s brings its own force, so --thorough tries no further problems%s", row->method,
-             takes_frames ? "" : "; with {frames} in the command, it would try uneven frames");
+    if (!is_general && first.each->method)
+        note("%s does not take its force from us, so --thorough tries it on no further problems", row->method);
+    if (!takes_frames)
+        note("--thorough tries no uneven frames, since the command has no {frames}");
 
     if (is_general || converges_at_all(&first.each->steps)) {
         bool is_wrong;
