@@ -36,6 +36,11 @@ column_name sb_log_frame_name(const table *t, span name)
         if (sb_log_units(word, &stated) && !stated.length) {
             found.units.unknown |= found.units.time != 0;
             found.units.time = stated.time;
+        } else if (sb_log_is_among(word, "msbetweenpresents ")) { /* in one letter case, it has no humps to split at */
+            plain = true;
+            found.units.time = UNIT_BASE / 1000;
+        } else if (sb_log_is_among(word, "fps hz rate framerate ")) { /* so that a column of rates is refused */
+            vague = found.units.unknown = true;
         } else if (sb_log_is_among(word, plain_words)) {
             plain = true;
         } else if (sb_log_is_among(word, "frame frames ")) {

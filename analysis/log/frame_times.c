@@ -45,8 +45,11 @@ static bool find_table(table *t)
     if (t->in.status != SB_INVALID || t->header.line || t->frame_column)
         return false;
     sb_log_restart_search(t);
-    if (sb_log_find_table(t, "dt"))
+    found = sb_log_find_table(t, "dt");
+    const span rest = found ? sb_log_number(t->row.cell[0]).rest : span_of("");
+    if (found && (span_is_empty(rest) || sb_log_units(rest, &(units){0})))
         return true;
+    t->in.status = SB_INVALID;
     *t->in.error = first;
     return false;
 }

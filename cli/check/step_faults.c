@@ -52,19 +52,22 @@ static double at(const double ends[2], double late)
 
 static double term_of(const step_sample *s, const fault *f, int axis, double h, double late)
 {
+    const double value = s->value[f->of][axis][0];
     const double rate = at(s->rate[f->of][axis], late);
+    const double other = at(s->rate[f->of][(axis + (f->kind == FAULT_NEXT_AXIS ? 1 : 2)) % 3], late);
     switch (f->kind) {
     case FAULT_SCALED: return h * rate;
     case FAULT_NO_DT: return rate;
     case FAULT_DT_TWICE: return h * h * rate;
-    case FAULT_MULTIPLIES: return s->value[f->of][axis][0];
-    case FAULT_OWN_FRICTION: return f->of == OF_VELOCITY && s->damping != 0 ? s->value[f->of][axis][0] : 0;
+    case FAULT_MULTIPLIES: return value + late * h * rate;
+    case FAULT_OWN_FRICTION:
+        return f->of == OF_VELOCITY && s->damping != 0 ? value + late * h * (rate + s->damping * value) : 0;
     case FAULT_NO_DRAG: return f->of == OF_VELOCITY ? h * s->damping * at(s->value[f->of][axis], late) : 0;
     case FAULT_ADDS: return 1;
     case FAULT_DAMPS: return h * at(s->value[f->of][axis], late);
     case FAULT_PUSHES: return h;
-    case FAULT_NEXT_AXIS: return h * (at(s->rate[f->of][(axis + 1) % 3], late) - rate);
-    case FAULT_LAST_AXIS: return h * (at(s->rate[f->of][(axis + 2) % 3], late) - rate);
+    case FAULT_NEXT_AXIS:
+    case FAULT_LAST_AXIS: return other != 0 ? h * (other - rate) : 0;
     case FAULT_FROZEN: return f->of == OF_VELOCITY ? h * (s->frozen[axis] - at(s->rate[f->of][axis], 0.5)) : 0;
     default: return 0;
     }
@@ -152,7 +155,7 @@ static const char *fault_text(const fault *f, bool infers_velocity, unsigned tri
         return of_x ? text_of("it never moves along %s", axes_text(f->axes))
                     : text_of("the force never changes the velocity along %s", axes_text(f->axes));
     case FAULT_SCALED:
-        return text_of("%s is scaled by %s where it changes %s%s", rate, size, value,
+        return text_of("%s%s is scaled by %s%s%s", rate, along, size, of_x ? " where it moves the position" : "",
                        fabs(f->size - 1) < 1e-6 ? ", as by a constant in f32 or with too few digits" : "");
     case FAULT_NO_DT:
         return text_of("each step adds %s%s to %s, whatever dt is", strcmp(size, "1") ? text_of("%s times ", size) : "",
@@ -218,15 +221,14 @@ static bool fit_both(const step_samples *coarse, const step_samples *fine, equat
     return count > 0;
 }
 
-static bool is_stuck(const step_samples *all, equation of, int axis)
+static bool is_stuck(const step_samples *all, equation of, int axis, unsigned must_move)
 {
-    bool changes = false, should = false;
+    bool changes = false;
+    bool should = of == OF_POSITION && must_move & 1U << axis && all->count > 0;
     for (size_t i = 0; i < all->count; i++) {
         const step_sample *s = &all->items[i];
         changes |= change_of(s, of, axis) != 0;
-        should |= fabs(all->h * s->rate[of][axis][0]) > 10 * s->rounding[of][axis] ||
-                  (of == OF_POSITION && s->value[OF_VELOCITY][axis][1] == 0 && all->infers_velocity &&
-                   fabs(all->h * s->rate[OF_VELOCITY][axis][0]) > 10 * s->rounding[OF_VELOCITY][axis]);
+        should |= fabs(all->h * s->rate[of][axis][0]) > 10 * s->rounding[of][axis];
     }
     return should && !changes;
 }
@@ -250,8 +252,9 @@ static void choose_faults(faults candidates, faults *chosen)
     }
 }
 
-/* `sets` go from the longest step to the shortest. The shortest that show a fault show it most exactly. */
-static faults faults_in(const step_samples *sets, size_t count, bool is_own_problem)
+/* `sets` go from the longest step to the shortest. The shortest that show a fault show it most exactly.
+ * `must_move` has the axes of the true motion if they come from the subject's own problem, and is otherwise 0. */
+static faults faults_in(const step_samples *sets, size_t count, unsigned must_move)
 {
     faults all = {.infers_velocity = sets->infers_velocity};
     unsigned stuck = 0;
@@ -260,7 +263,7 @@ static faults faults_in(const step_samples *sets, size_t count, bool is_own_prob
         unsigned wrong = 0, explained = stuck;
         for (int axis = 0; axis < 3; axis++) {
             const unsigned bit = 1U << axis;
-            if (!(stuck & bit) && is_stuck(sets, of, axis)) {
+            if (!(stuck & bit) && is_stuck(sets, of, axis, must_move)) {
                 add_fault(&candidates, (fault){FAULT_STUCK, of, bit});
                 stuck |= of == OF_POSITION ? bit : 0;
             }
@@ -275,16 +278,27 @@ static faults faults_in(const step_samples *sets, size_t count, bool is_own_prob
         for (size_t i = 0; i < candidates.count; i++)
             explained |= candidates.items[i].axes;
         /* On one axis of a simple problem many terms look alike, so a term must not leave another axis unexplained. */
-        if (!is_own_problem || of == OF_POSITION || !(wrong & ~explained))
+        if (!must_move || of == OF_POSITION || !(wrong & ~explained))
             choose_faults(candidates, &all);
     }
     return all;
 }
 
-/* Position Verlet does this if its previous position starts as the position itself. */
-static bool drops_start_velocity(const step_samples *all)
+/* Position Verlet does this if its previous position starts as the position itself. An axis may then never move, but
+ * if the start's velocity lies along such axes alone, they are explanation enough. */
+static bool drops_start_velocity(const step_samples sets[2], faults found, const scene *world)
 {
-    return all->first_move < MISFIT * all->first_due;
+    unsigned stuck = 0;
+    for (size_t i = 0; i < found.count; i++) {
+        if (found.items[i].kind != FAULT_STUCK || found.items[i].of != OF_POSITION)
+            return false;
+        stuck |= found.items[i].axes;
+    }
+    bool matters = false;
+    for (size_t k = 0; k < walled_axes(world); k++)
+        matters |= !(stuck & 1U << k) && start_state(world, 0)[position_count(world->shape) + k] != 0;
+    return matters && sets[0].first_move < MISFIT * sets[0].first_due &&
+           sets[1].first_move < MISFIT * sets[1].first_due;
 }
 
 /* A bit for each axis along which the problem's true motion moves. */
@@ -329,11 +343,6 @@ static words describe(faults all, unsigned tried_axes, unsigned moving)
     return causes;
 }
 
-static bool starts_moving(const scene *world)
-{
-    return distance_over(position_count(world->shape), start_state(world, 0) + position_count(world->shape), NULL) > 0;
-}
-
 words find_step_faults(subject tested)
 {
     /* Probes go from h = 2^-7 to 2^-25, below which a change drowns in round-off. Runs go from 128 steps to 8192. */
@@ -348,11 +357,11 @@ words find_step_faults(subject tested)
         for (int i = 0; i < (int)count; i++)
             sets[i] = place == ON_ITS_PROBLEM ? sample_run(tested, ldexp(128, 2 * i))
                                               : sample_probes(tested, ldexp(1, -7 - 3 * i), place == ON_SPRING);
-        const faults found = faults_in(sets, count, place == ON_ITS_PROBLEM);
-        causes = describe(found, place == ON_ITS_PROBLEM ? moving : 7, moving);
-        if (found.count == 0 && drops_start_velocity(&sets[1]) && drops_start_velocity(&sets[2]) &&
-            starts_moving(&tested.asked->trial.world))
+        const faults found = faults_in(sets, count, place == ON_ITS_PROBLEM ? moving : 0);
+        if (drops_start_velocity(sets + 1, found, &tested.asked->trial.world))
             APPEND(causes.items, causes.count, "its first step ignores the velocity at the start");
+        else
+            causes = describe(found, place == ON_ITS_PROBLEM ? moving : 7, moving);
         if (found.count > 0 || causes.count > 0)
             break;
     }
