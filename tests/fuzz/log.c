@@ -2,6 +2,7 @@
 #undef NDEBUG
 #include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/internal/log.h"
@@ -30,6 +31,17 @@ static void check_refusal(const sb_log *log, const sb_log_error *error, size_t s
         assert((unsigned char)*at >= ' ' && *at != 0x7f);
 }
 
+static void check_as_frames(FILE *stream, const char *column)
+{
+    frame_times frames;
+    sb_log_error error;
+    const sb_status status = sb_log_read_frames(stream, column, &frames, &error);
+    assert(status == SB_OK ? frames.count > 0 : status == SB_INVALID && error.message[0] && !frames.lengths);
+    for (size_t i = 0; i < frames.count; i++)
+        assert(frames.lengths[i] >= 0);
+    free(frames.lengths);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -43,6 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sb_log log;
     sb_log_error error;
     const sb_status status = sb_log_read(stream, &options, &log, &error);
+    rewind(stream);
+    check_as_frames(stream, data[0] & 16 ? "x" : NULL);
     fclose(stream);
     assert(status == SB_OK || status == SB_INVALID);
     if (status == SB_OK)

@@ -207,3 +207,19 @@ Test(stepper, particles_start_zeroed_and_round_to_their_precision)
     cr_expect(particles.count == 0 && !particles.x[0]);
     sb_particles_free(&particles);
 }
+
+/* From rest under a = -8, position Verlet starts with the move d = h^2 * 8/2, and each step adds -8 h^2 to it. */
+Test(stepper, a_frame_keeps_the_carried_values_that_a_step_makes_anew)
+{
+    const sb_stepper_def def = def_of(sb_method_find("stormer"), gravity(-8));
+    for (int is_frame = 0; is_frame < 2; is_frame++) {
+        sb_particles particles = particles_from(&(sb_state){{0}, {0}}, 1, SB_F64);
+        sb_stepper *stepper = make_stepper(&def, &particles);
+        cr_expect_eq(sb_stepper_step_frame(stepper, 0, 0), SB_INVALID);
+        cr_expect_eq(sb_stepper_step_frame(stepper, 0, 1), SB_OK);
+        cr_expect_eq((is_frame ? sb_stepper_step_frame : sb_stepper_step)(stepper, 1, 3), SB_OK);
+        cr_expect_eq(sb_particles_get(&particles, 0).x[1], is_frame ? -4 + (-4 - 8 * 9) : -8 * 16 / 2);
+        sb_stepper_destroy(stepper);
+        sb_particles_free(&particles);
+    }
+}
