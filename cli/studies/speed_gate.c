@@ -74,8 +74,7 @@ static const char *wrong_ends_text(const end_check *found, const candidate *entr
     if (found->unmoved > 0)
         return text_of("%zu of the %zu have not moved by t = %.3g; the first is particle %zu", found->unmoved,
                        entry->particles, found->t, found->first_unmoved);
-    return text_of("%s, particle %zu is off by %s%% of its way, and %s", place, found->worst,
-                   factor_text(100 * found->share),
+    return text_of("%s, particle %zu is off by %.3g%% of its way, and %s", place, found->worst, 100 * found->share,
                    found->slope < 0.3 ? "a shorter step does not help"
                                       : text_of("the error has order %.1f, not %d", found->slope, order));
 }
