@@ -112,8 +112,9 @@ static void judge_ends(const request *asked, const sb_benchmark *all, const cand
 static judged_row judge_time(const options *all, const candidate *entry)
 {
     judged_row row = {{NAN, NAN, NAN}, GATE_NOT_HELD, NULL};
-    if (entry->rival)
-        row.ratio = sb_ratio_of_runs(entry, entry->rival);
+    if (!entry->rival)
+        return row;
+    row.ratio = sb_ratio_of_runs(entry, entry->rival);
     if (!all->max_ratio.use || isnan(row.ratio.value) || entry->rival == entry)
         return row;
     const double most = all->max_ratio.value;
@@ -136,7 +137,7 @@ judged_row *judge_rows(const request *asked, const sb_benchmark *all, size_t row
         show_progress("checking the ends", (double)i / (double)rows);
         judged[i] = judge_time(&asked->options, entry);
         /* An old build that skips work would make a correct one look slow. */
-        if (asked->options.against_plugin.use && judged[i].ratio.low > 1)
+        if (asked->options.against_plugin.use && entry->rival && judged[i].ratio.low > 1)
             judge_ends(asked, all, entry->rival, NULL);
         judge_ends(asked, all, entry, &judged[i]);
     }
