@@ -113,7 +113,8 @@ static void begin_histories(error_accumulator *gathered, size_t index, variable_
     }
 }
 
-static void note_particle(error_accumulator *gathered, size_t index, const double *state, double elapsed)
+/* Returns whether the particle and its reference are on opposite sides of an impact. */
+static bool note_particle(error_accumulator *gathered, size_t index, const double *state, double elapsed)
 {
     measurement *result = &gathered->result;
     const scene *world = gathered->truth->world;
@@ -151,6 +152,7 @@ static void note_particle(error_accumulator *gathered, size_t index, const doubl
     }
     if (!straddles_impact)
         raise_to(&result->velocity_error, velocity_distance(shape, state, true_state));
+    return straddles_impact;
 }
 
 static void note_invariants(error_accumulator *gathered, size_t first, double t, const double *states)
@@ -180,9 +182,10 @@ static sb_status note_group(error_accumulator *gathered, size_t first, double t,
     const sb_status status = sb_reference_seek_group(gathered->truth, first, t);
     if (status != SB_OK)
         return status;
+    bool straddles_impact = false;
     for (size_t i = first; i < first + group_size(world) && gathered->truth->kind != REFERENCE_NONE; i++)
-        note_particle(gathered, i, state_in(world, states, i), elapsed);
-    if (gathered->measures_invariants)
+        straddles_impact |= note_particle(gathered, i, state_in(world, states, i), elapsed);
+    if (gathered->measures_invariants && !(straddles_impact && gathered->has_rows_at_impacts))
         note_invariants(gathered, first, t, states);
     raise_to(&gathered->shared_t, t);
     return SB_OK;

@@ -77,6 +77,7 @@ static sb_status follow(adaptive_gauge *gauge, const sb_stepping *how, adaptive_
     const size_t places = state_size(world->shape);
     for (size_t k = 0; k < world->count * places; k++)
         gauge->states[k] = real_round(how->precision, start_state(world, k / places)[k % places]);
+    gathered->has_rows_at_impacts = true;
     sb_status status = sb_accumulator_add(gathered, 0, gauge->states);
     if (status == SB_OK)
         status = sb_run_adaptively(world, how, t_end, (adaptive_listener){note_step, note_end, NULL, gauge}, outcome);

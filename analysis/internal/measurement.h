@@ -97,6 +97,9 @@ typedef struct error_accumulator {
     double *rates;                      /* of one particle's variables, on the reference */
     double *first_invariants;           /* of each group; only without a reference */
     bool measures_invariants;
+    /* The caller may set this. The reference meets a wall a moment sooner or later than such a row, and so the energy
+     * that the impact takes would count as an error. */
+    bool has_rows_at_impacts;
     /* The caller may set this to the method's. A particle then counts only while both it and its reference run. */
     const double *stop_times;
     double shared_t; /* the latest time at which one did */

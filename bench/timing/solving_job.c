@@ -5,7 +5,6 @@
 /* A burst that takes this long gains nothing from more particles, once they fill every thread's lanes: a solver's time
  * does not depend on how many wait for their turn. */
 static const double AMPLE_SECONDS = 4e-3;
-enum { FULL_LANES = 64 };
 
 sb_status sb_check_solver(const sb_stepper_def *def, const candidate *entry, const state_arrays *none,
                           sb_stepper_report *report)
@@ -88,7 +87,7 @@ static void take_trial_runs(solving_job *job)
         const double seconds = take_trial_run(job, count);
         if (job->status != SB_OK || count == entry->particles)
             return;
-        const size_t least = sb_solver_shares_lanes(job->solver) ? FULL_LANES * threads : threads;
+        const size_t least = sb_solver_width(job->solver, threads);
         if (job->may_time_fewer && count >= least && seconds >= AMPLE_SECONDS)
             return;
         const size_t next = count < least ? round_up(least, starts) : 4 * count;

@@ -7,8 +7,9 @@
 #include "cli/base/memory.h"
 #include "cli/input/request.h"
 
-/* CATALOGUE says which built-in methods there were. The first release had catalogue 1. */
-enum { BASELINE_VERSION = 1, CATALOGUE = 2, MAX_BASELINE_BYTES = 20000000 };
+/* CATALOGUE says which built-in methods there were. The first release had catalogue 1. Only a file with
+ * adaptive runs has version 2, so that the first release reads any other. */
+enum { BASELINE_VERSION = 2, CATALOGUE = 2, MAX_BASELINE_BYTES = 20000000 };
 
 typedef enum error_kind { ERROR_LARGEST, ERROR_FINAL, ERROR_ENERGY, ERROR_KINDS } error_kind;
 
@@ -20,13 +21,21 @@ typedef struct recorded_run {
     double round_off[ERROR_KINDS]; /* changes smaller than this mean nothing */
 } recorded_run;
 
-/* One method on one problem. */
+typedef struct recorded_tolerance {
+    double rtol, atol;
+    double error, round_off;
+    double force_evals; /* NaN for the --exec program */
+} recorded_tolerance;
+
+/* One method on one problem. Without runs at a dt it has no verdict either. */
 typedef struct record {
     const char *problem, *method;
     sb_verdict verdict;
     double order;
     recorded_run *runs;
     size_t run_count;
+    recorded_tolerance *adaptive;
+    size_t adaptive_count;
     /* Not in the file. Where the verdict is inconclusive: the last slope, or NaN, and whether round-off cut it short.
      */
     double slope;

@@ -2,6 +2,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/check/messages.h"
+#include "cli/input/tolerance_input.h"
 #include "cli/output/junit.h"
 #include "integrators/internal/arrays.h"
 
@@ -17,9 +18,14 @@ size_t count_failures(findings all)
 
 void write_findings(table_format format, findings all)
 {
-    static const column columns[] = {
-        {"method", TEXT}, {"problem", TEXT}, {"quantity", TEXT}, {"dt", 4, COLUMN_FOLDS},
-        {"baseline", 4},  {"value", 4},      {"verdict", TEXT},  {"status", TEXT},
+    unsigned adaptive = COLUMN_OFF;
+    unsigned fixed = COLUMN_DATA_ONLY;
+    for (const finding *found = all.items; found < all.items + all.count; found++)
+        *(found->rtol > 0 ? &adaptive : &fixed) = 0;
+    const column columns[] = {
+        {"method", TEXT},      {"problem", TEXT}, {"quantity", TEXT}, {"dt", 4, fixed | COLUMN_FOLDS},
+        {"rtol", 4, adaptive}, {"baseline", 4},   {"value", 4},       {"verdict", TEXT, fixed},
+        {"status", TEXT},
     };
     table rows = open_table(results, format, columns, COUNT_OF(columns));
     for (const finding *found = all.items; found < all.items + all.count; found++) {
@@ -27,6 +33,7 @@ void write_findings(table_format format, findings all)
         put_text(&rows, found->problem);
         put_text(&rows, found->quantity);
         put_number(&rows, found->dt);
+        put_number(&rows, found->rtol > 0 ? found->rtol : (double)NAN);
         put_number(&rows, found->baseline);
         put_number(&rows, found->value);
         put_text(&rows, found->verdict);
@@ -44,7 +51,8 @@ void write_findings(table_format format, findings all)
 static const char *case_name(const finding *found, json_t *taken)
 {
     const char *plain =
-        text_of("%s %s%s", found->method, found->quantity, isnan(found->dt) ? "" : text_of(" at dt = %g", found->dt));
+        text_of("%s %s%s", found->method, found->quantity,
+                isnan(found->dt) && found->rtol == 0 ? "" : text_of(" at %s", pace_text(found->dt, found->rtol)));
     const char *name = plain;
     for (int repeat = 1; json_object_get(taken, text_of("%s\n%s", found->problem, name)); repeat++)
         name = repeat == 1 && found->is_from_baseline ? text_of("%s in the baseline", plain)

@@ -23,6 +23,7 @@ typedef struct finding {
     bool is_from_baseline; /* for the order, which may also be held to an expected one */
     bool shows_order;      /* the expected order was measured, which "exact" does not do */
     bool is_cut_short;     /* it failed only in that round-off came before the slope had settled */
+    double rtol;           /* of an adaptive run, which has no dt; otherwise 0 */
     bool is_probe;         /* it is about no one problem */
 
     subject tested;             /* all zero for a probe, and for a missing entry */
@@ -63,6 +64,9 @@ void judge_velocities(findings *all, const record *now, double expected, subject
 
 /* For --update: a record with an error that is not finite fails. */
 void judge_update(findings *all, const record *now, subject tested);
+
+/* Of the adaptive runs. `before` is NULL for --update. */
+void judge_tolerances(findings *all, const record *now, const record *before, double slack, subject tested);
 
 /* A result without an entry, or an entry without a result. */
 void judge_missing(findings *all, const record *entry, const char *message);

@@ -3,6 +3,7 @@
 #include "cli/base/memory.h"
 #include "cli/base/numbers.h"
 #include "cli/check/findings.h"
+#include "cli/input/tolerance_input.h"
 
 /* As a share of the top speed. A velocity that is staggered by a step is nearer than this on any ladder's finest rung.
  */
@@ -174,6 +175,37 @@ static void judge_recorded_order(findings *all, const record *now, const record 
                 explained(now, text_of("%s, but in the baseline it %s", state_of(now), state_of(before))));
 }
 
+/* Holds a figure of one run to its baseline. A change within `round_off` means nothing. */
+static void judge_change(findings *all, finding found, double slack, double round_off)
+{
+    const double margin = found.baseline * (slack + STORED_PRECISION) + round_off;
+    if (found.value < found.baseline - margin)
+        found.status = STATUS_IMPROVED;
+    const double factor = found.value / found.baseline;
+    const char *change = !isfinite(factor) ? ""
+                         : factor < 2      ? text_of(" (%.2g%% worse)", 100 * (factor - 1))
+                                           : text_of(" (%s times worse)", factor_text(factor));
+    const char *what = text_of("%s at %s", found.quantity, pace_text(found.dt, found.rtol));
+    add_finding(all, found, found.value <= found.baseline + margin,
+                isnan(found.value) || isnan(found.baseline)
+                    ? text_of("has no %s %s", what, isnan(found.value) ? "any more" : "in the baseline")
+                    : text_of("%s went from %.4g to %.4g%s", what, found.baseline, found.value, change));
+}
+
+/* A program that now prints fewer digits earns no wider margin by it. */
+static double shared_round_off(double before, double now)
+{
+    return fmin(before, 2 * now);
+}
+
+static void judge_recording(findings *all, finding found)
+{
+    found.baseline = found.value;
+    found.status = STATUS_UPDATED;
+    add_finding(all, found, isfinite(found.value),
+                text_of("has no finite %s at %s to record", found.quantity, pace_text(found.dt, found.rtol)));
+}
+
 void judge_against(findings *all, const record *now, const record *before, double slack, subject tested)
 {
     judge_recorded_order(all, now, before, tested);
@@ -181,23 +213,32 @@ void judge_against(findings *all, const record *now, const record *before, doubl
         for (error_kind kind = 0; kind < ERROR_KINDS; kind++) {
             finding found = error_finding(now, &now->runs[i], kind, tested);
             found.baseline = before->runs[i].errors[kind];
-            if (kind == ERROR_ENERGY && isnan(found.baseline) && isnan(found.value))
-                continue;
-            /* A program that now prints fewer digits earns no wider margin by it. */
-            const double margin = found.baseline * (slack + STORED_PRECISION) +
-                                  fmin(before->runs[i].round_off[kind], 2 * now->runs[i].round_off[kind]);
-            if (found.value < found.baseline - margin)
-                found.status = STATUS_IMPROVED;
-            const double factor = found.value / found.baseline;
-            const char *change = !isfinite(factor) ? ""
-                                 : factor < 2      ? text_of(" (%.2g%% worse)", 100 * (factor - 1))
-                                                   : text_of(" (%s times worse)", factor_text(factor));
-            add_finding(all, found, found.value <= found.baseline + margin,
-                        isnan(found.value) || isnan(found.baseline)
-                            ? text_of("has no %s at dt = %g %s", found.quantity, found.dt,
-                                      isnan(found.value) ? "any more" : "in the baseline")
-                            : text_of("%s at dt = %g went from %.4g to %.4g%s", found.quantity, found.dt,
-                                      found.baseline, found.value, change));
+            if (kind != ERROR_ENERGY || !isnan(found.baseline) || !isnan(found.value))
+                judge_change(all, found, slack,
+                             shared_round_off(before->runs[i].round_off[kind], now->runs[i].round_off[kind]));
+        }
+    }
+}
+
+/* These rows have no subject, since the experiments that look for a cause are all on fixed steps. */
+void judge_tolerances(findings *all, const record *now, const record *before, double slack, subject tested)
+{
+    for (size_t i = 0; i < now->adaptive_count; i++) {
+        const recorded_tolerance *run = &now->adaptive[i];
+        const recorded_tolerance *old = before ? &before->adaptive[i] : run;
+        const char *line = text_of("%s --rtol %.15g%s", converge_line(tested), run->rtol,
+                                   run->atol != run->rtol ? text_of(" --atol %.15g", run->atol) : "");
+        const finding rows[] = {
+            {now->method, now->problem, "error", NAN, old->error, run->error, .command = line, .rtol = run->rtol},
+            {now->method, now->problem, "force_evals", NAN, old->force_evals, run->force_evals, .command = line,
+             .rtol = run->rtol}};
+        /* A run that has failed did only a part of its work. */
+        const size_t count = isnan(run->force_evals) || isinf(run->error) ? 1 : 2;
+        for (size_t k = 0; k < count; k++) {
+            if (before)
+                judge_change(all, rows[k], slack, k == 0 ? shared_round_off(old->round_off, run->round_off) : 0);
+            else
+                judge_recording(all, rows[k]);
         }
     }
 }
@@ -212,16 +253,10 @@ void judge_update(findings *all, const record *now, subject tested)
         note("%s",
              explained(now, text_of("warning: %s on %s %s, so the baseline holds it to its errors but to no order",
                                     now->method, now->problem, state_of(now))));
-    for (const recorded_run *run = now->runs; run < now->runs + now->run_count; run++) {
-        for (error_kind kind = 0; kind < ERROR_KINDS; kind++) {
-            found = error_finding(now, run, kind, tested);
-            found.baseline = found.value;
-            found.status = STATUS_UPDATED;
-            if (kind != ERROR_ENERGY || !isnan(found.value))
-                add_finding(all, found, isfinite(found.value),
-                            text_of("has no finite %s at dt = %g to record", found.quantity, run->dt));
-        }
-    }
+    for (const recorded_run *run = now->runs; run < now->runs + now->run_count; run++)
+        for (error_kind kind = 0; kind < ERROR_KINDS; kind++)
+            if (kind != ERROR_ENERGY || !isnan(run->errors[kind]))
+                judge_recording(all, error_finding(now, run, kind, tested));
 }
 
 void judge_missing(findings *all, const record *entry, const char *message)

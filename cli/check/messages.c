@@ -26,7 +26,7 @@ static const char *cause_for(findings all, const finding *found)
 static const char *mistake_of(findings all, const finding *found)
 {
     const char *cause = cause_for(all, found);
-    return cause ? cause : found->tested.asked ? "" : found->message;
+    return cause ? cause : found->tested.asked || found->rtol > 0 ? "" : found->message;
 }
 
 static void add_once(words *list, const char *word)

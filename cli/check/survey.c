@@ -1,6 +1,7 @@
 #include "cli/check/survey.h"
 
 #include "cli/base/memory.h"
+#include "cli/input/tolerance_input.h"
 #include "integrators/internal/arrays.h"
 
 /* Coarse enough that a method of high order is above round-off, and fine enough to show a small mistake. */
@@ -76,5 +77,57 @@ void record_runs_like(request *asked, const order_study *each, const record *bef
         const measurement run = run_at(asked, each, old->dt);
         report_unfinished(each->name, &run);
         add_run(asked, &run, now);
+    }
+}
+
+/* To the 15 digits that the file keeps. */
+static bool is_same(double a, double b)
+{
+    return fabs(a - b) <= 1e-12 * b;
+}
+
+static void require_same_tolerances(const request *asked, const order_study *each, const record *before)
+{
+    const options *all = &asked->options;
+    const numbers wanted = each->takes_tolerances ? asked->rtols : (numbers){0};
+    if (wanted.count > 0 && before->adaptive_count == 0)
+        refuse_option(all->rtol.use, "the baseline has no adaptive runs of %s. Leave --rtol out, or --update it.",
+                      each->name);
+    for (const recorded_tolerance *old = before->adaptive; old < before->adaptive + before->adaptive_count; old++) {
+        bool asked_for = false;
+        for (size_t i = 0; i < wanted.count; i++)
+            asked_for |= is_same(wanted.items[i], old->rtol);
+        if (wanted.count > 0 && !tolerances_are_auto(asked) && (!asked_for || wanted.count != before->adaptive_count))
+            refuse_option(
+                all->rtol.use,
+                "the baseline was made with other settings: it has %zu rtol, among them %g. Leave --rtol out, "
+                "or --update it.",
+                before->adaptive_count, old->rtol);
+        if (wanted.count > 0 && all->atol.use && !is_same(all->atol.value, old->atol))
+            refuse_option(all->atol.use, "the baseline was made with other settings: its atol is %g", old->atol);
+    }
+}
+
+static void add_tolerance(const request *asked, const order_study *each, const measurement *run, double atol,
+                          record *now)
+{
+    const double noise = 4 * sb_noise_floor(run, asked->how.precision);
+    report_unfinished(each->name, run);
+    APPEND(now->adaptive, now->adaptive_count,
+           ((recorded_tolerance){run->rtol, atol, run->error, noise, run->force_evals}));
+}
+
+void record_tolerances(request *asked, order_study *each, const record *before, record *now)
+{
+    if (before)
+        require_same_tolerances(asked, each, before);
+    else
+        measure_tolerances(asked, (order_studies){each, 1});
+    for (size_t i = 0; i < each->adaptive_count; i++)
+        add_tolerance(asked, each, &each->adaptive[i], atol_for(asked, each->adaptive[i].rtol), now);
+    for (size_t i = 0; before && each->takes_tolerances && i < before->adaptive_count; i++) {
+        const recorded_tolerance *old = &before->adaptive[i];
+        APPEND(each->adaptive, each->adaptive_count, measure_adaptive_run(asked, each, old->rtol, old->atol));
+        add_tolerance(asked, each, &each->adaptive[i], old->atol, now);
     }
 }

@@ -12,3 +12,6 @@ void record_new_runs(request *asked, const order_study *each, record *now);
 
 /* Adds runs at the dt that the baseline has. Fails with status 2 if --dt asks for others. */
 void record_runs_like(request *asked, const order_study *each, const record *before, record *now);
+
+/* Likewise for adaptive runs: at the request's tolerances if `before` is NULL, and otherwise at the baseline's. */
+void record_tolerances(request *asked, order_study *each, const record *before, record *now);

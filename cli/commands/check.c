@@ -45,9 +45,8 @@ static double expected_order(const inspection *job, const request *asked, const 
 }
 
 /* Any method gets a body at rest right. */
-static void require_motion(const request *asked, const order_study *each)
+static void require_motion(const request *asked, const measurement *finest)
 {
-    const measurement *finest = &each->steps.rungs[each->steps.count - 1];
     const double rounding = 4 * DBL_EPSILON * finest->size;
     if (finest->extent <= rounding && finest->error <= rounding + finest->uncertainty)
         fail(
@@ -56,23 +55,53 @@ static void require_motion(const request *asked, const order_study *each)
             asked->label);
 }
 
-static void inspect(inspection *job, request *asked, order_study *each)
+static record inspect_order(inspection *job, subject tested, order_study *each)
 {
+    request *asked = tested.asked;
     const double expected = expected_order(job, asked, each);
     measure_orders(asked, (order_studies){each, 1}, (numbers){0});
-    require_motion(asked, each);
-    record now = record_order(asked, each);
-    const subject tested = {asked, each, asked->how.frames};
-    const record *before = find_record(&job->before, now.problem, now.method);
+    require_motion(asked, &each->steps.rungs[each->steps.count - 1]);
+    const record now = record_order(asked, each);
     if (expected > 0)
         judge_order(&job->found, &now, expected, asked->options.expect_order.use ? "expected" : "declared", tested);
     judge_velocities(&job->found, &now, expected, tested);
-    if (job->updates) {
+    return now;
+}
+
+/* A check repeats the kinds of run that its baseline has, whichever the options ask for. */
+static void inspect(inspection *job, request *asked, order_study *each)
+{
+    const options *all = &asked->options;
+    const subject tested = {asked, each, asked->how.frames};
+    record now = {.problem = printable(asked->label), .method = printable(each->name), .order = NAN};
+    const record *before = job->updates ? NULL : find_record(&job->before, now.problem, now.method);
+    const bool can_fix_steps = each->method || !each->takes_tolerances;
+    if (before &&
+        ((before->run_count > 0 && !can_fix_steps) || (before->adaptive_count > 0 && !each->takes_tolerances)))
+        fail(EXIT_BAD_INPUT, "the baseline %s has %s steps of %s, which it cannot take now", job->path,
+             each->takes_tolerances ? "fixed" : "adaptive", each->name);
+    if (before && before->run_count == 0 && all->dt.use && !all->dt.use->file && can_fix_steps)
+        refuse_option(all->dt.use, "the baseline has no fixed steps of %s. Leave --dt out, or --update it.",
+                      each->name);
+    if (all->expect_order.use && !all->expect_order.use->file && !can_fix_steps)
+        refuse_option(all->expect_order.use, "a program that chooses its own steps has no order to measure");
+
+    const bool has_fixed_runs = before ? before->run_count > 0 : each->takes_fixed_steps;
+    each->takes_fixed_steps = has_fixed_runs || (can_fix_steps && (all->expect_order.use || all->thorough.use));
+    if (each->takes_fixed_steps)
+        now = inspect_order(job, tested, each);
+    if (has_fixed_runs && job->updates) {
         record_new_runs(asked, each, &now);
         judge_update(&job->found, &now, tested);
-    } else if (before) {
+    } else if (has_fixed_runs && before) {
         record_runs_like(asked, each, before, &now);
-        judge_against(&job->found, &now, before, asked->options.slack.value, tested);
+        judge_against(&job->found, &now, before, all->slack.value, tested);
+    }
+    if (job->updates || before) {
+        record_tolerances(asked, each, before, &now);
+        if (each->adaptive_count > 0)
+            require_motion(asked, each->adaptive);
+        judge_tolerances(&job->found, &now, before, all->slack.value, tested);
     } else if (job->path) {
         judge_missing(&job->found, &now, text_of("has no entry in %s; --update records it", job->path));
     }

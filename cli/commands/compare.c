@@ -79,7 +79,8 @@ static void explain_comparison(const table *rows, const request *asked, const co
     if (blown.count > 0)
         put_paragraph(rows, "These blow up, and have their order only at shorter steps: %s.", join(blown, ", "));
     if (asked->methods.count == 0) {
-        put_paragraph(rows, "error is the largest distance from the true path; halving dt divides it by 2^order.");
+        put_paragraph(rows, "error is the largest distance from the true path%s.",
+                      asked->has_fixed_steps ? "; halving dt divides it by 2^order" : "");
         return;
     }
     put_paragraph(rows, "error is the largest distance from the true path%s is for one particle, on %s.",
@@ -139,6 +140,8 @@ static void write_comparison(request *asked, const comparison *all)
     const unsigned timed = asked->methods.count > 0 ? 0 : COLUMN_OFF; /* the --exec program is not */
     /* Its empty cells would keep these settings from folding above the table. */
     const unsigned setting = timed | (asked->options.exec.use ? COLUMN_DATA_ONLY : COLUMN_FOLDS);
+    /* A long run is timed on fewer particles, which says little to a reader who did not ask for a number. */
+    const unsigned counted = adapts && !asked->options.particles.use ? COLUMN_DATA_ONLY : 0;
     const column columns[] = {
         {"method", TEXT},
         {"dt", 4, asked->has_fixed_steps ? COLUMN_FOLDS : COLUMN_DATA_ONLY},
@@ -168,7 +171,7 @@ static void write_comparison(request *asked, const comparison *all)
         {"run", 3, adaptive | timed | COLUMN_PEOPLE_ONLY, "ns/run"},
         {"spread_pct", WHOLE, timed, "spread %"},
         {"cost_ns", 3, timed | COLUMN_DATA_ONLY},
-        {"particles", WHOLE, all->counts.count > 1 ? timed : setting},
+        {"particles", WHOLE, all->counts.count > 1 ? timed : setting | counted},
         {"isa", TEXT, setting},
         {"reference", TEXT, COLUMN_DATA_ONLY},
     };

@@ -22,14 +22,18 @@ static exit_status run(const options *command_line)
     if (all->exec.use && all->conditions[EVENT_AT].use)
         refuse_option(all->conditions[EVENT_AT].use,
                       "finding an event repeats a step with other lengths, which a program under --exec cannot do");
-    if (all->exec.use && !asked->has_fixed_steps)
-        refuse_option(all->exec.use, "run shows a program's fixed steps only, so give --dt");
+    if (all->exec.use && (command_line->sample.use || view == VIEW_STEPS))
+        refuse_option(all->exec.use, "stepbench sees only the rows that a program prints, so it has no %s",
+                      view == VIEW_STEPS ? "steps to draw" : "others to sample");
     const bool plots = wants_plot(all);
 
     open_reference(asked);
     /* A program that fails then leaves no half of a table. */
-    for (size_t i = 0; exec_name(asked) && i < asked->dts.count; i++)
-        exec_path_at(asked, asked->dts.items[i]);
+    if (all->exec.use)
+        (void)exec_integrator(asked);
+    const planned_runs runs = plan_runs(asked, asked->dts);
+    for (const planned_run *each = runs.items; each < runs.items + runs.count && each->is_program; each++)
+        exec_path_at(asked, each->dt, each->rtol);
     const bool whole = write_motion(results, asked->format, asked, asked->dts, (uint64_t)all->every.value);
     /* The steps show why a run could not go on. */
     if (plots && (whole || view == VIEW_STEPS)) {

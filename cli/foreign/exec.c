@@ -1,99 +1,12 @@
 #include "cli/foreign/exec.h"
 
 #include <string.h>
-#include <unistd.h>
 
-#include "analysis/internal/measurement.h"
-#include "cli/base/files.h"
-#include "cli/base/numbers.h"
-#include "cli/base/process.h"
-#include "cli/input/log_errors.h"
+#include "cli/foreign/exec_run.h"
+#include "cli/input/tolerance_input.h"
 
 /* An interpreter takes about a second to print this many rows. */
 enum { MOST_STEPS = 1 << 16 };
-
-typedef struct exec_run {
-    const request *asked;
-    schedule plan;
-    const char *command;
-    process child;
-    sb_log log;
-    exec_path *kept; /* if not NULL, gets the rows */
-} exec_run;
-
-/* A file in memory with the steps' lengths, one on a line. It has no name to remove, however the run ends. */
-static int file_of_lengths(const schedule *plan)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    for (uint64_t step = 0; out && step < plan->steps; step++)
-        fprintf(out, "%s\n", exact_text(step_length(plan, step), (char[NUMBER_SIZE]){0}));
-    require(out && fclose(out) == 0 ? SB_OK : SB_NO_MEMORY);
-    const int file = memory_file((buffer){text, size});
-    free(text);
-    return file;
-}
-
-bool exec_takes_frames(const request *asked)
-{
-    return strstr(asked->options.exec.text, "{frames}") != NULL;
-}
-
-static const char *filled_in(const char *pattern, const schedule *plan, int lengths)
-{
-    const char *const fields[][2] = {{"{dt}", exact_text(plan->dt, (char[NUMBER_SIZE]){0})},
-                                     {"{steps}", text_of("%llu", (unsigned long long)plan->steps)},
-                                     {"{frames}", text_of("/proc/%d/fd/%d", (int)getpid(), lengths)}};
-    buffer command;
-    FILE *out = open_buffer(&command);
-    while (*pattern) {
-        size_t i = 0;
-        while (i < COUNT_OF(fields) && strncmp(pattern, fields[i][0], strlen(fields[i][0])) != 0)
-            i++;
-        if (i < COUNT_OF(fields))
-            fputs(fields[i][1], out);
-        else
-            fputc(*pattern, out);
-        pattern += i < COUNT_OF(fields) ? strlen(fields[i][0]) : 1;
-    }
-    close_buffer(out);
-    return command.data;
-}
-
-static _Noreturn void refuse_run(const exec_run *run, const char *fault)
-{
-    fail(EXIT_CANNOT_RUN, "the --exec program %s\n  command: %s%s%s", fault, shortened(run->command, 400),
-         *run->child.complaints ? "\n  its standard error:\n" : "", run->child.complaints);
-}
-
-static void run_program(exec_run *run)
-{
-    const double limit = run->asked->options.timeout.value;
-    const int lengths = exec_takes_frames(run->asked) ? file_of_lengths(&run->plan) : -1;
-    run->command = filled_in(run->asked->options.exec.text, &run->plan, lengths);
-    const int error =
-        start_process(&run->child, (const char *[]){"/bin/sh", "-c", run->command, NULL}, (buffer){0}, limit);
-    if (error)
-        fail(EXIT_CANNOT_RUN, "cannot start /bin/sh: %s", strerror(error));
-    sb_log_options reading = {
-        .columns = run->asked->options.columns.text, .allow_non_finite = true, .allow_repeated_times = true};
-    use_scene_names(&run->asked->trial.world, &reading);
-    sb_log_error fault;
-    FILE *output = output_of(&run->child);
-    const sb_status status = sb_log_read(output, &reading, &run->log, &fault);
-    fclose(output);
-
-    const bool succeeded = end_process(&run->child, status == SB_OK);
-    if (lengths >= 0)
-        close(lengths);
-    if (!succeeded)
-        refuse_run(run, run->child.timed_out ? text_of("timed out: it ran for more than %g s (see --timeout)", limit)
-                                             : fate_of(&run->child));
-    if (status != SB_OK)
-        refuse_run(run, text_of("printed no usable table: %s%s%s", fault.line ? text_of("line %zu: ", fault.line) : "",
-                                log_error_text(&fault), own_names_hint(&run->asked->trial.world, &fault)));
-}
 
 /* Which step a row belongs to. With a row for every step, or every few, its place says so even if the printed time is
  * coarse, or is a sum that has drifted in single precision. */
@@ -124,51 +37,6 @@ static double step_of(const exec_run *run, size_t row)
     return step;
 }
 
-/* How far the printed digits may put a position, and a velocity, from what the program computed. */
-typedef struct print_errors {
-    double position, velocity;
-} print_errors;
-
-/* A number that has run away has coarse digits, which say nothing of the others'. */
-static double rounding_of(const exec_run *run, log_column which, size_t row, double truth)
-{
-    const double *values = run->log.value[which];
-    return values && fabs(values[row]) < 10 * fabs(truth) + 1 ? sb_log_rounding(&run->log, which, row) : 0;
-}
-
-/* A component that the table lacks is taken from the reference. A position that it lacks must not move. */
-static void read_state(const exec_run *run, size_t row, const double *truth, double *state, print_errors *largest)
-{
-    const scene *world = &run->asked->trial.world;
-    const bool has_truth = run->asked->trial.truth.kind != REFERENCE_NONE;
-    print_errors printed = {0};
-    for (size_t k = 0; k < state_size(world->shape); k++) {
-        const log_column which = LOG_X + (int)k;
-        const double *values = run->log.value[which];
-        const double start = start_state(world, 0)[k];
-        const char *name = world->state_names[k];
-        if (!values && has_truth && !is_velocity(world->shape, k) && truth[k] != start)
-            refuse_run(run, text_of("printed no column %s, but %s moves in %s", name, name, run->asked->label));
-        if (!values && !has_truth && world->model && !is_velocity(world->shape, k))
-            refuse_run(run, text_of("printed no column %s, and there is no reference to take it from", name));
-        state[k] = values ? values[row] : has_truth ? truth[k] : start;
-        double *sum = is_velocity(world->shape, k) ? &printed.velocity : &printed.position;
-        *sum = hypot(*sum, rounding_of(run, which, row, truth[k]));
-    }
-    *largest = (print_errors){fmax(largest->position, printed.position), fmax(largest->velocity, printed.velocity)};
-}
-
-static velocities_known velocities_in(const sb_log *log)
-{
-    bool any = false;
-    bool all = true;
-    for (log_column position = LOG_X; position < LOG_X + log->positions; position++) {
-        any = any || log->value[position + log->positions];
-        all = all && (!log->value[position] || log->value[position + log->positions]);
-    }
-    return all ? ALL_VELOCITIES : any ? SOME_VELOCITIES : NO_VELOCITIES;
-}
-
 static bool could_be_floats(const sb_log *log)
 {
     for (log_column which = LOG_X; which < log->columns; which++) {
@@ -178,22 +46,6 @@ static bool could_be_floats(const sb_log *log)
                 return false;
     }
     return true;
-}
-
-/* A measurement takes a missing velocity from the reference, but that must not pass for the program's. */
-static void keep_row(const exec_run *run, uint64_t step, double t, const double *state)
-{
-    const state_shape shape = run->asked->trial.world.shape;
-    exec_path *path = run->kept;
-    double *copy = keep(state_size(shape), sizeof *copy);
-    for (size_t k = 0; k < state_size(shape); k++) {
-        const log_column which = LOG_X + (int)k;
-        const bool may_move = run->asked->trial.truth.kind == REFERENCE_NONE ||
-                              (is_velocity(shape, k) && run->log.value[which - shape.positions]);
-        path->unknown[k] = !run->log.value[which] && may_move;
-        copy[k] = path->unknown[k] ? (double)NAN : state[k];
-    }
-    APPEND(path->rows, path->count, ((exec_row){step, t, copy}));
 }
 
 static sb_status measure_log(const exec_run *run, reference *truth, measurement *result)
@@ -273,6 +125,11 @@ tested_integrator exec_integrator(request *asked)
     if (asked->how.frames && !exec_takes_frames(asked))
         refuse_option(
             use, "with --frames, the command needs {frames}: the path of a file with a step's length on each line");
+    const options *all = &asked->options;
+    if (exec_adapts(asked) && asked->rtols.count == 0 && !(all->baseline.use && !all->update.use))
+        refuse_option(use, "the command has {rtol}, so give --rtol");
+    if (!exec_adapts(asked) && !asked->has_fixed_steps)
+        refuse_option(use, "with --rtol, the command needs {rtol}; or give --dt too, for a program with fixed steps");
     return (tested_integrator){run_once, &asked->trial.truth, asked->how, asked, MOST_STEPS};
 }
 
@@ -290,24 +147,30 @@ const char *exec_name(const request *asked)
     return name;
 }
 
-exec_path exec_path_at(request *asked, double dt)
+exec_path exec_path_at(request *asked, double dt, double rtol)
 {
-    static struct known_path {
-        double dt;
+    static struct printed_path {
+        double pace;
         exec_path path;
     } * known;
     static size_t known_count;
+    const double pace = rtol > 0 ? rtol : dt;
     for (size_t i = 0; i < known_count; i++)
-        if (known[i].dt == dt)
+        if (known[i].pace == pace)
             return known[i].path;
 
-    reference *truth = exec_integrator(asked).truth;
+    const tested_integrator tested = exec_integrator(asked);
     exec_path path = {.unknown = keep(state_size(asked->trial.world.shape), sizeof(bool))};
-    exec_run run = {.asked = asked, .plan = schedule_for(asked, dt), .kept = &path};
-    run_program(&run);
-    const sb_status status = measure_log(&run, truth, &(measurement){0});
-    sb_log_free(&run.log);
-    require_run(asked, NULL, status);
-    APPEND(known, known_count, ((struct known_path){dt, path}));
+    exec_run run = {asked, schedule_for(asked, rtol > 0 ? asked->dts.items[0] : dt), rtol, atol_for(asked, rtol),
+                    .kept = &path};
+    if (rtol > 0) {
+        (void)run_adaptive_program(&run, tested.truth);
+    } else {
+        run_program(&run);
+        const sb_status status = measure_log(&run, tested.truth, &(measurement){0});
+        sb_log_free(&run.log);
+        require_run(asked, NULL, status);
+    }
+    APPEND(known, known_count, ((struct printed_path){pace, path}));
     return path;
 }

@@ -24,9 +24,15 @@ typedef struct exec_path {
     bool *unknown; /* for each place in a state: it is NaN, since it may move and was not printed */
 } exec_path;
 
-/* The rows of one run. The program runs once for each dt, however often this is asked. Fails as exec_integrator does.
- */
-exec_path exec_path_at(request *asked, double dt);
+/* The rows of one run, at that tolerance if it is not 0. The program runs only once for each, however often this is
+ * asked. Fails as exec_integrator does. */
+exec_path exec_path_at(request *asked, double dt, double rtol);
+
+/* Whether the command has {rtol}. The program then chooses its own steps, and has no runs at a dt. */
+bool exec_adapts(const request *asked);
+
+/* One run of such a program. Its rows count as its steps. Fails as exec_integrator does. */
+measurement measure_adaptive_program(request *asked, double rtol, double atol);
 
 /* Whether the command has {frames}, and so can take uneven steps. */
 bool exec_takes_frames(const request *asked);

@@ -138,7 +138,7 @@ const option option_table[] = {
     {"cflags", "'FLAGS'", FOREIGN, LIST | LOCAL, "for compiling it: more sources, -I, -D, -l, or your own -O",
      FIELD(cflags)},
     {"exec", "COMMAND", OF_A_PROGRAM, LOCAL,
-     "a program that prints its trajectory; {dt}, {steps} and {frames} are filled in", FIELD(exec)},
+     "a program that prints its trajectory; {dt} {steps} {frames} {rtol} {atol} {t_end} are filled in", FIELD(exec)},
     {"name", "NAME", OF_A_PROGRAM, 0, "what to call that program (default exec)", FIELD(name)},
     {"timeout", "S", FOREIGN, LOCAL, "the most that one run of a plug-in or program may take (default 60)",
      FIELD(timeout), .read = read_time, .fallback = "60"},

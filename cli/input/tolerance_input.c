@@ -58,11 +58,16 @@ static void refuse_conflicts(const request *asked)
 void read_tolerances(request *asked)
 {
     const options *all = &asked->options;
-    const bool adapts = all->rtol.use && (is_typed(all->rtol.use) || !is_typed(all->dt.use));
+    const bool checks_order = all->command_bit == IN_CHECK && !all->baseline.use;
+    if (checks_order && is_typed(all->rtol.use))
+        refuse_option(all->rtol.use,
+                      "adaptive steps have no order to check; give --baseline FILE, to pin their error and work");
+    const bool adapts = all->rtol.use && !checks_order && (is_typed(all->rtol.use) || !is_typed(all->dt.use));
     asked->has_fixed_steps = !adapts || (all->dt.use && (is_typed(all->dt.use) || !is_typed(all->rtol.use)));
     if (!adapts && is_typed(all->atol.use) && option_named("rtol")->commands & all->command_bit)
         refuse_option(all->atol.use, "it is for adaptive steps, so give --rtol too");
-    if (!adapts && is_typed(all->max_steps.use) && option_named("rtol")->commands & all->command_bit)
+    if (!adapts && is_typed(all->max_steps.use) && !all->baseline.use &&
+        option_named("rtol")->commands & all->command_bit)
         refuse_option(all->max_steps.use, "here it is for adaptive steps, so give --rtol too");
     if (!adapts && is_typed(all->sample.use))
         refuse_option(all->sample.use, "it is for adaptive steps, so give --rtol too; with fixed ones, use --every");
@@ -134,7 +139,7 @@ sb_stepping stepping_within(const request *asked, const sb_method *method, doubl
 {
     sb_stepping how = stepping_with(asked, method);
     how.rtol = rtol;
-    how.atol = asked->options.atol.use ? asked->options.atol.value : rtol;
+    how.atol = atol_for(asked, rtol);
     how.max_steps = (uint64_t)asked->options.max_steps.value;
     return how;
 }

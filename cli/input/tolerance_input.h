@@ -24,6 +24,11 @@ static inline bool tolerances_are_auto(const request *asked)
 /* The request's, or none if the method cannot adapt. */
 numbers tolerances_of(const request *asked, const sb_method *method);
 
+static inline double atol_for(const request *asked, double rtol)
+{
+    return asked->options.atol.use ? asked->options.atol.value : rtol;
+}
+
 /* With --atol and --max-steps. An rtol of 0 gives fixed steps. */
 sb_stepping stepping_within(const request *asked, const sb_method *method, double rtol);
 

@@ -147,6 +147,19 @@ static bool is_scattered(const figure *plot, const series *line)
     return length > 0.03 * (double)line->count;
 }
 
+/* How many other styles in the figure have this one's colour, and come before it. */
+static size_t same_colour_before(const figure *plot, size_t style)
+{
+    size_t count = 0;
+    for (size_t other = style % COUNT_OF(colours); other < style; other += COUNT_OF(colours)) {
+        bool is_used = false;
+        for (size_t i = 0; i < plot->series_count; i++)
+            is_used |= plot->series[i]->style == (int)other;
+        count += is_used;
+    }
+    return count;
+}
+
 static const char *style_of(const figure *plot, const series *line, medium on)
 {
     const size_t style = line->style < 0 ? 0 : (size_t)line->style;
@@ -155,7 +168,7 @@ static const char *style_of(const figure *plot, const series *line, medium on)
     const int mark = on == MEDIUM_TERMINAL       ? 1 + (int)(style + variant)
                      : line->style == STYLE_DATA ? 6
                                                  : marks[(style + 5 * variant) % COUNT_OF(marks)];
-    const size_t dash = 1 + (style / COUNT_OF(colours) + variant) % 5;
+    const size_t dash = 1 + (same_colour_before(plot, style) + variant) % 5;
     if (line->stroke == STROKE_AREA)
         return text_of("filledcurves closed fillstyle transparent solid 0.12 noborder %s", colour);
     if (line->stroke == STROKE_OUTLINE)

@@ -14,12 +14,18 @@ order_studies begin_order_studies(request *asked)
     order_studies entered = {keep(asked->methods.count + 1, sizeof(order_study)), 0};
     const char *name = exec_name(asked);
     if (name)
-        entered.items[entered.count++] =
-            (order_study){.name = name, .style = STYLE_DATA, .program = exec_integrator(asked)};
+        entered.items[entered.count++] = (order_study){.name = name,
+                                                       .style = STYLE_DATA,
+                                                       .program = exec_integrator(asked),
+                                                       .takes_fixed_steps = !exec_adapts(asked),
+                                                       .takes_tolerances = exec_adapts(asked)};
     for (size_t i = 0; i < asked->methods.count; i++) {
         const sb_method *method = asked->methods.items[i];
-        entered.items[entered.count++] =
-            (order_study){.name = method->name, .method = method, .style = (int)method_index(method)};
+        entered.items[entered.count++] = (order_study){.name = method->name,
+                                                       .method = method,
+                                                       .style = (int)method_index(method),
+                                                       .takes_fixed_steps = asked->has_fixed_steps,
+                                                       .takes_tolerances = sb_method_adapts(method)};
     }
     return entered;
 }
@@ -52,8 +58,10 @@ static sb_status measure_order(request *asked, order_study *each, numbers dts)
 
 void measure_orders(request *asked, order_studies all, numbers dts)
 {
-    for (size_t i = 0; asked->has_fixed_steps && i < all.count; i++) {
+    for (size_t i = 0; i < all.count; i++) {
         order_study *each = &all.items[i];
+        if (!each->takes_fixed_steps)
+            continue;
         ladder_progress progress = {each->name, (double)i / (double)all.count};
         asked->trial.observer = (run_observer){show_rung, &progress};
         each->user_chose_steps = dts.count > 0;

@@ -11,6 +11,8 @@ typedef struct order_study {
     const sb_method *method; /* NULL for the --exec program */
     int style;
     tested_integrator program; /* only for the --exec program */
+    bool takes_fixed_steps;    /* under this request */
+    bool takes_tolerances;     /* it can, whether or not there are any */
     ladder steps;
     bool user_chose_steps;
     measurement *adaptive; /* one for each tolerance */
@@ -33,7 +35,7 @@ void measure_tolerances(request *asked, order_studies all);
 
 /* Like measure_error, for the --exec program too. */
 measurement measure_one_run(request *asked, const order_study *each, double dt);
-measurement measure_adaptive_run(request *asked, const order_study *each, double rtol);
+measurement measure_adaptive_run(request *asked, const order_study *each, double rtol, double atol);
 
 /* Says why each adaptive run that could not go on did not. */
 void report_adaptive_runs(order_studies all);

@@ -49,7 +49,7 @@ static void write_rows(void *self, const moment *now)
         for (size_t k = 0; k < writer->labels; k++)
             put_number(rows, writer->varied[k].values[i]);
         put_number(rows, (double)now->step);
-        put_number(rows, now->rtol > 0 ? (double)now->rejected : (double)NAN);
+        put_number(rows, now->rtol > 0 && !now->unknown ? (double)now->rejected : (double)NAN);
         put_number(rows, now->t);
         const double *state = state_in(world, now->states, i);
         for (size_t k = 0; k < state_size(world->shape); k++) {
@@ -164,8 +164,11 @@ planned_runs plan_runs(const request *asked, numbers dts)
     planned_runs all = {0};
     sb_method *stand_in = keep(1, sizeof *stand_in);
     stand_in->name = exec_name(asked);
-    for (size_t i = 0; stand_in->name && i < dts.count; i++)
-        APPEND(all.items, all.count, ((planned_run){stand_in, dts.items[i], 0, all.most++, true}));
+    const bool adapts = stand_in->name && exec_adapts(asked);
+    for (size_t i = 0; stand_in->name && i < (adapts ? asked->rtols : dts).count; i++)
+        APPEND(all.items, all.count,
+               ((planned_run){stand_in, adapts ? (double)NAN : dts.items[i], adapts ? asked->rtols.items[i] : 0,
+                              all.most++, true}));
     for (size_t m = 0; m < asked->methods.count; m++) {
         const sb_method *method = asked->methods.items[m];
         const numbers rtols = tolerances_of(asked, method);
@@ -184,10 +187,6 @@ planned_runs plan_runs(const request *asked, numbers dts)
 
 static bool write_fixed_run(request *asked, const planned_run *run, observer printer)
 {
-    if (run->is_program) {
-        trace_program(asked, run->method, run->dt, printer);
-        return true;
-    }
     const sb_status status = trace(asked, run->method, run->dt, printer);
     if (status != SB_SOLVE_FAILED && status != SB_ENDLESS_IMPACTS)
         require_run(asked, run->method, status);
@@ -221,8 +220,12 @@ bool write_motion(FILE *out, table_format format, request *asked, numbers dts, u
     const planned_runs runs = plan_runs(asked, dts);
     for (const planned_run *run = runs.items; run < runs.items + runs.count; run++) {
         writer.heading = text_of("%s, %s", run->method->name, pace_text(run->dt, run->rtol));
-        whole &=
-            run->rtol > 0 ? write_adaptive_run(asked, run, printer, &summaries) : write_fixed_run(asked, run, printer);
+        if (run->is_program)
+            trace_program(asked, run, printer);
+        else if (run->rtol > 0)
+            whole &= write_adaptive_run(asked, run, printer, &summaries);
+        else
+            whole &= write_fixed_run(asked, run, printer);
     }
     close_table(&writer.rows);
     for (size_t i = 0; i < summaries.count; i++)

@@ -43,9 +43,6 @@ sb_status trace(request *asked, const sb_method *method, double dt, observer wat
 /* Likewise with adaptive steps, and so for one group of particles after another. */
 adaptive_outcome trace_adaptive(request *asked, const sb_method *method, double rtol, observer watcher);
 
-/* Likewise with the rows that the --exec program prints. `stand_in` gives them its name. */
-void trace_program(request *asked, const sb_method *stand_in, double dt, observer watcher);
-
 /* A method, and how its steps are chosen. */
 typedef struct planned_run {
     const sb_method *method;
@@ -53,6 +50,9 @@ typedef struct planned_run {
     size_t place;    /* among the method's runs */
     bool is_program; /* that of --exec, and then `method` has only a name */
 } planned_run;
+
+/* Like trace, with the rows that the --exec program prints. */
+void trace_program(request *asked, const planned_run *run, observer watcher);
 
 typedef struct planned_runs {
     planned_run *items;

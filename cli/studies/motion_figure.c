@@ -131,7 +131,7 @@ static bool trace_for_figure(request *asked, const planned_run *run, observer wa
     watcher.smooth = true;
     watcher.every = run->rtol > 0 ? 1 : (uint64_t)(asked->trial.truth.duration / run->dt) / most + 1;
     if (run->is_program) {
-        trace_program(asked, run->method, run->dt, watcher);
+        trace_program(asked, run, watcher);
         return true;
     }
     return run->rtol > 0 ? trace_adaptive(asked, run->method, run->rtol, watcher).failures == 0

@@ -1,19 +1,22 @@
 /* Error against tolerance, for each method that adapts its steps. */
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
+#include "cli/foreign/exec.h"
 #include "cli/input/tolerance_input.h"
 #include "cli/studies/convergence.h"
 
 /* A tenth of the tolerance takes at most this many times the steps, for a method of order 2 or more. */
 static const double GROWTH = 3.2;
 
-/* Particle-steps that one run of the automatic ladder may take, which is a few seconds. */
-static const double MOST_WORK = 4e6;
+/* Particle-steps that one run of the automatic ladder may take, and rows that a program may print: each is
+ * a few seconds. */
+static const double MOST_WORK = 4e6, MOST_ROWS = 1e5;
 
-measurement measure_adaptive_run(request *asked, const order_study *each, double rtol)
+measurement measure_adaptive_run(request *asked, const order_study *each, double rtol, double atol)
 {
-    const sb_stepping how = stepping_within(asked, each->method, rtol);
-    return measure_error(asked, &how, 0);
+    sb_stepping how = stepping_within(asked, each->method, rtol);
+    how.atol = atol;
+    return each->method ? measure_error(asked, &how, 0) : measure_adaptive_program(asked, rtol, atol);
 }
 
 /* Whether the automatic ladder has nothing to gain from a tighter tolerance, or cannot afford one. A step that has
@@ -26,7 +29,7 @@ static bool ends_ladder(const request *asked, const order_study *each, const mea
         return true;
     const double next_steps = GROWTH * (double)run->steps;
     if (next_steps < asked->options.max_steps.value &&
-        next_steps * (double)scene_weight(&asked->trial.world) < MOST_WORK)
+        next_steps * (double)scene_weight(&asked->trial.world) < (each->method ? MOST_WORK : MOST_ROWS))
         return false;
     note("--rtol auto ends at %g for %s, since tighter runs would be long; a list can go further", run->rtol,
          each->name);
@@ -37,11 +40,11 @@ void measure_tolerances(request *asked, order_studies all)
 {
     for (size_t i = 0; i < all.count; i++) {
         order_study *each = &all.items[i];
-        const numbers rtols = each->method ? tolerances_of(asked, each->method) : asked->rtols;
+        const numbers rtols = each->takes_tolerances ? asked->rtols : (numbers){0};
         for (size_t k = 0; k < rtols.count; k++) {
             show_progress(text_of("%s at rtol = %g", shortened(printable(each->name), 40), rtols.items[k]),
                           ((double)i + (double)k / (double)rtols.count) / (double)all.count);
-            const measurement run = measure_adaptive_run(asked, each, rtols.items[k]);
+            const measurement run = measure_adaptive_run(asked, each, rtols.items[k], atol_for(asked, rtols.items[k]));
             APPEND(each->adaptive, each->adaptive_count, run);
             if (tolerances_are_auto(asked) && k + 1 < rtols.count && ends_ladder(asked, each, &run))
                 break;

@@ -357,9 +357,9 @@ adaptive_outcome trace_adaptive(request *asked, const sb_method *method, double 
     return outcome;
 }
 
-void trace_program(request *asked, const sb_method *stand_in, double dt, observer watcher)
+void trace_program(request *asked, const planned_run *run, observer watcher)
 {
-    const exec_path path = exec_path_at(asked, dt);
+    const exec_path path = exec_path_at(asked, run->dt, run->rtol);
     reference *truth = &asked->trial.truth;
     for (size_t i = watcher.last_only ? path.count - 1 : 0; i < path.count; i++) {
         const exec_row *row = &path.rows[i];
@@ -367,9 +367,9 @@ void trace_program(request *asked, const sb_method *stand_in, double dt, observe
         if (i > 0 && i + 1 < path.count && row->step / watcher.every == row[-1].step / watcher.every)
             continue;
         require_run(asked, NULL, sb_reference_seek(truth, row->t));
-        watcher.see(watcher.self, &(moment){.method = stand_in,
-                                            .dt = dt,
-                                            .rtol = NAN,
+        watcher.see(watcher.self, &(moment){.method = run->method,
+                                            .dt = run->dt,
+                                            .rtol = run->rtol > 0 ? run->rtol : (double)NAN,
                                             .step = row->step,
                                             .t = row->t,
                                             .states = row->state,

@@ -332,7 +332,7 @@ sb_stepper_report sb_describe_solver(const sb_solver *solver)
     return report;
 }
 
-bool sb_solver_shares_lanes(const sb_solver *solver)
+size_t sb_solver_width(const sb_solver *solver, size_t threads)
 {
-    return solver->shares_lanes;
+    return !solver->shares_lanes ? threads : threads > 1 ? QUEUE * threads : solver->workers->working.width;
 }

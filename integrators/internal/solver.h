@@ -34,8 +34,8 @@ SB_INTERNAL sb_status sb_state_within_step(const attempted_step *step, double s,
 /* Like sb_stepper_get_report, with the counts summed over the particles. */
 SB_INTERNAL sb_stepper_report sb_describe_solver(const sb_solver *solver);
 
-/* Whether several particles are stepped at once, each in a SIMD lane. */
-SB_INTERNAL bool sb_solver_shares_lanes(const sb_solver *solver);
+/* The fewest particles that keep the lanes of this many threads full. */
+SB_INTERNAL size_t sb_solver_width(const sb_solver *solver, size_t threads);
 
 /* A method that tries its steps in C, one group of particles at a time. */
 typedef struct error_estimator error_estimator;
