@@ -110,13 +110,12 @@ baseline parse_baseline(const char *path, buffer content)
     const double version = json_number_value(json_object_get(root, "version"));
     if (version > BASELINE_VERSION)
         fail(EXIT_BAD_INPUT,
-             "the baseline %s has format version %g, from a later stepbench; this one reads up to version %d. It is "
+             "the baseline %s has format version %g, from a later stepbench; this one reads version %d. It is "
              "left as "
              "it is.",
              path, version, BASELINE_VERSION);
     json_t *all = json_object_get(root, "problems");
-    if (!format || strcmp(format, FORMAT_NAME) != 0 || (version != 1 && version != BASELINE_VERSION) ||
-        json_object_size(all) == 0)
+    if (!format || strcmp(format, FORMAT_NAME) != 0 || version != BASELINE_VERSION || json_object_size(all) == 0)
         refuse_baseline(path, "at the top", "it needs a format, a version and some problems");
     recorded.is_from_first_release = !json_object_get(root, "catalogue");
 
@@ -183,9 +182,7 @@ static json_t *record_as_json(const record *entry)
 buffer print_baseline(const baseline *recorded)
 {
     json_t *all = json_object();
-    int version = 1;
     for (const record *entry = recorded->records; entry < recorded->records + recorded->count; entry++) {
-        version = entry->adaptive_count > 0 ? BASELINE_VERSION : version;
         if (!json_object_get(all, entry->problem))
             json_object_set_new(
                 all, entry->problem,
@@ -193,8 +190,8 @@ buffer print_baseline(const baseline *recorded)
         json_object_set_new(json_object_get(json_object_get(all, entry->problem), "methods"), entry->method,
                             record_as_json(entry));
     }
-    json_t *root = json_pack("{s:i, s:s, s:i, s:o}", "catalogue", CATALOGUE, "format", FORMAT_NAME, "version", version,
-                             "problems", all);
+    json_t *root = json_pack("{s:i, s:s, s:i, s:o}", "catalogue", CATALOGUE, "format", FORMAT_NAME, "version",
+                             BASELINE_VERSION, "problems", all);
     char *text = text_of("%s\n", json_dumps(root, JSON_INDENT(2) | JSON_SORT_KEYS | JSON_REAL_PRECISION(15)));
     return (buffer){text, strlen(text)};
 }

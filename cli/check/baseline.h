@@ -7,9 +7,8 @@
 #include "cli/base/memory.h"
 #include "cli/input/request.h"
 
-/* CATALOGUE says which built-in methods there were. The first release had catalogue 1. Only a file with
- * adaptive runs has version 2, so that the first release reads any other. */
-enum { BASELINE_VERSION = 2, CATALOGUE = 2, MAX_BASELINE_BYTES = 20000000 };
+/* CATALOGUE says which built-in methods there were. The first release had catalogue 1. */
+enum { BASELINE_VERSION = 1, CATALOGUE = 2, MAX_BASELINE_BYTES = 20000000 };
 
 typedef enum error_kind { ERROR_LARGEST, ERROR_FINAL, ERROR_ENERGY, ERROR_KINDS } error_kind;
 
