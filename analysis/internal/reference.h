@@ -10,11 +10,15 @@ typedef enum reference_kind { REFERENCE_AUTO, REFERENCE_ANALYTIC, REFERENCE_GSL,
 /* Among more bodies, the allowance of steps would be spent before the first close encounter. */
 enum { MAX_REFERENCE_BODIES = 1000 };
 
+/* The numbers in a group's state for which the stiff solver, with its dense matrices, is still of use. */
+enum { MAX_STIFF_STATE = 200 };
+
 typedef enum no_reference_cause {
     SINGULAR,       /* the steps shrink to nothing */
     NOT_FINITE,     /* the motion overflows, or is not a number */
     TOO_MANY_STEPS, /* it is stiff, or the run is very long */
-    CHAOTIC         /* runs at different tolerances part */
+    CHAOTIC,        /* runs at different tolerances part */
+    STIFF           /* another solver should take over; it is never the cause in the end */
 } no_reference_cause;
 
 typedef struct reference_failure {
@@ -31,6 +35,7 @@ typedef struct progress_listener {
 typedef struct reference {
     const scene *world;
     reference_kind kind; /* never REFERENCE_AUTO */
+    bool is_stiff;       /* GSL's bsimp gives it, and not rk8pd */
     double t_end;
     double uncertainty;        /* of a position, beyond round-off */
     double *states;            /* of every particle, at the time last asked */

@@ -15,32 +15,37 @@ enum {
     PAIRS_AT_FULL_ALLOWANCE = 256,
     /* A step that is accepted only because it can be no shorter counts as this many. A jump in the force needs a few
      * such steps. A singularity needs them without end, and so soon uses up the allowance. */
-    FORCED_STEP_COST = 100
+    FORCED_STEP_COST = 100,
+    /* A test for stiffness costs about as much as a step. */
+    STEPS_BETWEEN_TESTS = 500
 };
-
-/* The error in velocity is relative to the speed, but to no less than this share of the top speed so far. Otherwise a
- * body that comes to rest would need ever shorter steps. */
-static const double LEAST_SPEED_SHARE = 0.05;
 
 /* The usual controller (Hairer, Norsett and Wanner, Solving ODEs I, section II.4). The estimate of rk8pd's error grows
  * as h^8, so the step that would just meet the tolerance is h/ratio^(1/8). The next step aims a little below that, and
  * changes by a bounded factor, since one estimate can be small or large by chance. */
 static const double SAFETY = 0.85, LEAST_FACTOR = 0.2, MOST_FACTOR = 4, ERROR_EXPONENT = -1.0 / 8;
 
+/* Likewise for bsimp, whose error grows as h^13 at best, and more slowly on a stiff force. */
+static const double STIFF_SAFETY = 0.9, MOST_STIFF_FACTOR = 2, STIFF_ERROR_EXPONENT = -1.0 / 10;
+
 /* Steps within this factor of the shortest have shrunk to nothing, as they do toward a singularity. */
 static const double NEARLY_SHORTEST = 1e3;
 
-bool sb_adaptive_alloc(adaptive_control *control, state_shape shape, size_t group)
+bool sb_adaptive_alloc(adaptive_control *control, state_shape shape, size_t group, gsl_choice choice)
 {
-    *control = (adaptive_control){.before = calloc(state_size(shape) * group, sizeof(double)),
+    *control = (adaptive_control){.choice = state_size(shape) * group <= MAX_STIFF_STATE ? choice : RK8PD,
+                                  .before = calloc(state_size(shape) * group, sizeof(double)),
                                   .probe = calloc(3 * state_size(shape) * group, sizeof(double))};
     return control->before && control->probe &&
            sb_gsl_system_alloc(&control->system, gsl_odeiv2_step_rk8pd, shape, group) &&
-           sb_friction_alloc(&control->friction, &control->system);
+           sb_friction_alloc(&control->friction, &control->system) &&
+           (choice != BSIMP || (control->stiff = sb_stiff_stepper_create(&control->system)));
 }
 
 void sb_adaptive_free(adaptive_control *control)
 {
+    sb_stiff_stepper_destroy(control->stiff);
+    control->stiff = NULL;
     sb_friction_free(&control->friction);
     sb_gsl_system_free(&control->system);
     free(control->before);
@@ -122,12 +127,43 @@ static double error_ratio(const adaptive_control *control, double h, double forc
         gain = fmax(gain, fabs(after[i] - control->before[i]));
     const double speed =
         fmax(speed_scale(control, control->before), speed_scale(control, after)) + 2 * gain + h * force_terms / 4;
-    const double reach = fmax(largest(control->before, p), largest(after, p)) + h * speed;
+    const double reach =
+        fmax(largest(control->before, p), largest(after, p)) + h * (control->stiff ? largest(after + p, n) : speed);
     const double x_error = largest(control->system.error, p);
     const double v_error = largest(control->system.error + p, n);
     if (!isfinite(reach + x_error + v_error))
         return HUGE_VAL;
     return fmax(x_error > 0 ? x_error / reach : 0, v_error > 0 ? v_error / speed : 0) / control->tolerance;
+}
+
+/* On a stiff force, bsimp's own estimate can be a million times too small. So its error is taken to be the difference
+ * between one step and two half steps, from which the run goes on.
+ *
+ * Such a force is also a small difference of large terms, whose round-off can exceed the tolerance. So where the error
+ * would keep the next step short, the step is taken from a start that is a few roundings away too. What those two
+ * differ by is round-off, which no shorter steps would remove. */
+static double try_stiff_step(adaptive_control *control, double t, double h)
+{
+    gsl_system *system = &control->system;
+    const size_t size = system->positions + system->velocities;
+    double *whole = control->probe, *nudged = control->probe + size;
+    memcpy(whole, control->before, size * sizeof(double));
+    sb_stiff_step(control->stiff, t, h, 1, whole);
+    sb_stiff_step(control->stiff, t, h, 2, system->state);
+    for (size_t i = 0; i < size; i++)
+        system->error[i] = whole[i] - system->state[i];
+    const double force_terms = control->memory.force_variation * DBL_EPSILON / control->tolerance;
+    const double ratio = error_ratio(control, h, force_terms);
+    if (ratio <= 0.1 || !isfinite(ratio))
+        return ratio;
+
+    for (size_t i = 0; i < size; i++)
+        nudged[i] = control->before[i] * (1 + (double)(2 + i * 3 % 7) * DBL_EPSILON);
+    sb_stiff_step(control->stiff, t, h, 1, nudged);
+    for (size_t i = 0; i < size; i++)
+        if (isfinite(nudged[i]))
+            system->error[i] = fmax(0, fabs(system->error[i]) - 4 * fabs(nudged[i] - whole[i]));
+    return error_ratio(control, h, force_terms);
 }
 
 /* Takes a step from `before`, and returns its error ratio. Finding the force's sensitivity takes four evaluations, so
@@ -137,6 +173,8 @@ static double try_step(adaptive_control *control, double t, double h)
     gsl_system *system = &control->system;
     system->amend = control->memory.sticks ? sb_friction_hold : NULL;
     system->amender = &control->friction;
+    if (control->stiff)
+        return try_stiff_step(control, t, h);
     sb_gsl_system_step(system, t, h);
     const double ratio = error_ratio(control, h, control->memory.force_variation);
     const bool limits_step = ratio > 0.1 && isfinite(ratio);
@@ -151,9 +189,34 @@ static void look_for_friction(adaptive_control *control, double t, double h)
     const size_t p = control->system.positions, n = control->system.velocities;
     const double allowed = control->tolerance * speed_scale(control, control->before);
     const double jump = largest(control->system.error + p, n) / h;
-    const double slow = 100 * (allowed + jump * shortest_step(control));
+    const double slow = 100 * (allowed + jump * shortest_step(control, t));
     if (isfinite(slow))
         control->memory.sticks |= sb_friction_catch(&control->friction, t, control->system.state, slow, allowed / h);
+}
+
+/* How many steps of rk8pd cost as much as one of bsimp, which solves hundreds of linear systems of the state's size. */
+static double stiff_step_cost(const gsl_system *system)
+{
+    return 64 + 4 * (double)(system->positions + system->velocities);
+}
+
+/* Whether rk8pd's steps, of length h, are kept short by a fast mode, and so many that bsimp would be quicker. Where
+ * they follow a mode to this tolerance, h times its rate is about 0.1. Toward a singularity the product is large too,
+ * but there the steps have shrunk to nothing beside t. */
+static bool is_stiff(const adaptive_control *control, double t, double h)
+{
+    enum { USUAL_STIFF_STEPS = 400 };
+    const gsl_system *system = &control->system;
+    return h > NEARLY_SHORTEST * DBL_EPSILON * t &&
+           (control->t_end - t) / h > USUAL_STIFF_STEPS * stiff_step_cost(system) &&
+           h * sb_fastest_rate(system, t, control->before, control->probe) > 0.5;
+}
+
+static double next_length(const adaptive_control *control, double h, double ratio)
+{
+    const double factor =
+        control->stiff ? STIFF_SAFETY * pow(ratio, STIFF_ERROR_EXPONENT) : SAFETY * pow(ratio, ERROR_EXPONENT);
+    return h * fmin(control->stiff ? MOST_STIFF_FACTOR : MOST_FACTOR, fmax(LEAST_FACTOR, factor));
 }
 
 static sb_status give_up(adaptive_control *control, no_reference_cause cause)
@@ -169,13 +232,14 @@ static sb_status step(integrator *self, const sb_job *step)
     controller_memory *memory = &control->memory;
     const size_t p = system->positions, n = system->velocities;
     const size_t bytes = (p + n) * sizeof(double);
-    const double shortest = shortest_step(control);
     const double bodies = (double)step->count;
     const double budget = (STEPS_AT_START + STEPS_EARNED * ((step->t + step->h) / control->t_end)) *
-                          fmin(1, PAIRS_AT_FULL_ALLOWANCE / (bodies * bodies));
+                          fmin(1, PAIRS_AT_FULL_ALLOWANCE / (bodies * bodies)) /
+                          (control->stiff ? stiff_step_cost(system) : 1);
     sb_gsl_system_load(system, control->force, step, 0);
 
     for (double done = 0; done < step->h;) {
+        const double shortest = shortest_step(control, step->t + done);
         memcpy(control->before, system->state, bytes);
         if (memory->steps == 0)
             memory->force_variation = measure_force_variation(control);
@@ -185,15 +249,24 @@ static sb_status step(integrator *self, const sb_job *step)
         const double planned = fmax(memory->next_h, shortest);
         const bool last = planned >= step->h - done;
         const double h = last ? step->h - done : planned;
+        if (control->choice == RK8PD_UNLESS_STIFF && memory->steps / STEPS_BETWEEN_TESTS > memory->stiffness_tests) {
+            memory->stiffness_tests++;
+            if (is_stiff(control, step->t + done, planned))
+                return give_up(control, STIFF);
+        }
 
         const double ratio = try_step(control, step->t + done, h);
         const bool forced = ratio > 1 && h <= shortest;
-        const double ideal = h * fmin(MOST_FACTOR, fmax(LEAST_FACTOR, SAFETY * pow(ratio, ERROR_EXPONENT)));
+        const double ideal = next_length(control, h, ratio);
         /* A last step that was cut short to fit says nothing against the length that was planned. */
         memory->next_h = last && ratio <= 1 && h < planned ? fmax(ideal, planned) : ideal;
         /* Gravitation has no jumps, so only bodies that collide need a step this short. */
         if (forced && control->force->force->kind == SB_FORCE_N_BODY)
             return give_up(control, SINGULAR);
+        /* In a very long run, even the shortest step may be too long for a stiff start. */
+        if (forced && !isfinite(ratio) && control->choice == RK8PD_UNLESS_STIFF &&
+            step->t + done < NEARLY_SHORTEST * shortest)
+            return give_up(control, STIFF);
         if (forced && !isfinite(ratio))
             return give_up(control, NOT_FINITE);
         memory->steps += forced ? FORCED_STEP_COST : 0;
@@ -203,6 +276,11 @@ static sb_status step(integrator *self, const sb_job *step)
             memcpy(system->state, control->before, bytes);
         if (ratio > 1)
             look_for_friction(control, step->t + done, h);
+        /* What friction has caught would be lost with the step. */
+        if (ratio > 1 && h > 2 * shortest && control->rejection == REJECTION_FAILS && !memory->sticks) {
+            control->rejection = REJECTION_FAILED;
+            return SB_FAILED;
+        }
     }
     if (control->free_h == 0)
         control->free_h = memory->next_h;

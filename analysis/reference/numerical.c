@@ -1,25 +1,39 @@
 #include "analysis/reference/numerical.h"
 
-#include <gsl/gsl_poly.h>
-
 #include "analysis/internal/simulation.h"
-#include "analysis/reference/error_control.h"
+#include "analysis/reference/interpolant.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/real.h"
 
-/* A fine run asks thousands of times between two knots. Where one step of order 8 is good to round-off, so is a
- * polynomial through this many points, and it is ten times as quick. */
-enum { NODES = 11 };
+/* A fine run asks thousands of times between two knots. A polynomial is ten times as quick as a step of GSL's, and
+ * fitting one takes about this many of those. */
+enum { FITTING_STEPS = 11 };
+
+/* The most memory for the knots that are kept, so that later runs need not find them again. */
+enum { KEPT_BYTES = 32 << 20 };
 
 /* A time that took more steps than this to reach, through jumps or impacts, becomes the first knot. */
 enum { COSTLY = 32 };
 
 /* One group, between two knots. */
-typedef struct track {
+typedef struct span {
     double from_t, to_t;
     controller_memory memory;
-    bool smooth; /* one step of GSL's spans the knots, and nothing touches a wall */
-    int asked;   /* times between these knots */
+    bool smooth;   /* a polynomial can stand for it: nothing touches a wall, and one step of GSL's spans it */
+    size_t points; /* of that polynomial, once it is fitted */
+} span;
+
+typedef struct kept_span {
+    span at;
+    struct kept_span *next;
+    double values[]; /* the states at its end, and then the polynomial's terms */
+} kept_span;
+
+typedef struct track {
+    span at;
+    int asked;         /* times between these knots */
+    kept_span *first;  /* of the list of this group's spans from t = 0 */
+    kept_span *latest; /* this span, if it is in that list */
 } track;
 
 struct numerical {
@@ -28,10 +42,11 @@ struct numerical {
     size_t size;  /* the particles in a group */
     size_t width; /* the numbers in their states */
     track *tracks;
-    double *from, *to;    /* for each particle */
-    double *node_states;  /* of one group */
-    double *coefficients; /* for each particle and component, of its change since `from` */
-    double nodes[NODES];  /* in [0, 1] */
+    double *from, *to;   /* for each particle */
+    double *node_states; /* of one group */
+    double *terms;       /* for each group, of the polynomial for its change since `from`, unless the span is kept */
+    size_t room;         /* the bytes left for spans to be kept in */
+    double misfit;       /* the distance by which a polynomial may be off; 0 until that is known */
 
     /* The groups take turns on one stepper. */
     adaptive_control control;
@@ -42,7 +57,7 @@ struct numerical {
     void *parameters; /* of each body, under a coupled force */
 };
 
-numerical *sb_numerical_create(const scene *world, double t_end, double tolerance, int min_steps)
+numerical *sb_numerical_create(const scene *world, double t_end, gsl_choice choice, double tolerance, int min_steps)
 {
     numerical *solver = calloc(1, sizeof *solver);
     if (!solver)
@@ -52,9 +67,9 @@ numerical *sb_numerical_create(const scene *world, double t_end, double toleranc
     const size_t values = world->count * state_size(world->shape);
     solver->width = solver->size * state_size(world->shape);
     solver->from = calloc(2 * values + solver->width, sizeof(double));
-    solver->coefficients = calloc(values * NODES, sizeof(double));
-    if (!solver->tracks || !solver->from || !solver->coefficients ||
-        !sb_adaptive_alloc(&solver->control, world->shape, solver->size) ||
+    solver->terms = calloc(values * MAX_POINTS, sizeof(double));
+    if (!solver->tracks || !solver->from || !solver->terms ||
+        !sb_adaptive_alloc(&solver->control, world->shape, solver->size, choice) ||
         alloc_states(&solver->particles, world->shape, solver->size, SB_F64) != SB_OK) {
         sb_numerical_destroy(solver);
         return NULL;
@@ -64,8 +79,6 @@ numerical *sb_numerical_create(const scene *world, double t_end, double toleranc
     solver->control.tolerance = tolerance;
     solver->control.t_end = t_end;
     solver->method = sb_adaptive_method(&solver->control);
-    for (int i = 0; i < NODES; i++)
-        solver->nodes[i] = (1 - cos(PI * i / (NODES - 1))) / 2; /* Chebyshev's */
     sb_numerical_rewind(solver);
     return solver;
 }
@@ -78,15 +91,33 @@ void sb_numerical_destroy(numerical *solver)
     free(solver->particles.block);
     sb_adaptive_free(&solver->control);
     free(solver->parameters);
+    for (size_t group = 0; solver->tracks && group < solver->world->count / solver->size; group++) {
+        for (kept_span *kept = solver->tracks[group].first, *next; kept; kept = next) {
+            next = kept->next;
+            free(kept);
+        }
+    }
     free(solver->tracks);
     free(solver->from);
-    free(solver->coefficients);
+    free(solver->terms);
     free(solver);
+}
+
+void sb_numerical_keep_knots(numerical *solver)
+{
+    solver->room = KEPT_BYTES;
+}
+
+void sb_numerical_allow_misfit(numerical *solver, double distance)
+{
+    solver->misfit = fmax(distance, DBL_MIN);
 }
 
 void sb_numerical_rewind_group(numerical *solver, size_t group)
 {
-    solver->tracks[group] = (track){.memory.next_h = solver->longest / 1000};
+    /* bsimp could step over a transient at the start, so it begins with its shortest step. */
+    solver->tracks[group] = (track){.at.memory.next_h = solver->control.stiff ? 0 : solver->longest / 1000,
+                                    .first = solver->tracks[group].first};
     for (size_t i = group * solver->size; i < (group + 1) * solver->size; i++)
         memcpy(state_in(solver->world, solver->to, i), start_state(solver->world, i),
                state_size(solver->world->shape) * sizeof(double));
@@ -136,119 +167,189 @@ static double next_jump(const numerical *solver, size_t group, double t)
 }
 
 /* Takes the group from its first knot to a time h later, and leaves it in the solver's particles. */
-static sb_status leave_knot(numerical *solver, size_t group, double h, uint64_t steps_so_far)
+static sb_status leave_knot(numerical *solver, size_t group, double h, controller_memory memory)
 {
-    const track *path = &solver->tracks[group];
+    const span *at = &solver->tracks[group].at;
     const sb_status status = bind(solver, group);
     for (size_t i = 0; i < solver->size; i++)
         set_state(&solver->particles, i, state_in(solver->world, solver->from, group * solver->size + i));
-    solver->control.memory = path->memory;
+    solver->control.memory = memory;
     solver->control.memory.next_h = h;
-    solver->control.memory.steps = steps_so_far;
     solver->control.free_h = 0;
-    solver->control.system.latest_t =
-        next_jump(solver, group, path->from_t) * (1 - 2 * SAME_TIME_EPSILONS * DBL_EPSILON);
-    return status == SB_OK && h > 0 ? sb_stepper_step(solver->stepper, path->from_t, h) : status;
+    solver->control.system.latest_t = next_jump(solver, group, at->from_t) * (1 - 2 * SAME_TIME_EPSILONS * DBL_EPSILON);
+    return status == SB_OK && h > 0 ? sb_stepper_step(solver->stepper, at->from_t, h) : status;
 }
 
-/* Likewise, for a time before the second knot. The way there has been paid for, so the count of steps starts anew. */
-static sb_status revisit(numerical *solver, size_t group, double h)
+/* Likewise, for a time before the second knot. The way there has been paid for, so the count of steps starts anew, and
+ * stiffness is no reason to give up. */
+static sb_status revisit(numerical *solver, size_t group, double h, double *states)
 {
-    return leave_knot(solver, group, h, 1);
+    controller_memory memory = solver->tracks[group].at.memory;
+    memory.steps = 1;
+    memory.stiffness_tests = UINT64_MAX;
+    const sb_status status = leave_knot(solver, group, h, memory);
+    read_group(solver, states);
+    return status;
+}
+
+/* Tries the step that the controller plans. */
+static sb_status try_next_knot(numerical *solver, size_t group)
+{
+    span *at = &solver->tracks[group].at;
+    const double stop =
+        fmin(next_jump(solver, group, at->from_t), at->from_t < solver->t_end ? solver->t_end : HUGE_VAL);
+    const double h = fmax(fmin(at->memory.next_h, solver->longest), shortest_step(&solver->control, at->from_t));
+    at->to_t = fmin(stop, at->from_t + h);
+
+    sb_status status = bind(solver, group);
+    if (status != SB_OK || !(at->to_t > at->from_t))
+        return status == SB_OK ? SB_NO_REFERENCE : status;
+    const uint64_t contacts = sb_stepper_get_report(solver->stepper).contacts;
+    status = leave_knot(solver, group, at->to_t - at->from_t, at->memory);
+    read_group(solver, solver->to + group * solver->width);
+
+    /* A particle that slides takes its step twice: once freely, and once held on the wall. */
+    const uint64_t tries = solver->control.memory.steps - at->memory.steps;
+    at->smooth = tries <= 2 && sb_stepper_get_report(solver->stepper).contacts == contacts;
+    at->memory = solver->control.memory;
+    if (status == SB_OK)
+        at->memory.next_h = fmin(at->memory.next_h, solver->control.free_h);
+    return status;
+}
+
+/* One long step of bsimp's may be followed by thousands of short ones. So where it is rejected, the knot comes sooner.
+ */
+static sb_status find_next_knot(numerical *solver, size_t group)
+{
+    span *at = &solver->tracks[group].at;
+    at->from_t = at->to_t;
+    at->points = 0;
+    sb_status status;
+    do {
+        solver->control.rejection = solver->control.stiff ? REJECTION_FAILS : REJECTION_RETRIES;
+        status = try_next_knot(solver, group);
+    } while (solver->control.rejection == REJECTION_FAILED);
+    solver->control.rejection = REJECTION_RETRIES;
+    return status;
 }
 
 static sb_status advance(numerical *solver, size_t group)
 {
     track *path = &solver->tracks[group];
-    const size_t first = group * solver->width;
-    memcpy(solver->from + first, solver->to + first, solver->width * sizeof(double));
-    path->from_t = path->to_t;
-    const double stop =
-        fmin(next_jump(solver, group, path->from_t), path->from_t < solver->t_end ? solver->t_end : HUGE_VAL);
-    const double h = fmax(fmin(path->memory.next_h, solver->longest), shortest_step(&solver->control));
-    path->to_t = fmin(stop, path->from_t + h);
-
-    sb_status status = bind(solver, group);
-    if (status != SB_OK || !(path->to_t > path->from_t))
-        return status == SB_OK ? SB_NO_REFERENCE : status;
-    const uint64_t contacts = sb_stepper_get_report(solver->stepper).contacts;
-    status = leave_knot(solver, group, path->to_t - path->from_t, path->memory.steps);
-    read_group(solver, solver->to + first);
-
-    /* A particle that slides takes its step twice: once freely, and once held on the wall. */
-    const uint64_t tries = solver->control.memory.steps - path->memory.steps;
-    path->smooth = tries <= 2 && sb_stepper_get_report(solver->stepper).contacts == contacts;
-    path->memory = solver->control.memory;
-    path->memory.next_h = fmin(path->memory.next_h, solver->control.free_h);
+    double *to = solver->to + group * solver->width;
+    const size_t bytes = solver->width * sizeof(double);
+    memcpy(solver->from + group * solver->width, to, bytes);
+    kept_span **link = path->at.to_t == 0 ? &path->first : path->latest ? &path->latest->next : NULL;
     path->asked = 0;
-    return status;
-}
-
-/* Of value k among the group's states. */
-static double *coefficients_of(const numerical *solver, size_t group, size_t k)
-{
-    return solver->coefficients + (group * solver->width + k) * NODES;
-}
-
-static sb_status fit_polynomials(numerical *solver, size_t group)
-{
-    const track *path = &solver->tracks[group];
-    const size_t first = group * solver->width;
-    for (size_t i = 0; i < NODES; i++) {
-        const sb_status status = revisit(solver, group, solver->nodes[i] * (path->to_t - path->from_t));
-        if (status != SB_OK)
-            return status;
-        read_group(solver, solver->node_states);
-        for (size_t k = 0; k < solver->width; k++)
-            coefficients_of(solver, group, k)[i] = solver->node_states[k] - solver->from[first + k];
+    path->latest = link ? *link : NULL;
+    if (path->latest) {
+        path->at = path->latest->at;
+        memcpy(to, path->latest->values, bytes);
+        return SB_OK;
     }
-    for (size_t k = 0; k < solver->width; k++) {
-        double values[NODES];
-        memcpy(values, coefficients_of(solver, group, k), sizeof values);
-        gsl_poly_dd_init(coefficients_of(solver, group, k), solver->nodes, values, NODES);
-    }
+    const sb_status status = find_next_knot(solver, group);
+    const size_t needed = sizeof(kept_span) + (1 + MAX_POINTS) * bytes;
+    if (status != SB_OK || !link || needed > solver->room)
+        return status;
+    if (!(path->latest = *link = malloc(needed)))
+        return SB_NO_MEMORY;
+    solver->room -= needed;
+    *path->latest = (kept_span){.at = path->at};
+    memcpy(path->latest->values, to, bytes);
     return SB_OK;
 }
 
-static void interpolate(const numerical *solver, size_t group, double t, double *states)
+static interpolant curve_of(const numerical *solver, size_t group)
 {
     const track *path = &solver->tracks[group];
-    const double share = (t - path->from_t) / (path->to_t - path->from_t);
-    for (size_t k = 0; k < solver->width; k++)
-        states[k] = solver->from[group * solver->width + k] +
-                    gsl_poly_dd_eval(coefficients_of(solver, group, k), solver->nodes, NODES, share);
+    return (interpolant){solver->width, path->at.points,
+                         path->latest ? path->latest->values + solver->width
+                                      : solver->terms + group * solver->width * MAX_POINTS};
+}
+
+/* The size of a change in the group's states, as a share of their own size at the knots. Velocities count apart. */
+static double relative_size(const numerical *solver, size_t group, const double *change)
+{
+    const double *from = solver->from + group * solver->width, *to = solver->to + group * solver->width;
+    double changes[2] = {0};
+    double sizes[2] = {DBL_MIN, DBL_MIN + LEAST_SPEED_SHARE * solver->tracks[group].at.memory.top_speed};
+    for (size_t k = 0; k < solver->width; k++) {
+        const bool kind = is_velocity(solver->world->shape, k % state_size(solver->world->shape));
+        changes[kind] = fmax(changes[kind], fabs(change[k]));
+        sizes[kind] = fmax(sizes[kind], fmax(fabs(from[k]), fabs(to[k])));
+    }
+    return fmax(changes[0] / sizes[0], changes[1] / sizes[1]);
+}
+
+/* Adds points until two in a row were predicted to round-off. Where a step of rk8pd is good to round-off, so is the
+ * polynomial by then. A step of bsimp can be too long for it, and then every time is reached by a step. */
+static sb_status fit_polynomial(numerical *solver, size_t group)
+{
+    track *path = &solver->tracks[group];
+    const size_t first = group * solver->width;
+    const size_t most = solver->control.stiff ? MAX_POINTS : FITTING_STEPS;
+    interpolant curve = curve_of(solver, group);
+    double *states = solver->node_states;
+    double misfit = HUGE_VAL;
+    for (double latest = HUGE_VAL;
+         curve.points < most && (curve.points < 5 || misfit > solver->control.tolerance / 2);) {
+        const double share = sb_next_share(&curve);
+        sb_status status = SB_OK;
+        if (curve.points < 2)
+            memcpy(states, (share == 0 ? solver->from : solver->to) + first, solver->width * sizeof(double));
+        else
+            status = revisit(solver, group, share * (path->at.to_t - path->at.from_t), states);
+        if (status != SB_OK)
+            return status;
+        for (size_t k = 0; k < solver->width; k++)
+            states[k] -= solver->from[first + k];
+        sb_add_point(&curve, states);
+        const double before = latest;
+        latest = relative_size(solver, group, states);
+        misfit = fmax(before, latest);
+    }
+    path->at.points = curve.points;
+    path->at.smooth = !solver->control.stiff || misfit <= solver->control.tolerance ||
+                      misfit * state_distance(solver->world->shape, solver->to + first, NULL) <= solver->misfit;
+    if (path->latest)
+        path->latest->at = path->at;
+    return SB_OK;
 }
 
 sb_status sb_numerical_peek(numerical *solver, size_t group, double t, double *states)
 {
     track *path = &solver->tracks[group];
-    sb_status status = SB_OK;
-    if (t >= path->to_t) {
+    const span *at = &path->at;
+    if (t >= at->to_t) {
         memcpy(states, solver->to + group * solver->width, solver->width * sizeof(double));
-        return status;
+        return SB_OK;
     }
-    if (path->smooth && path->asked <= NODES && ++path->asked > NODES)
-        status = fit_polynomials(solver, group);
-    if (path->asked > NODES) {
-        interpolate(solver, group, t, states);
-        return status;
+    const bool will_repay = path->latest && solver->misfit > 0;
+    if (at->smooth && at->points == 0 && (will_repay || ++path->asked > FITTING_STEPS)) {
+        const sb_status status = fit_polynomial(solver, group);
+        if (status != SB_OK)
+            return status;
     }
-    status = revisit(solver, group, t - path->from_t);
-    read_group(solver, states);
-    return status;
+    if (!at->smooth || at->points == 0)
+        return revisit(solver, group, t - at->from_t, states);
+    const interpolant curve = curve_of(solver, group);
+    sb_interpolate(&curve, (t - at->from_t) / (at->to_t - at->from_t), states);
+    for (size_t k = 0; k < solver->width; k++)
+        states[k] += solver->from[group * solver->width + k];
+    return SB_OK;
 }
 
 sb_status sb_numerical_at(numerical *solver, size_t group, double t, double *states)
 {
-    track *path = &solver->tracks[group];
+    span *at = &solver->tracks[group].at;
     sb_status status = SB_OK;
-    while (path->to_t < t && status == SB_OK)
+    while (at->to_t < t && status == SB_OK)
         status = advance(solver, group);
     if (status == SB_OK)
         status = sb_numerical_peek(solver, group, t, states);
-    if (status == SB_OK && t < path->to_t && !path->smooth && solver->control.memory.steps > COSTLY) {
+    if (status == SB_OK && t < at->to_t && !at->smooth && solver->control.memory.steps > COSTLY) {
         memcpy(solver->from + group * solver->width, states, solver->width * sizeof(double));
-        path->from_t = t;
+        at->from_t = t;
     }
     return status;
 }
@@ -256,7 +357,7 @@ sb_status sb_numerical_at(numerical *solver, size_t group, double t, double *sta
 sb_status sb_numerical_next_knot(numerical *solver, size_t group, double *t, double *states)
 {
     const sb_status status = advance(solver, group);
-    *t = solver->tracks[group].to_t;
+    *t = solver->tracks[group].at.to_t;
     return status == SB_OK ? sb_numerical_at(solver, group, *t, states) : status;
 }
 

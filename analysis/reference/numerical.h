@@ -1,17 +1,23 @@
-/* A scene's motion from GSL, at any times in order, in constant memory.
+/* A scene's motion from GSL, at any times in order, in bounded memory.
  *
  * A knot is the end of one of the solver's own steps. Each group of particles moves from knot to knot, with the
  * controller's own step lengths, whatever is asked, so every run sees the same reference. A time between two knots is
- * reached by one more step from the first. */
+ * reached by one more step from the first, or by a polynomial through several such steps. */
 #pragma once
 
-#include "analysis/internal/reference.h"
+#include "analysis/reference/error_control.h"
 
 typedef struct numerical numerical;
 
 /* No step is longer than t_end/min_steps. Returns NULL when out of memory. */
-numerical *sb_numerical_create(const scene *world, double t_end, double tolerance, int min_steps);
+numerical *sb_numerical_create(const scene *world, double t_end, gsl_choice choice, double tolerance, int min_steps);
 void sb_numerical_destroy(numerical *solver);
+
+/* For a solver that will be rewound: it keeps its knots, as far as they fit in 32 MB. */
+void sb_numerical_keep_knots(numerical *solver);
+
+/* Says how uncertain the motion is. A polynomial that is off by less may stand for it. */
+void sb_numerical_allow_misfit(numerical *solver, double distance);
 
 void sb_numerical_rewind(numerical *solver);
 void sb_numerical_rewind_group(numerical *solver, size_t group);

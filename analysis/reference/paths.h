@@ -12,6 +12,10 @@ void sb_rewind_group(reference *truth, size_t first);
 /* Fills in `stop_times`, `stop_states` and `duration`. Fails as sb_reference_seek does. */
 sb_status sb_find_stops(reference *truth);
 
+/* The largest distance between the reference and a run of another stiff method. `size` is the motion's. Fails as
+ * sb_reference_seek does. */
+sb_status sb_second_opinion(reference *truth, double size, double *apart);
+
 static inline void tell_progress(const reference *truth, size_t particles_done)
 {
     if (truth->progress.tell)

@@ -15,6 +15,10 @@ static const double FINE_TOLERANCE = 1e-15;
 static const double ROUGH_TOLERANCE = 2e-14;
 static const double MARGIN = 2;
 
+/* Likewise for bsimp. These bound the error of a whole step, though the run goes on from two halves. */
+static const double FINE_STIFF_TOLERANCE = 3e-14;
+static const double ROUGH_STIFF_TOLERANCE = 2e-13;
+
 /* A run with more knots than this, over all its groups, is slow to repeat, and shows enough of its error at once. */
 enum { LONG_RUN = 30000 };
 
@@ -102,10 +106,10 @@ typedef struct agreement {
 } agreement;
 
 /* Holds a rough run against the fine one, and adds what it shows to `found`. */
-static sb_status cross_check(reference *truth, double tolerance, int min_steps, agreement *found)
+static sb_status cross_check(reference *truth, gsl_choice choice, double tolerance, int min_steps, agreement *found)
 {
     const scene *world = truth->world;
-    numerical *rough = sb_numerical_create(world, truth->t_end, tolerance, min_steps);
+    numerical *rough = sb_numerical_create(world, truth->t_end, choice, tolerance, min_steps);
     double *others = calloc(group_size(world), state_size(world->shape) * sizeof *others);
     sb_status status = rough && others ? SB_OK : SB_NO_MEMORY;
     sb_numerical_rewind(truth->solver);
@@ -123,38 +127,75 @@ static sb_status cross_check(reference *truth, double tolerance, int min_steps, 
     return status;
 }
 
-static sb_status run_and_check(reference *truth, int min_steps, agreement *found)
+static double rough_tolerance(gsl_choice choice)
 {
-    sb_numerical_destroy(truth->solver);
-    truth->solver = sb_numerical_create(truth->world, truth->t_end, FINE_TOLERANCE, min_steps);
-    *found = (agreement){.close = true};
-    sb_status status = truth->solver ? sb_find_stops(truth) : SB_NO_MEMORY;
-    if (status == SB_OK)
-        status = cross_check(truth, ROUGH_TOLERANCE, min_steps * 47 / 64, found);
-    if (status != SB_OK || found->knots > LONG_RUN)
-        return status;
-    return cross_check(truth, ROUGH_TOLERANCE / 3, min_steps * 59 / 64, found);
+    return choice == BSIMP ? ROUGH_STIFF_TOLERANCE : ROUGH_TOLERANCE;
 }
 
-static sb_status start_gsl(reference *truth)
+static sb_status run_and_check(reference *truth, gsl_choice choice, int min_steps, agreement *found)
+{
+    sb_numerical_destroy(truth->solver);
+    truth->solver = sb_numerical_create(truth->world, truth->t_end, choice,
+                                        choice == BSIMP ? FINE_STIFF_TOLERANCE : FINE_TOLERANCE, min_steps);
+    *found = (agreement){.close = true};
+    if (!truth->solver)
+        return SB_NO_MEMORY;
+    sb_numerical_keep_knots(truth->solver);
+    sb_status status = sb_find_stops(truth);
+    if (status == SB_OK)
+        status = cross_check(truth, choice, rough_tolerance(choice), min_steps * 47 / 64, found);
+    if (status != SB_OK || found->knots > LONG_RUN || choice == BSIMP)
+        return status;
+    return cross_check(truth, choice, ROUGH_TOLERANCE / 3, min_steps * 59 / 64, found);
+}
+
+static sb_status solve_with(reference *truth, gsl_choice choice)
 {
     const scene *world = truth->world;
-    truth->kind = REFERENCE_GSL;
+    truth->is_stiff = choice == BSIMP;
     agreement found = {0};
-    sb_status status = run_and_check(truth, FEW_STEPS, &found);
+    sb_status status = run_and_check(truth, choice, FEW_STEPS, &found);
 
     const bool steps_are_short = found.knots / world->count > (uint64_t)8 * MANY_STEPS;
     if (status == SB_OK && !steps_are_short && (world->formula || is_from_plugin(world->problem))) {
-        const int steps =
-            (int)fmax(4 * FEW_STEPS, fmin(MANY_STEPS, SCOUTING_STEPS_IN_ALL / (double)scene_weight(world)));
+        /* A step of bsimp's looks at the force at least 8 times as closely as one of rk8pd's. */
+        const double affordable = fmin(MANY_STEPS, SCOUTING_STEPS_IN_ALL / (double)scene_weight(world));
+        const int steps = (int)fmax(4 * FEW_STEPS, truth->is_stiff ? affordable / 8 : affordable);
         agreement scouted = {.close = found.close};
-        status = cross_check(truth, ROUGH_TOLERANCE, steps - 3, &scouted);
+        status = cross_check(truth, choice, rough_tolerance(choice), steps - 3, &scouted);
         const double explained = 10 * found.apart + steps * DBL_EPSILON * found.size;
         if (status == SB_OK && (!scouted.close || scouted.apart > explained))
-            status = run_and_check(truth, steps, &found);
+            status = run_and_check(truth, choice, steps, &found);
     }
     truth->uncertainty = MARGIN * found.apart;
-    return status == SB_OK && !found.close ? SB_NO_REFERENCE : status;
+    if (status != SB_OK || !found.close)
+        return status == SB_OK ? SB_NO_REFERENCE : status;
+
+    /* A polynomial may be as far from bsimp's own steps as those may be from the truth. */
+    const double misfit = truth->is_stiff ? truth->uncertainty + 16 * DBL_EPSILON * found.size : 0;
+    sb_numerical_allow_misfit(truth->solver, misfit);
+    double apart = 0;
+    if (truth->is_stiff)
+        status = sb_second_opinion(truth, found.size, &apart);
+    truth->uncertainty = fmax(truth->uncertainty + misfit, MARGIN * apart);
+    return status;
+}
+
+/* Where bsimp fails, rk8pd may yet get through, however slowly. If both fail, the one that got farther knows why. */
+static sb_status start_gsl(reference *truth)
+{
+    truth->kind = REFERENCE_GSL;
+    sb_status status = solve_with(truth, RK8PD_UNLESS_STIFF);
+    if (status != SB_NO_REFERENCE || truth->failure.cause != STIFF)
+        return status;
+    status = solve_with(truth, BSIMP);
+    if (status != SB_NO_REFERENCE)
+        return status;
+    const reference_failure stiff_failure = truth->failure;
+    status = solve_with(truth, RK8PD);
+    if (status == SB_NO_REFERENCE && stiff_failure.t > truth->failure.t)
+        truth->failure = stiff_failure;
+    return status;
 }
 
 static sb_status allocate(reference *made)

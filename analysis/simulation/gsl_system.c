@@ -66,14 +66,18 @@ void sb_gsl_system_force(const gsl_system *system, double t, const double *state
     sb_evaluate(system->force, TERM_ACCELERATION, &job);
 }
 
-static int slopes(double t, const double state[], double slope[], void *self)
+void sb_gsl_system_slopes(const gsl_system *system, double t, const double *state, double *slope)
 {
-    const gsl_system *system = self;
     const size_t n = system->positions;
     memcpy(slope, state + n, n * sizeof(double));
     sb_gsl_system_force(system, t, state, slope + n);
     if (system->amend)
         system->amend(system->amender, t, state, slope + n);
+}
+
+static int slopes(double t, const double state[], double slope[], void *self)
+{
+    sb_gsl_system_slopes(self, t, state, slope);
     return GSL_SUCCESS;
 }
 

@@ -34,6 +34,9 @@ void sb_gsl_system_store(const gsl_system *system);
 /* The accelerations in any state of the loaded particles, without `amend`. */
 void sb_gsl_system_force(const gsl_system *system, double t, const double *state, double *a);
 
+/* The rate of change of every number in such a state, with `amend`. */
+void sb_gsl_system_slopes(const gsl_system *system, double t, const double *state, double *slope);
+
 /* One gsl_odeiv2_step_apply. */
 void sb_gsl_system_step(gsl_system *system, double t, double h);
 

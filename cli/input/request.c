@@ -303,7 +303,8 @@ static _Noreturn void refuse_reference(const request *asked)
     static const char *const causes[] = {
         [SINGULAR] = "the true motion blows up, or meets a singularity",
         [NOT_FINITE] = "the true motion overflows, or is not a number",
-        [TOO_MANY_STEPS] = "the true motion takes too many steps to follow, so it is stiff or very long",
+        [TOO_MANY_STEPS] = "the true motion takes too many steps to follow, so it is very long, oscillates very fast, "
+                           "or is stiff and large",
         [CHAOTIC] = "runs that differ only by tiny errors part ways, so the motion is chaotic, or very sensitive"};
     const sb_trial *trial = &asked->trial;
     const reference_failure failure = trial->truth.failure;
@@ -374,7 +375,8 @@ const char *describe_request(const request *asked)
 {
     const reference *truth = &asked->trial.truth;
     const char *against = truth->kind == REFERENCE_GSL
-                              ? text_of("GSL (good to about %.0e)", fmax(truth->uncertainty, 1e-16))
+                              ? text_of("GSL%s (good to about %.0e)", truth->is_stiff ? "'s stiff solver" : "",
+                                        fmax(truth->uncertainty, 1e-16))
                           : truth->kind == REFERENCE_NONE ? "no reference"
                                                           : "its closed form";
     const char *precision = asked->how.precision == SB_F32 && !asked->def.mixes_precisions ? " in f32" : "";

@@ -118,7 +118,7 @@ Test(gsl_reference, refuses_what_it_cannot_know)
         "sqrt(-1-x)",
         "1/x",
         "x-x^3-0.25*vx+0.4*cos(t)",
-        "drag c=1e13",
+        "-1e14*x x=1",
     };
     for (size_t i = 0; i < COUNT_OF(hopeless); i++)
         cr_expect_eq(status_of_motion(hopeless[i], REFERENCE_GSL, 900), SB_NO_REFERENCE, "%s", hopeless[i]);
