@@ -60,10 +60,13 @@ static double gap_ahead(const setup *particle, size_t axis, double x, double v)
 /* Whether `late` is about to meet a wall from which `early` has already turned, or on which it has stopped. Their
  * positions may have been as far apart as `error`. One that stays on the wall with a velocity into it is not late, but
  * wrong. */
-static bool is_late_at_wall(const measurement *run, const setup *particle, size_t axis, motion late, motion late_before,
-                            motion early)
+static bool is_late_at_wall(const error_accumulator *gathered, const setup *particle, size_t axis, motion late,
+                            motion late_before, motion early)
 {
-    return late.v * early.v <= 0 && gap_ahead(particle, axis, late_before.x, late.v) > 0 &&
+    const measurement *run = &gathered->result;
+    /* Where the rows are at impacts, a whole flight may lie between two that are on the wall. */
+    const bool arrives = gathered->has_rows_at_impacts || gap_ahead(particle, axis, late_before.x, late.v) > 0;
+    return late.v * early.v <= 0 && arrives &&
            gap_ahead(particle, axis, late.x, late.v) <= 2 * run->error + fabs(late.v) * run->dt;
 }
 
@@ -141,8 +144,8 @@ static bool note_particle(error_accumulator *gathered, size_t index, const doubl
         const motion truth = {true_state[place], rates[i]};
         const motion now = {state[place], place == i ? state[position_count(shape) + i] : truth.v};
         const setup *walled = result->has_walls && i < walled_axes(world) ? particle : NULL;
-        straddles_impact |= walled && (is_late_at_wall(result, walled, i, now, history->computed, truth) ||
-                                       is_late_at_wall(result, walled, i, truth, history->truth, now));
+        straddles_impact |= walled && (is_late_at_wall(gathered, walled, i, now, history->computed, truth) ||
+                                       is_late_at_wall(gathered, walled, i, truth, history->truth, now));
         if (elapsed > result->dt / 2) /* over a last step that is cut short, round-off would pass for a rate */
             note_changes(result, walled, i, history, now, truth, elapsed);
         history->least = truth.v < history->least ? truth.v : history->least;

@@ -19,11 +19,12 @@ typedef enum report_file {
     FILE_STABILITY,
     FILE_COST,
     FILE_ADVICE,
+    FILE_ADAPTIVE,
     FILES
 } report_file;
 
 static const char *const file_names[] = {"index.html",    "trajectories.csv", "convergence.csv", "energy.csv",
-                                         "stability.csv", "cost.csv",         "advice.csv"};
+                                         "stability.csv", "cost.csv",         "advice.csv",      "adaptive.csv"};
 
 /* Steps of a trajectory that go into its CSV file, for all particles together. */
 enum { MOST_SAVED = 4000, MOST_LISTED = 12 };
@@ -125,6 +126,9 @@ static void write_page(FILE *page, report_contents *facts)
     write_figure(page, "Cost", cost_figure(asked, facts->timed), cost_caption(facts), FILE_COST);
     write_figure(page, "Work against precision", advice_figure(asked, &facts->plan), work_caption(facts), FILE_ADVICE);
     write_ranking(page, &facts->plan);
+    if (facts->gain.methods.count > 0)
+        write_figure(page, "Adaptive steps", adaptive_gain_figure(asked, &facts->gain),
+                     adaptive_gain_caption(&facts->gain), FILE_ADAPTIVE);
     write_origin(page, facts);
     end_page(page);
 }
@@ -141,6 +145,8 @@ static void write_data(FILE *out, report_file which, report_contents *facts)
         write_energies(out, asked, facts->dt, every);
     else if (which == FILE_STABILITY)
         write_theories(out, FORMAT_CSV, facts->regions);
+    else if (which == FILE_ADAPTIVE)
+        write_convergence(out, FORMAT_CSV, asked, facts->gain.methods);
     else if (which == FILE_COST)
         write_costs(out, facts->timed);
     else
@@ -180,7 +186,8 @@ static exit_status report(const options *command_line)
     for (report_file which = FILE_PAGE; which < FILES; which++) {
         if (which == FILE_ENERGY && invariant_count(&asked->trial.world) == 0)
             continue;
-        if (which == FILE_STABILITY && facts.regions.count == 0)
+        if ((which == FILE_STABILITY && facts.regions.count == 0) ||
+            (which == FILE_ADAPTIVE && facts.gain.methods.count == 0))
             continue;
         files[count].path = text_of("%s/%s", folder, file_names[which]);
         FILE *out = open_buffer(&files[count++].content);

@@ -48,6 +48,7 @@ report_contents measure_contents(request *asked)
     const double tolerance = pow(10, round(log10(extent > 0 ? extent : 1)) - (asked->how.precision == SB_F64 ? 4 : 2));
     const search_def goal = {all->tolerance.use ? all->tolerance.value : tolerance, 0, (uint64_t)all->max_steps.value};
     facts.plan = give_advice(asked, goal, 0, all->precision);
+    facts.gain = find_adaptive_gain(asked, facts.methods, &facts.plan);
     facts.regions = work_out_theories(asked->methods);
     facts.modes = modes_at_start(&asked->trial.world);
     return facts;

@@ -1,8 +1,7 @@
 /* All that a report measures, and the sentences that say what to see in it. */
 #pragma once
 
-#include "cli/studies/advice.h"
-#include "cli/studies/convergence.h"
+#include "cli/report/adaptive_gain.h"
 #include "cli/studies/cost.h"
 #include "cli/studies/theory.h"
 
@@ -13,6 +12,7 @@ typedef struct report_contents {
     measurement *runs;     /* at that dt, for each method */
     sb_benchmark *timed;
     advice plan;
+    adaptive_gain gain;
     theories regions;
     const linear_modes *modes; /* NULL if the problem cannot be linearised at its start */
 } report_contents;

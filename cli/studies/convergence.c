@@ -147,8 +147,11 @@ static bool has_own_column(const scene *world, size_t invariant)
     return strcmp(invariant_name(world, invariant), "energy") != 0;
 }
 
-static table open_rungs(FILE *out, table_format format, const request *asked)
+static table open_rungs(FILE *out, table_format format, const request *asked, order_studies all)
 {
+    bool adapts = false;
+    for (size_t i = 0; i < all.count; i++)
+        adapts |= all.items[i].adaptive_count > 0;
     const scene *world = &asked->trial.world;
     column *columns = keep(COUNT_OF(usual_columns) + MAX_INVARIANTS, sizeof *columns);
     size_t count = COUNT_OF(usual_columns);
@@ -163,9 +166,9 @@ static table open_rungs(FILE *out, table_format format, const request *asked)
         columns[i].flags |= strcmp(columns[i].name, "energy_error") == 0 ? COLUMN_DATA_ONLY : 0;
     for (size_t i = 0; i < COUNT_OF(usual_columns) && asked->trial.truth.kind == REFERENCE_NONE; i++)
         columns[i].flags |= list_has_word("error final_error order verdict", columns[i].name) ? COLUMN_DATA_ONLY : 0;
-    for (size_t i = 0; i < COUNT_OF(usual_columns) && asked->rtols.count == 0; i++)
+    for (size_t i = 0; i < COUNT_OF(usual_columns) && !adapts; i++)
         columns[i].flags |= list_has_word("rtol rejected", columns[i].name) ? COLUMN_OFF : 0;
-    for (size_t i = 0; i < COUNT_OF(usual_columns) && asked->rtols.count > 0; i++)
+    for (size_t i = 0; i < COUNT_OF(usual_columns) && adapts; i++)
         if (list_has_word(asked->has_fixed_steps ? "final_error verdict" : "dt order verdict", columns[i].name))
             columns[i].flags |= COLUMN_DATA_ONLY;
     return open_table(out, format, columns, count);
@@ -210,7 +213,7 @@ static bool write_rungs(table *rows, const request *asked, const order_study *ea
 
 bool write_convergence(FILE *out, table_format format, const request *asked, order_studies all)
 {
-    table rows = open_rungs(out, format, asked);
+    table rows = open_rungs(out, format, asked, all);
     put_request(&rows, asked);
     bool whole = true;
     for (size_t i = 0; i < all.count; i++)
