@@ -18,19 +18,37 @@ static double order_wanted(const finding *found)
     return strcmp(found->quantity, "order") == 0 && found->baseline > 0 ? found->baseline : 0;
 }
 
-static bool would_pass(const finding *failed, subject control)
+/* Between the two lies a slope that has not settled, or that round-off has bent. That is evidence of nothing. */
+typedef enum outcome { PASSES, UNCLEAR, FAILS } outcome;
+
+static outcome outcome_of(const finding *failed, const ladder *steps)
 {
-    const order_study *study = climb_again(control);
-    const bool of_velocities = strcmp(failed->quantity, "velocity_order") == 0;
-    return fit_reaches(of_velocities ? &study->steps.velocity_fit : &study->steps.fit, order_wanted(failed));
+    const order_fit *fit = strcmp(failed->quantity, "velocity_order") == 0 ? &steps->velocity_fit : &steps->fit;
+    if (fit_reaches(fit, order_wanted(failed)))
+        return PASSES;
+    const bool is_clear = fit->verdict == SB_WRONG_LIMIT || fit->verdict == SB_DIVERGES ||
+                          fit->order < fmin(order_wanted(failed) - 2 * ORDER_SLACK, NEARLY * order_wanted(failed));
+    return is_clear ? FAILS : UNCLEAR;
 }
 
-static bool would_pass_on(const finding *failed, own_problem other)
+/* What the failed row would be on another problem, which is the experiment's control. */
+static outcome outcome_on(const finding *failed, const char *name, const char *set, const char *ax,
+                          const sb_frames *frames)
 {
-    const subject control = move_to(failed->tested, other);
-    const bool passes = would_pass(failed, control);
+    subject control = move_to(failed->tested, (own_problem){"control", name, set, ax});
+    control.frames = frames;
+    const outcome found = outcome_of(failed, &climb_again(control)->steps);
     close_request(control.asked);
-    return passes;
+    return found;
+}
+
+static bool assumes_even_frames(const finding *failed)
+{
+    const subject tested = failed->tested;
+    if (!tested.frames || outcome_of(failed, &climb_again((subject){tested.asked, tested.each, NULL})->steps) != PASSES)
+        return false;
+    return outcome_of(failed, &tested.each->steps) == FAILS ||
+           (takes_any_force(tested) && outcome_on(failed, "spring", "vy=1", NULL, tested.frames) == FAILS);
 }
 
 static void note_time(const sb_force_batch *batch)
@@ -46,8 +64,8 @@ static void note_time(const sb_force_batch *batch)
 static const char *find_wrong_time(const finding *failed)
 {
     if (!depends_on_time(&failed->tested.asked->trial.world) ||
-        would_pass_on(failed, (own_problem){"control", "custom", "x=1,vy=1", "cos(2*t) - x"}) ||
-        !would_pass_on(failed, (own_problem){"control", "custom", "x=1,vy=1", "cos(2*y) - x"}))
+        outcome_on(failed, "custom", "x=1,vy=1", "cos(2*t) - x", NULL) != FAILS ||
+        outcome_on(failed, "custom", "x=1,vy=1", "cos(2*y) - x", NULL) != PASSES)
         return NULL;
     const sb_stepping how = stepping_of(failed->tested);
     words times[2] = {{0}};
@@ -66,9 +84,9 @@ static const char *find_wrong_time(const finding *failed)
 static const char *find_wrong_velocity(const finding *failed)
 {
     const bool matters = sb_scene_depends_on_velocity(&failed->tested.asked->trial.world) &&
-                         !would_pass_on(failed, (own_problem){"control", "spring", "c=0.5,y=1,z=1"}) &&
-                         would_pass_on(failed, (own_problem){"control", "spring", "c=0,y=1,z=1"}) &&
-                         would_pass_on(failed, (own_problem){"control", "orbit", "vz=0.5,vy=1.5"});
+                         outcome_on(failed, "spring", "c=0.5,y=1,z=1", NULL, NULL) == FAILS &&
+                         outcome_on(failed, "spring", "c=0,y=1,z=1", NULL, NULL) == PASSES &&
+                         outcome_on(failed, "orbit", "vz=0.5,vy=1.5", NULL, NULL) == PASSES;
     return matters
                ? "the velocity that it gives to the force is not accurate enough: it passes where the force depends "
                  "on position alone. If that is meant, declare order_with_velocity"
@@ -107,6 +125,7 @@ static const char *find_lookalike(findings *all, finding *failed)
 {
     const sb_method *best = NULL;
     int best_score = 0;
+    const bool uses_velocity = sb_scene_depends_on_velocity(&failed->tested.asked->trial.world);
     for (size_t k = 0; k < all->count; k++) {
         finding *other = &all->items[k];
         if (!other->likenesses && other->tested.asked && is_about_order(other) &&
@@ -114,13 +133,11 @@ static const char *find_lookalike(findings *all, finding *failed)
             other->likenesses = compare_with_catalogue(other->tested);
     }
     for (size_t i = 0; sb_catalogue_method_at(i); i++) {
-        sb_stepping how = stepping_of(failed->tested);
-        how.method = sb_catalogue_method_at(i);
-        const sb_trial *trial = &failed->tested.asked->trial;
+        const sb_method *known = sb_catalogue_method_at(i);
+        const int order = known->order_with_velocity && uses_velocity ? known->order_with_velocity : known->order;
         const int score = score_of(all, failed->method, i);
-        if (failed->likenesses[i] != UNLIKE && score > best_score &&
-            sb_declared_order(&trial->world, &how, trial->t_end) < order_wanted(failed) - ORDER_SLACK) {
-            best = how.method;
+        if (failed->likenesses[i] != UNLIKE && score > best_score && order < order_wanted(failed) - ORDER_SLACK) {
+            best = known;
             best_score = score;
         }
     }
@@ -145,7 +162,7 @@ static const char *cause_of(findings *all, finding *failed)
     const subject tested = failed->tested;
     const sb_method *method = tested.each->method;
     const ladder *steps = &tested.each->steps;
-    if (tested.frames && would_pass(failed, (subject){tested.asked, tested.each, NULL}))
+    if (assumes_even_frames(failed))
         return "it assumes even frames: with steps of one length it passes";
     /* What is built in has no mistakes, and was only asked for more than it can do. */
     if (method && !plugin_of_method(method) && !path_of_method(method))

@@ -128,6 +128,12 @@ Test(thorough, a_cause_needs_its_evidence)
     EXPECT_HAS(run.out, "behaves like semi-implicit-euler");
     write_plugin("", "");
     EXPECT_LACKS(expect_status(shell("stepbench check cannon --plugin m.c --snap 1"), 1).err, "cause");
+    /* A force that jumps costs any method its order. */
+    EXPECT_LACKS(expect_status(shell("stepbench new step >m.ini && stepbench check custom --ax 'sign(t - 0.37)' "
+                                     "--t-end 1 --method m.ini --expect-order 2"),
+                               1)
+                     .err,
+                 "cause");
 }
 
 Test(thorough, a_method_that_misses_its_order_is_not_recorded)
