@@ -53,7 +53,7 @@ static const char *message_for(findings all, findings rows, bool with_command)
         if (!isnan(row->dt) && (!worst || growth_of(row) > growth_of(worst)))
             worst = row;
     }
-    lead = lead ? lead : worst;
+    lead = lead ? lead : worst ? worst : rows.items;
     const char *text = failure_text(lead);
     if (worst && worst != lead)
         text = text_of("%s\n  on %s, %s", text, worst->problem, worst->message);

@@ -319,8 +319,8 @@ static unsigned moving_axes(request *asked)
 static words describe(faults all, unsigned tried_axes, unsigned moving)
 {
     words causes = {0};
-    const fault *a = all.items, *b = all.count == 2 ? all.items + 1 : NULL;
-    if (b && a->kind == b->kind && a->of != b->of && a->axes == tried_axes && b->axes == tried_axes &&
+    const fault *a = all.items, *b = all.count == 2 ? &all.items[1] : a;
+    if (all.count == 2 && a->kind == b->kind && a->of != b->of && a->axes == tried_axes && b->axes == tried_axes &&
         fabs(a->size - b->size) <= 2 * (a->doubt + b->doubt) && (a->kind == FAULT_SCALED || a->kind == FAULT_NO_DT)) {
         const char *size = number_text(a->size, a->doubt);
         APPEND(causes.items, causes.count,

@@ -171,9 +171,11 @@ static exit_status check(const options *command_line)
     const words names = problems_to_check(command_line);
     requests opened = {0};
     bool is_thorough = false;
+    table_format format = FORMAT_TEXT;
     for (size_t i = 0; i < names.count; i++) {
         APPEND(opened.items, opened.count, open_request(command_line, names.items[i], reading));
         is_thorough |= opened.items[i]->options.thorough.use != NULL;
+        format = opened.items[0]->format;
     }
     if (junit)
         clear_junit(command_line->junit.use, job.path);
@@ -200,7 +202,7 @@ static exit_status check(const options *command_line)
         write_file(job.path, print_baseline(&job.now));
     if (junit)
         write_file(junit, findings_as_junit(job.found));
-    write_findings(opened.items[0]->format, job.found);
+    write_findings(format, job.found);
     if (job.updates && failed)
         note("%s is not written, because a check failed", job.path);
     if (!is_thorough)
