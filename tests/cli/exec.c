@@ -85,11 +85,12 @@ Test(exec, a_time_out_or_an_interrupt_ends_the_children_too)
     SUCCEED("test -s pids && for pid in $(cat pids); do test ! -e /proc/$pid || exit; done");
 }
 
+/* The C++ example's paths start from its own folder, and the manual's test runs it. */
 Test(exec, the_shipped_examples_pass)
 {
-    SUCCEED(
-        "cd \"$SOURCE\" && grep -rhoE 'stepbench check .*' examples/exec examples/plugins | { while read -r line; do "
-        "eval \"$line\" || exit; ran=$((ran + 1)); done; test $ran = 4; }");
+    SUCCEED("cd \"$SOURCE\" && grep -rhoE --exclude='*.cpp' 'stepbench check .*' examples/exec examples/plugins | { "
+            "while read -r line; do "
+            "eval \"$line\" || exit; ran=$((ran + 1)); done; test $ran = 5; }");
 }
 
 Test(exec, a_second_program_replaces_the_first_with_a_warning)
