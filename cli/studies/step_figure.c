@@ -11,6 +11,7 @@ typedef struct step_painter {
     size_t groups; /* that are drawn */
     int style, variant;
     size_t begun;
+    double reached; /* the latest time that is drawn */
     series *accepted, *rejected;
 } step_painter;
 
@@ -25,6 +26,7 @@ static bool paint_step(void *self, const adaptive_step *step)
         brush->accepted = add_series(brush->plot, title, brush->style + (int)step->first, STROKE_LINE);
         brush->accepted->variant = brush->variant;
     }
+    brush->reached = fmax(brush->reached, step->end);
     /* The last step is as long as what is left of the run, which says nothing of the motion. */
     if (!step->is_last || step->number == 1)
         add_point(step->accepted ? brush->accepted : brush->rejected, step->t, step->end - step->t);
@@ -53,6 +55,8 @@ figure step_figure(request *asked)
     }
     for (size_t i = 0; asked->has_fixed_steps && i < asked->dts.count; i++)
         add_landmark(&plot, (landmark){"dt", true, asked->dts.items[i]});
+    plot.x = (plot_axis){plot.x.label, false, -0.02 * brush.reached, 1.02 * brush.reached};
+    brush.rejected->variant = 23; /* an X, in a terminal */
     if (brush.rejected->count == 0)
         brush.rejected->title = NULL;
     plot.title =

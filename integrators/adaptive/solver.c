@@ -334,5 +334,8 @@ sb_stepper_report sb_describe_solver(const sb_solver *solver)
 
 size_t sb_solver_width(const sb_solver *solver, size_t threads)
 {
-    return !solver->shares_lanes ? threads : threads > 1 ? QUEUE * threads : solver->workers->working.width;
+    enum { TURNS = 8 }; /* of each thread at the queue, so that little time is lost waiting for the last one */
+    if (threads > 1)
+        return TURNS * threads * (solver->shares_lanes ? QUEUE : 1);
+    return solver->shares_lanes ? solver->workers->working.width : 1;
 }

@@ -123,6 +123,26 @@ static sb_status measure_model(const char *text)
     return status;
 }
 
+static sb_status measure_adaptive(const char *name)
+{
+    const assignment settings[] = {{.name = "x", .values = &(double){1}, .count = 1},
+                                   {.name = "k", .values = (double[]){2, 3}, .count = 2, .varies = true}};
+    const scene_def def = {&sb_custom_problem, settings, 2, {"-k*x"}, .conditions[EVENT_STOP] = "x < 0"};
+    const sb_stepping how = {.method = sb_method_find(name), .rtol = 1e-2, .atol = 1e-2};
+    sb_trial trial = {.t_end = 2, .wanted_reference = REFERENCE_NONE};
+    sb_status status = sb_scene_create(&def, &trial.world, &(scene_error){0});
+    if (status == SB_OK)
+        status = sb_trial_measure_error(&trial, &how, 0, &(sb_errors){0});
+    sb_trial_close(&trial);
+    return status;
+}
+
+Test(allocations, so_may_each_for_adaptive_steps)
+{
+    fail_each_allocation(measure_adaptive, "bs3", SB_OK, 40);
+    fail_each_allocation(measure_adaptive, "radau5", SB_OK, 40);
+}
+
 Test(allocations, so_may_each_for_a_model)
 {
     fail_each_allocation(
