@@ -6,6 +6,7 @@
 #include "integrators/internal/arrays.h"
 
 enum {
+    MOST_PATH_VALUES = 1000000,
     LEAST_GAIN = 2,       /* a method is advised only if it is this many times closer */
     WORTHWHILE_GAIN = 10, /* with this gain, no costlier method is tried */
     BLOW_UP_FACTOR = 100  /* a log has blown up if its error is this many times the size of the motion */
@@ -14,10 +15,15 @@ enum {
 typedef struct assessment {
     const observations *data;
     size_t rows;      /* the rows over which methods are compared */
-    row_state *path;  /* what a run is compared with at each of those rows; at first, the true motion */
+    double *path;     /* what a run is compared with at each of those rows; at first, the true motion */
     double log_error; /* over those rows */
     double size;      /* of the positions on `path` */
 } assessment;
+
+static double *on_path(const assessment *a, size_t row)
+{
+    return state_in(a->data->world, a->path, row);
+}
 
 /* Each step may lose an epsilon of the position, and the reference a few more. */
 static double round_off(const assessment *a, size_t rows)
@@ -27,7 +33,7 @@ static double round_off(const assessment *a, size_t rows)
 
 static double rounding_of_row(const observations *data, size_t row)
 {
-    double rounding[MOST_COMPONENTS] = {0};
+    double rounding[MOST_COMPONENTS];
     for (int k = 0; k < components(data); k++)
         rounding[k] = logged(data, k) && !is_rate(data, k) ? sb_observed_rounding(data, k, row) : 0;
     return length_in(data, rounding, false);
@@ -43,14 +49,13 @@ static sb_status measure_log(assessment *a, const timeline *times, reference *tr
         const sb_status status = sb_reference_seek(truth, elapsed_at_row(times, row));
         if (status != SB_OK)
             return status;
-        const row_state on_path = as_row_state(data->world, truth->states);
-        const double error = sb_distance_to_row(data, &on_path, row);
+        const double error = sb_distance_to_row(data, truth->states, row);
         result->error = fmax(result->error, error);
         extent = fmax(extent, state_distance(data->world->shape, truth->states, start));
         if (error > beyond_digits)
             beyond_digits = fmax(beyond_digits, error - rounding_of_row(data, row) - rounding_of_row(data, 0));
         if (row < a->rows) {
-            a->path[row] = on_path;
+            copy_components(data, on_path(a, row), truth->states);
             a->log_error = result->error;
         }
     }
@@ -69,9 +74,9 @@ static sb_status compare_run(assessment *a, const hypothesis *tried, bool record
     const sb_status status = sb_replay_create(a->data, tried, &run);
     for (*largest = 0; status == SB_OK && run.row + 1 < a->rows;) {
         sb_replay_step(&run, 0);
-        *largest = fmax(*largest, sb_logged_distance(a->data, &run.state, &a->path[run.row]));
+        *largest = fmax(*largest, sb_logged_distance(a->data, run.state, on_path(a, run.row)));
         if (records)
-            a->path[run.row] = run.state;
+            copy_components(a->data, on_path(a, run.row), run.state);
     }
     sb_replay_destroy(&run);
     return status;
@@ -112,10 +117,10 @@ static sb_status compare_matches(assessment *a, const search_space *space, const
     double apart;
     sb_status status = compare_run(a, &tried, true, &apart);
     for (size_t row = 0; row < a->rows; row++)
-        a->size = fmax(a->size, length_in(a->data, a->path[row].of, false));
+        a->size = fmax(a->size, length_in(a->data, on_path(a, row), false));
     for (size_t i = 0; i < space->count && status == SB_OK && !result->matches_differ; i++) {
         tried.how.method = space->methods[i];
-        if (!found->matches[i] || !has_precision(tried.how.method->precisions, tried.how.precision))
+        if (!is_match(a->data, found, i) || !has_precision(tried.how.method->precisions, tried.how.precision))
             continue;
         status = compare_run(a, &tried, false, &apart);
         result->matches_differ = apart > 8 * round_off(a, a->rows);
@@ -126,9 +131,10 @@ static sb_status compare_matches(assessment *a, const search_space *space, const
 sb_status sb_assess_accuracy(const observations *data, const search_space *space, const identification *found,
                              reference *truth, log_accuracy *result)
 {
-    assessment a = {.data = data, .rows = smaller(data->finite_rows, LONG_LOG)};
+    const size_t most_rows = smaller(LONG_LOG, MOST_PATH_VALUES / (size_t)components(data));
+    assessment a = {.data = data, .rows = smaller(data->finite_rows, most_rows)};
     *result = (log_accuracy){.rows_compared = a.rows};
-    a.path = calloc(a.rows, sizeof *a.path);
+    a.path = alloc_components(data, a.rows);
     sb_status status = a.path ? measure_log(&a, &found->best.times, truth, result) : SB_NO_MEMORY;
 
     /* Round-off that the program may not have must not count as a gain for another method. */

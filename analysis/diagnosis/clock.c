@@ -14,13 +14,3 @@ bool sb_force_jumps_in_time(const scene *world)
 {
     return world->problem->opens || (world->formula && world->formula->jumps && sb_force_reads_clock(world));
 }
-
-sb_status sb_simulate_literal_jumps(const scene *world, const sb_stepping *how, simulation *made, sb_formula **formula)
-{
-    scene literal = *world;
-    const sb_formula *original = sb_scene_force(world, 0).formula;
-    if (original && sb_copy_with_literal_times(original, formula) != SB_OK)
-        return SB_NO_MEMORY;
-    literal.formula = original ? *formula : NULL;
-    return sb_simulation_create(&literal, how, made);
-}

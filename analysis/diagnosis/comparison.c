@@ -20,76 +20,77 @@ static const double CURVATURE = 0.04;
 /* Past this size a run is about to overflow, and the exact row at which it does depends on the order of operations. */
 static const double NEAR_OVERFLOW[] = {[SB_F64] = 1e100, [SB_F32] = 1e12};
 
+/* How a row depends on an unknown u, which is its time or dt: component k moves by rate[k]*u, give or take error[k]. */
+typedef struct linear_model {
+    interval range; /* of u */
+    double *rate, *error;
+} linear_model;
+
 typedef struct comparer {
     const observations *data;
     replay run;
-    replay longer; /* a second run with the longest dt, where dt is fitted */
+    linear_model model; /* of the present row; all zero while dt and the time are certain */
+    replay longer;      /* a second run with the longest dt, where dt is fitted */
     sensitivity spread;
     shared_sensitivity *shared;
     const double *allowed; /* the allowance from one of those two, computed up to `allowed_row` */
     size_t allowed_row;
-    row_state before;              /* the run's state at the row before */
-    double size[2];                /* the largest position and velocity so far */
-    double rates[MOST_COMPONENTS]; /* of change, over the step before */
-    double time_drift;             /* for sb_time_uncertainty */
-    interval dt_range;             /* the steps that are still possible, where -1 is the shortest and 1 the longest */
+    double *before;    /* the run's state at the row before */
+    double size[2];    /* the largest position and velocity so far */
+    double *rates;     /* of change, over the step before */
+    double time_drift; /* for sb_time_uncertainty */
+    interval dt_range; /* the steps that are still possible, where -1 is the shortest and 1 the longest */
 } comparer;
 
-/* How a row depends on an unknown u, which is its time or dt: component k moves by rate[k]*u, give or take error[k]. */
-typedef struct linear_model {
-    interval range; /* of u */
-    double rate[MOST_COMPONENTS];
-    double error[MOST_COMPONENTS];
-} linear_model;
-
 /* The rates are the differences between the two runs. Near a wall the motion may turn, so the error is larger. */
-static linear_model model_of_dt(const comparer *c)
+static void model_dt(const comparer *c, linear_model *model)
 {
     const observations *data = c->data;
-    linear_model model = {.range = c->dt_range};
+    model->range = c->dt_range;
     for (int k = 0; k < components(data); k++)
-        model.rate[k] = c->longer.state.of[k] - c->run.state.of[k];
-    const double lengths[] = {length_in(data, model.rate, false), length_in(data, model.rate, true)};
+        model->rate[k] = c->longer.state[k] - c->run.state[k];
+    const double lengths[] = {length_in(data, model->rate, false), length_in(data, model->rate, true)};
     for (int k = 0; k < components(data); k++)
-        model.error[k] = CURVATURE * lengths[is_rate(data, k)];
+        model->error[k] = CURVATURE * lengths[is_rate(data, k)];
     for (int axis = 0; axis < walled(data); axis++) {
-        const double travel = length_in(data, c->before.of, true) * (c->longer.t - c->run.t);
-        if (gap_to_wall(c->data, axis, c->run.state.of[axis]) <= 2 * travel)
-            model.error[axis] += 2 * travel;
+        const double travel = length_in(data, c->before, true) * (c->longer.t - c->run.t);
+        if (gap_to_wall(c->data, axis, c->run.state[axis]) <= 2 * travel)
+            model->error[axis] += 2 * travel;
     }
-    return model;
 }
 
 /* The rates are the velocity and the acceleration, and the errors are how much those change in a step. */
-static linear_model model_of_time(comparer *c)
+static void model_time(comparer *c, linear_model *model)
 {
     const timeline *times = &c->run.tried.times;
     const double uncertainty = sb_time_uncertainty(times, c->run.row, &c->time_drift);
     const double h = step_to_row(times, c->run.row);
-    linear_model model = {.range = {-uncertainty, uncertainty}};
+    model->range = (interval){-uncertainty, uncertainty};
     const observations *data = c->data;
-    double change[MOST_COMPONENTS] = {0};
+    double change[MOST_COMPONENTS];
+    for (int axis = 0; axis < axes(data); axis++)
+        change[axis] = 0;
     for (int k = axes(data); k < components(data); k++) {
-        model.rate[k] = (c->run.state.of[k] - c->before.of[k]) / h;
-        change[k] = model.rate[k] - c->rates[k];
-        c->rates[k] = model.rate[k];
+        model->rate[k] = (c->run.state[k] - c->before[k]) / h;
+        change[k] = model->rate[k] - c->rates[k];
+        c->rates[k] = model->rate[k];
     }
-    const double acceleration = length_in(data, model.rate, true);
+    const double acceleration = length_in(data, model->rate, true);
     const double changes[] = {length_in(data, change, false), length_in(data, change, true)};
     for (int k = axes(data); k < components(data); k++)
-        model.error[k] = uncertainty * 2 * changes[is_rate(data, k)];
+        model->error[k] = uncertainty * 2 * changes[is_rate(data, k)];
     for (int axis = 0; axis < axes(data); axis++) {
-        model.rate[axis] = c->run.state.of[axes(data) + axis];
-        const bool near_wall = axis < walled(data) && gap_to_wall(data, axis, c->run.state.of[axis]) <=
-                                                          2 * uncertainty * fabs(model.rate[axis]);
-        model.error[axis] = uncertainty * (2 * h * acceleration + (near_wall ? 2 * fabs(model.rate[axis]) : 0));
+        model->rate[axis] = c->run.state[axes(data) + axis];
+        const bool near_wall = axis < walled(data) &&
+                               gap_to_wall(data, axis, c->run.state[axis]) <= 2 * uncertainty * fabs(model->rate[axis]);
+        model->error[axis] = uncertainty * (2 * h * acceleration + (near_wall ? 2 * fabs(model->rate[axis]) : 0));
     }
-    return model;
 }
 
 /* Narrows `range` to the values of the unknown that put the run on the row, and returns whether any are left. */
-static bool meets_row(const comparer *c, const linear_model *model, interval *range)
+static bool meets_row(const comparer *c, interval *range)
 {
+    const linear_model *model = &c->model;
     const observations *data = c->data;
     const double step_error = STEP_ROUNDINGS * real_epsilon(c->run.tried.how.precision);
     const double largest_shift = fmax(fabs(model->range.low), fabs(model->range.high));
@@ -101,14 +102,13 @@ static bool meets_row(const comparer *c, const linear_model *model, interval *ra
             position_tolerance[k] = tolerance + largest_shift * fabs(model->rate[k]);
         if (!logged(data, k))
             continue;
-        const double miss = logged(data, k)[c->run.row] - c->run.state.of[k];
+        const double miss = logged(data, k)[c->run.row] - c->run.state[k];
         if (largest_shift == 0 && fabs(miss) <= tolerance)
             continue;
         tolerance += sb_observed_rounding(data, k, c->run.row);
         /* This close to a wall, the program may have bounced where our run has not, so the velocity is not compared. */
         if (is_rate(data, k) && k - axes(data) < walled(data) &&
-            gap_to_wall(data, k - axes(data), c->run.state.of[k - axes(data)]) <=
-                2 * position_tolerance[k - axes(data)] &&
+            gap_to_wall(data, k - axes(data), c->run.state[k - axes(data)]) <= 2 * position_tolerance[k - axes(data)] &&
             (fabs(miss) > tolerance || largest_shift > 0) && isfinite(miss))
             continue;
         if (!isfinite(miss) || (model->rate[k] == 0 && fabs(miss) > tolerance))
@@ -126,8 +126,8 @@ static void note_size(comparer *c)
 {
     const observations *data = c->data;
     for (int k = 0; k < components(data); k++)
-        if (fabs(c->run.state.of[k]) > c->size[is_rate(data, k)])
-            c->size[is_rate(data, k)] = fabs(c->run.state.of[k]);
+        if (fabs(c->run.state[k]) > c->size[is_rate(data, k)])
+            c->size[is_rate(data, k)] = fabs(c->run.state[k]);
 }
 
 /* The perturbed runs go only twice as far each time, because a small part of the allowance is often enough. */
@@ -149,35 +149,36 @@ static bool compare_row(comparer *c)
 {
     const timeline *times = &c->run.tried.times;
     const bool fits_dt = times->kind == TIMING_FITTED;
-    memcpy(c->before.of, c->run.state.of, (size_t)components(c->data) * sizeof(double));
+    copy_components(c->data, c->before, c->run.state);
     sb_replay_step(&c->run, 0);
     if (fits_dt)
         sb_replay_step(&c->longer, 0);
     note_size(c);
-    static const linear_model certain = {0};
-    linear_model uncertain;
-    const linear_model *model = is_on_grid(times, c->run.row) && !fits_dt ? &certain : &uncertain;
-    if (model == &uncertain)
-        uncertain = is_on_grid(times, c->run.row) ? model_of_dt(c) : model_of_time(c);
+    if (!is_on_grid(times, c->run.row))
+        model_time(c, &c->model);
+    else if (fits_dt)
+        model_dt(c, &c->model);
 
     /* The allowance costs a dozen runs and never shrinks, so it is updated only when a row fails with the old one. A
      * fit of dt always needs the latest, or it would narrow its range too far. */
     interval range;
     const bool needs_latest = fits_dt && c->allowed_row < c->run.row;
-    bool meets = !needs_latest && meets_row(c, model, &range);
+    bool meets = !needs_latest && meets_row(c, &range);
     while (!meets && c->allowed_row < c->run.row) {
         update_allowance(c);
-        meets = meets_row(c, model, &range);
+        meets = meets_row(c, &range);
     }
     if (fits_dt && meets)
         c->dt_range = range;
     return meets;
 }
 
-static void add_checkpoint(comparison *result, size_t row, row_state state)
+static void add_checkpoint(const comparer *c, comparison *result, size_t row)
 {
-    if (result->checkpoint_count < MOST_CHECKPOINTS)
-        result->checkpoints[result->checkpoint_count++] = (checkpoint){row, state};
+    if (!result->checkpoints || result->checkpoint_count == MOST_CHECKPOINTS)
+        return;
+    copy_components(c->data, state_in(c->data->world, result->checkpoints, result->checkpoint_count), c->before);
+    result->checkpoint_rows[result->checkpoint_count++] = row;
 }
 
 /* Whether the last step had a jump in the force or an impact. Only the first impacts count, to leave checkpoints free.
@@ -190,7 +191,7 @@ static bool passed_event(const comparer *c, size_t events)
         time_of_row(&c->run.tried.times, c->run.row - 1) < t_open)
         return true;
     for (int axis = 0; axis < walled(data) && events < EVEN_CHECKPOINTS - 4; axis++)
-        if (c->before.of[axes(data) + axis] * c->run.state.of[axes(data) + axis] < 0)
+        if (c->before[axes(data) + axis] * c->run.state[axes(data) + axis] < 0)
             return true;
     return false;
 }
@@ -208,7 +209,7 @@ static bool compare_rows(comparer *c, comparison *result)
         const bool is_event = meets && passed_event(c, events);
         events += is_event;
         if (!meets || is_event || (row - 1) % spacing == 0)
-            add_checkpoint(result, row - 1, c->before);
+            add_checkpoint(c, result, row - 1);
         if (!meets) {
             const bool both_overflow = data->finite_rows < data->log->rows && row + 2 >= data->finite_rows &&
                                        fmax(c->size[0], c->size[1]) > NEAR_OVERFLOW[c->run.tried.how.precision];
@@ -232,17 +233,22 @@ static sb_status compare_once(const observations *data, bool drifts, shared_sens
     longest.times.dt = times->dt_high;
 
     comparer c = {.data = data, .shared = shared, .dt_range = {-1, 1}};
-    c.allowed = c.spread.allowed;
+    if (!(c.before = alloc_components(data, 4)))
+        return SB_NO_MEMORY;
+    c.rates = state_in(data->world, c.before, 1);
+    c.model = (linear_model){.rate = state_in(data->world, c.before, 2), .error = state_in(data->world, c.before, 3)};
     result->checkpoint_count = 0;
     sb_status status = sb_replay_create(data, &result->tried, &c.run);
     if (status == SB_OK && fits_dt)
         status = sb_replay_create(data, &longest, &c.longer);
     if (status == SB_OK && (status = sb_sensitivity_create(data, &result->tried, drifts, &c.spread)) == SB_OK) {
+        c.allowed = c.spread.allowed;
         *refit = compare_rows(&c, result);
         sb_sensitivity_destroy(&c.spread);
     }
     sb_replay_destroy(&c.run);
     sb_replay_destroy(&c.longer);
+    free(c.before);
     if (fits_dt) {
         times->dt_low = times->dt + c.dt_range.low * half_range;
         times->dt_high = times->dt + c.dt_range.high * half_range;

@@ -5,17 +5,13 @@
 
 enum { EVEN_CHECKPOINTS = 64, MOST_CHECKPOINTS = 2 * EVEN_CHECKPOINTS };
 
-typedef struct checkpoint {
-    size_t row;
-    row_state state;
-} checkpoint;
-
 typedef struct comparison {
     hypothesis tried; /* with its dt, if that had to be fitted */
     size_t rows;      /* how many rows, from the first, it reproduces */
     /* States of the run, at even intervals and just before the places where methods are likeliest to differ: an impact,
      * a jump in the force, and the departure from the log. */
-    checkpoint checkpoints[MOST_CHECKPOINTS];
+    size_t checkpoint_rows[MOST_CHECKPOINTS];
+    double *checkpoints; /* the caller's room for that many states, or NULL to keep none */
     size_t checkpoint_count;
 } comparison;
 

@@ -18,21 +18,20 @@ static double negligible_difference(const observations *data, const timeline *ti
     return 0.05 * finest * TRIAL_STEPS / (double)rows;
 }
 
-static bool steps_alike(const observations *data, const checkpoint *from, replay *one, replay *other)
+static bool steps_alike(const observations *data, size_t row, const double *state, replay *one, replay *other)
 {
-    sb_replay_place(one, from->row, from->state);
-    sb_replay_place(other, from->row, from->state);
+    sb_replay_place(one, row, state);
+    sb_replay_place(other, row, state);
     for (int i = 0; i < TRIAL_STEPS && one->row + 1 < data->log->rows; i++) {
         sb_replay_step(one, 0);
         sb_replay_step(other, 0);
     }
     const double round_off = TRIAL_STEPS * sb_drift_per_step(&one->tried.how);
     const timeline *times = &one->tried.times;
-    return state_distance(data->world->shape, one->state.of, other->state.of) <=
-               round_off * length_in(data, one->state.of, false) +
-                   negligible_difference(data, times, from->row, false) &&
-           velocity_distance(data->world->shape, one->state.of, other->state.of) <=
-               round_off * length_in(data, one->state.of, true) + negligible_difference(data, times, from->row, true);
+    return state_distance(data->world->shape, one->state, other->state) <=
+               round_off * length_in(data, one->state, false) + negligible_difference(data, times, row, false) &&
+           velocity_distance(data->world->shape, one->state, other->state) <=
+               round_off * length_in(data, one->state, true) + negligible_difference(data, times, row, true);
 }
 
 sb_status sb_is_equivalent(const observations *data, const comparison *known, const sb_method *method,
@@ -47,7 +46,8 @@ sb_status sb_is_equivalent(const observations *data, const comparison *known, co
         status = sb_replay_create(data, &changed, &other);
     *is_equivalent = status == SB_OK;
     for (size_t i = 0; i < known->checkpoint_count && *is_equivalent; i++)
-        *is_equivalent = steps_alike(data, &known->checkpoints[i], &one, &other);
+        *is_equivalent =
+            steps_alike(data, known->checkpoint_rows[i], state_in(data->world, known->checkpoints, i), &one, &other);
     sb_replay_destroy(&one);
     sb_replay_destroy(&other);
     return status;

@@ -7,9 +7,7 @@
 
 enum {
     MOST_LONG_RUNS = 16,
-    CLEAR_FACTOR = 30,    /* an effect this many times the rounding cannot be missed */
-    SIGNIFICANT_ROWS = 8, /* a wrong method may reproduce fewer rows by chance */
-    RANKING_ROWS = 2000   /* methods that do not match are ranked over this many rows */
+    CLEAR_FACTOR = 30 /* an effect this many times the rounding cannot be missed */
 };
 
 typedef struct search {
@@ -58,11 +56,12 @@ static sb_status try_methods(search *s, hypothesis tried)
     forget_comparisons(s);
     for (size_t i = 0; i < s->space->count; i++) {
         tried.how.method = s->space->methods[i];
+        const bool has_matched = is_match(s->data, found, i);
         /* Times in f32 round differently, so a run in f32 may have matched only because its jump came at the right
          * step. A run in f64 that does the same is the better explanation. */
-        const bool may_replace_f32 = found->matches[i] && found->best.how.precision == SB_F32 &&
+        const bool may_replace_f32 = has_matched && found->best.how.precision == SB_F32 &&
                                      tried.how.precision == SB_F64 && tried.times.kind <= TIMING_SUMMED_F32;
-        if ((found->matches[i] && !may_replace_f32) || !can_run(s, tried.how.method, tried.how.precision))
+        if ((has_matched && !may_replace_f32) || !can_run(s, tried.how.method, tried.how.precision))
             continue;
         const comparison *result;
         const sb_status status = compare_method(s, &tried, drifts, &result);
@@ -75,8 +74,8 @@ static sb_status try_methods(search *s, hypothesis tried)
             found->best = result->tried;
             found->rows = result->rows;
         }
-        found->match_count += matches && !found->matches[i];
-        found->matches[i] |= matches;
+        found->match_count += matches && !has_matched;
+        found->followed[i] = result->rows > found->followed[i] ? result->rows : found->followed[i];
     }
     return SB_OK;
 }
@@ -88,6 +87,8 @@ static bool is_worth_trying(const search *s, const timeline *times, timing kind)
         return even && sb_force_jumps_in_time(s->data->world);
     if (kind == TIMING_SUMMED_F64 || kind == TIMING_SUMMED_F32)
         return even && sb_force_reads_clock(s->data->world) && (kind == TIMING_SUMMED_F64 || times->may_be_f32);
+    if (kind > TIMING_SUMMED_F32 && s->space->trusts_round_dt && times->is_round && !times->drifts)
+        return false;
     /* If a method has followed the log this far on an even grid, the times are not why it departs. */
     if (s->found->rows > LONG_LOG && even && !times->drifts)
         return false;
@@ -154,77 +155,6 @@ static sb_status try_timings(search *s, hypothesis tried)
     return status;
 }
 
-static sb_status summed_distance(const observations *data, const hypothesis *tried, double *sum)
-{
-    replay run;
-    const sb_status status = sb_replay_create(data, tried, &run);
-    for (*sum = 0; status == SB_OK && run.row + 1 < smaller(data->finite_rows, RANKING_ROWS);) {
-        sb_replay_step(&run, 0);
-        *sum += sb_distance_to_row(data, &run.state, run.row);
-    }
-    sb_replay_destroy(&run);
-    return status;
-}
-
-/* Where every method departs at once, the number of rows cannot rank them, so their distance from the log does. */
-static sb_status find_nearest(search *s, hypothesis tried)
-{
-    double least = HUGE_VAL;
-    hypothesis nearest = s->found->best;
-    for (size_t i = 0; i < s->space->count; i++) {
-        tried.how.method = s->space->methods[i];
-        tried.how.precision = can_run(s, tried.how.method, SB_F64) ? SB_F64 : SB_F32;
-        double sum = HUGE_VAL;
-        const sb_status status =
-            can_run(s, tried.how.method, tried.how.precision) ? summed_distance(s->data, &tried, &sum) : SB_OK;
-        if (status != SB_OK)
-            return status;
-        /* Of methods that are about as near, the first is the simplest. */
-        if (sum < 0.99 * least) {
-            least = sum;
-            nearest = tried;
-        }
-    }
-    forget_comparisons(s);
-    const sb_status status = sb_compare_with_log(s->data, &nearest, true, &s->shared, s->long_runs);
-    s->found->best = nearest;
-    s->found->rows = s->long_runs->rows;
-    return status;
-}
-
-/* Searches again under a changed assumption, and records only a match, in `alternative`. */
-static sb_status try_alternative(search *s, hypothesis tried)
-{
-    identification *found = s->found;
-    if (found->alternative.how.method)
-        return SB_OK;
-    identification other = {.matches = found->matches};
-    s->found = &other;
-    const sb_status status = try_timings(s, tried);
-    s->found = found;
-    memset(found->matches, 0, s->space->count * sizeof *found->matches);
-    if (other.match_count > 0)
-        found->alternative = other.best;
-    return status;
-}
-
-static sb_status explain_failure(search *s, const hypothesis *asked)
-{
-    static const int usual_substeps[] = {2, 3, 4, 5, 6, 8, 10};
-    const bool at_once = s->found->rows < SIGNIFICANT_ROWS;
-    sb_status status = at_once ? find_nearest(s, *asked) : SB_OK;
-    hypothesis tried = *asked;
-    for (tried.how.impact = SB_IMPACT_LOCATE; tried.how.impact <= SB_IMPACT_REFLECT; tried.how.impact++)
-        if (status == SB_OK && s->data->walled && tried.how.impact != asked->how.impact)
-            status = try_alternative(s, tried);
-    tried = *asked;
-    for (size_t i = 0; i < COUNT_OF(usual_substeps) && s->found->rows < RANKING_ROWS && status == SB_OK; i++) {
-        tried.substeps = usual_substeps[i];
-        status = try_alternative(s, tried);
-    }
-    return status;
-}
-
 /* Whether a run gives every printed digit, with no allowance for round-off. */
 static sb_status reproduces_digits(const observations *data, const hypothesis *tried, bool *exact)
 {
@@ -233,8 +163,8 @@ static sb_status reproduces_digits(const observations *data, const hypothesis *t
     for (*exact = status == SB_OK; *exact && run.row + 1 < data->finite_rows;) {
         sb_replay_step(&run, 0);
         for (int k = 0; k < components(data); k++)
-            *exact &= !logged(data, k) || fabs(logged(data, k)[run.row] - run.state.of[k]) <=
-                                              1.001 * sb_observed_rounding(data, k, run.row);
+            *exact &= !logged(data, k) ||
+                      fabs(logged(data, k)[run.row] - run.state[k]) <= 1.001 * sb_observed_rounding(data, k, run.row);
     }
     sb_replay_destroy(&run);
     return status;
@@ -248,25 +178,32 @@ static sb_status prove_f32(const search *s, const timeline *times)
     return precision_is_unknown(found) ? reproduces_digits(s->data, &found->best, &found->f32_is_proven) : SB_OK;
 }
 
-sb_status sb_identify(const observations *data, const timeline *times, const search_space *space, identification *found)
+/* Only a long log needs checkpoints, and an allowance that its methods share. Returns the block to free, or NULL. */
+static double *make_room_for_long_runs(search *s)
 {
-    *found = (identification){.matches = found->matches};
-    memset(found->matches, 0, space->count * sizeof *found->matches);
-    search *s = calloc(1, sizeof *s);
-    if (!s)
+    const size_t checkpoints = COUNT_OF(s->long_runs) * MOST_CHECKPOINTS;
+    double *block = alloc_components(s->data, checkpoints + LOG_SEGMENTS);
+    for (size_t i = 0; block && i < COUNT_OF(s->long_runs); i++)
+        s->long_runs[i].checkpoints = state_in(s->data->world, block, i * MOST_CHECKPOINTS);
+    s->shared.allowed = block ? state_in(s->data->world, block, checkpoints) : NULL;
+    return block;
+}
+
+sb_status sb_identify(const observations *data, const hypothesis *asked, const search_space *space,
+                      identification *found)
+{
+    *found = (identification){.followed = found->followed};
+    memset(found->followed, 0, space->count * sizeof *found->followed);
+    search s = {.data = data, .space = space, .found = found};
+    double *block = NULL;
+    if (data->log->rows > LONG_LOG && !(block = make_room_for_long_runs(&s)))
         return SB_NO_MEMORY;
-    s->data = data;
-    s->space = space;
-    s->found = found;
-    const hypothesis asked = {.how = space->how, .times = *times};
-    sb_status status = try_timings(s, asked);
+    sb_status status = try_timings(&s, *asked);
     if (status == SB_OK && !found->best.how.method)
         status = SB_UNSUPPORTED;
-    if (status == SB_OK && found->match_count == 0)
-        status = explain_failure(s, &asked);
     if (status == SB_OK)
-        status = prove_f32(s, times);
-    forget_comparisons(s);
-    free(s);
+        status = prove_f32(&s, &asked->times);
+    forget_comparisons(&s);
+    free(block);
     return status;
 }

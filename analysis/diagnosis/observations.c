@@ -72,7 +72,7 @@ bool sb_digits_show_f32(const observations *data)
 
 observations sb_observe(const sb_log *log, const scene *world, double snap)
 {
-    observations data = {log, world, snap, log->rows, true, has_walls(world->particles)};
+    observations data = {log, world, snap, 1, log->rows, true, .walled = has_walls(world->particles)};
     for (int k = 0; k < components(&data); k++)
         for (size_t row = 0; logged(&data, k) && row < data.finite_rows; row++)
             if (!isfinite(logged(&data, k)[row]))
@@ -88,21 +88,34 @@ double sb_observed_rounding(const observations *data, int k, size_t row)
     /* A position that the program snaps to whole pixels loses nothing by being printed without decimals. */
     const bool on_pixel =
         k < axes(data) && data->snap >= 2 * rounding && is_multiple(logged(data, k)[row], data->snap, 1e-15);
-    return on_pixel ? 0 : rounding;
+    return on_pixel ? 0 : data->coarseness * rounding;
 }
 
-double sb_logged_distance(const observations *data, const row_state *one, const row_state *other)
+double sb_logged_distance(const observations *data, const double *one, const double *other)
 {
-    double apart[MOST_COMPONENTS] = {0};
+    double apart[MOST_COMPONENTS];
     for (int k = 0; k < components(data); k++)
-        apart[k] = logged(data, k) ? one->of[k] - other->of[k] : 0;
+        apart[k] = logged(data, k) ? one[k] - other[k] : 0;
     return length_in(data, apart, false);
 }
 
-double sb_distance_to_row(const observations *data, const row_state *state, size_t row)
+double sb_distance_to_row(const observations *data, const double *state, size_t row)
 {
-    double apart[MOST_COMPONENTS] = {0};
+    double apart[MOST_COMPONENTS];
     for (int k = 0; k < components(data); k++)
-        apart[k] = logged(data, k) ? state->of[k] - logged(data, k)[row] : 0;
+        apart[k] = logged(data, k) ? state[k] - logged(data, k)[row] : 0;
     return length_in(data, apart, false);
+}
+
+double sb_cell_uncertainty(const observations *data, const timeline *times, int k, size_t row)
+{
+    const double *value = logged(data, k);
+    const double epsilon = data->may_be_f32 ? (double)FLT_EPSILON : DBL_EPSILON;
+    const double round_off = 4 * epsilon * fmax(fabs(value[row]), fabs(value[row - 1]));
+    double in_time = times->is_round ? 0 : (times->dt_high - times->dt_low) * (double)row;
+    if (!is_on_grid(times, row))
+        in_time = sb_log_rounding(data->log, LOG_T, row) + sb_log_rounding(data->log, LOG_T, row - 1);
+    const double h = step_to_row(times, row);
+    return sb_observed_rounding(data, k, row) + round_off +
+           (h > 0 ? in_time * fabs(value[row] - value[row - 1]) / h : 0);
 }

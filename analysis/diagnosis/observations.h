@@ -10,8 +10,9 @@ typedef struct interval {
     double low, high;
 } interval;
 
-/* How far component k of a row may be from the number that the program held. */
-double sb_observed_rounding(const observations *data, int k, size_t row);
+/* Roughly how far it may be from a true run of its program: its rounding, round-off, and the effect of a rounded time.
+ * This only weighs and ranks, and never decides a match. The row must not be the first. */
+double sb_cell_uncertainty(const observations *data, const timeline *times, int k, size_t row);
 
 /* How far the printed time from the first row to this one may be from the sum of the steps. `drift` gathers the
  * round-off of a running sum: start it at 0, and pass it for each row in turn. */
@@ -28,16 +29,15 @@ bool sb_force_reads_clock(const scene *world);
 
 bool sb_force_jumps_in_time(const scene *world);
 
-/* Like sb_simulation_create, but the force compares times exactly, as a program's `if (t >= 3.7)` does. Our own forces
- * count a time within round-off of a jump as on it. The caller destroys `*formula` last, even after a failure. */
-sb_status sb_simulate_literal_jumps(const scene *world, const sb_stepping *how, simulation *made, sb_formula **formula);
-
 /* These distances are taken over the variables that the log has. They are infinite if one is not finite. */
-double sb_distance_to_row(const observations *data, const row_state *state, size_t row);
-double sb_logged_distance(const observations *data, const row_state *one, const row_state *other);
+double sb_distance_to_row(const observations *data, const double *state, size_t row);
+double sb_logged_distance(const observations *data, const double *one, const double *other);
 
 /* Makes a replay go on from the given row and state. */
-void sb_replay_place(replay *run, size_t row, row_state state);
+void sb_replay_place(replay *run, size_t row, const double *state);
+
+/* Roughly what a replay of so many rows costs, in steps of one particle by a method with two evaluations. */
+double sb_cost_of_rows(const observations *data, const hypothesis *tried, size_t rows);
 
 /* How many of the first components have walls to heed. */
 static inline int walled(const observations *data)

@@ -36,12 +36,42 @@ static double kept_inside(const observations *data, int k, double value)
     return k < walled(data) ? fmin(fmax(value, p[SLOT_XMIN + k]), p[SLOT_XMAX + k]) : value;
 }
 
+/* This is Knuth's linear congruential generator, so that a diagnosis is repeatable. */
+static double random_sign(sensitivity *spread)
+{
+    spread->random = spread->random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return spread->random >> 63 ? 1 : -1;
+}
+
+static bool group_is_logged(const observations *data, int first)
+{
+    for (int k = first; k < components(data); k += START_GROUPS)
+        if (logged(data, k))
+            return true;
+    return false;
+}
+
+/* Moves each logged component of a group by `push` times its rounding. */
+static void move_start(sensitivity *spread, int first, double push, replay *run)
+{
+    const observations *data = spread->data;
+    const double epsilon = real_epsilon(run->tried.how.precision);
+    for (int k = first; k < components(data); k += START_GROUPS) {
+        const double rounding =
+            logged(data, k) ? sb_observed_rounding(data, k, 0) + epsilon * fabs(logged(data, k)[0]) : 0;
+        const double sign = k == first ? 1 : random_sign(spread);
+        run->state[k] = kept_inside(data, k, run->state[k] + sign * push * rounding);
+    }
+    sb_replay_place(run, 0, run->state);
+}
+
 static sb_status add_perturbation(sensitivity *spread, perturbation_kind kind, int component, double size)
 {
     const observations *data = spread->data;
     const bool branches = data->walled || data->snap > 0 || data->world->problem->opens;
     perturbation *source = &spread->perturbations[spread->count++];
     *source = (perturbation){.kind = kind, .component = component, .size = size, .run_count = branches ? 2 : 1};
+    source->largest = state_in(data->world, spread->allowed, (size_t)spread->count);
     for (int side = 0; side < source->run_count; side++) {
         /* Two errors together may cause an impact that neither causes alone, so with walls each is doubled. */
         const double push = (side ? -size : size) * (data->walled ? 2 : 1);
@@ -50,24 +80,19 @@ static sb_status add_perturbation(sensitivity *spread, perturbation_kind kind, i
         const sb_status status = sb_replay_create(data, &perturbed, &source->runs[side]);
         if (status != SB_OK)
             return status;
-        if (kind == PERTURB_START) {
-            row_state start = spread->unperturbed.state;
-            start.of[component] = kept_inside(data, component, start.of[component] + push);
-            sb_replay_place(&source->runs[side], 0, start);
-        }
+        if (kind == PERTURB_START)
+            move_start(spread, component, push, &source->runs[side]);
     }
     return SB_OK;
 }
 
 sb_status sb_sensitivity_create(const observations *data, const hypothesis *tried, bool drifts, sensitivity *made)
 {
-    *made = (sensitivity){.data = data};
-    const double epsilon = real_epsilon(tried->how.precision);
-    sb_status status = sb_replay_create(data, tried, &made->unperturbed);
-    for (int k = 0; k < components(data) && status == SB_OK; k++)
-        if (logged(data, k))
-            status = add_perturbation(made, PERTURB_START, k,
-                                      sb_observed_rounding(data, k, 0) + epsilon * fabs(logged(data, k)[0]));
+    *made = (sensitivity){.data = data, .allowed = alloc_components(data, 1 + MOST_PERTURBATIONS)};
+    sb_status status = made->allowed ? sb_replay_create(data, tried, &made->unperturbed) : SB_NO_MEMORY;
+    for (int first = 0; first < START_GROUPS && status == SB_OK; first++)
+        if (group_is_logged(data, first))
+            status = add_perturbation(made, PERTURB_START, first, 1);
     for (int velocities = 0; velocities <= (axes(data) > 0) && drifts && status == SB_OK; velocities++)
         status = add_perturbation(made, PERTURB_ROUND_OFF, velocities, sb_drift_per_step(&tried->how));
     if (status == SB_OK && sb_force_reads_clock(data->world))
@@ -85,6 +110,7 @@ void sb_sensitivity_destroy(sensitivity *spread)
     for (int i = 0; i < spread->count; i++)
         for (int side = 0; side < spread->perturbations[i].run_count; side++)
             sb_replay_destroy(&spread->perturbations[i].runs[side]);
+    free(spread->allowed);
     *spread = (sensitivity){0};
 }
 
@@ -92,18 +118,12 @@ void sb_sensitivity_destroy(sensitivity *spread)
  * values that it carries between steps by far more than round-off. */
 static void scale_vector(const observations *data, replay *run, bool velocities, double factor)
 {
-    row_state state = run->state;
+    double state[MOST_COMPONENTS];
+    copy_components(data, state, run->state);
     for (int k = 0; k < components(data); k++)
-        if (is_rate(data, k) == velocities && (k >= walled(data) || gap_to_wall(data, k, state.of[k]) > 0))
-            state.of[k] = kept_inside(data, k, state.of[k] * factor);
-    set_state(&run->running.particles, 0, state.of);
-}
-
-/* This is Knuth's linear congruential generator, so that a diagnosis is repeatable. */
-static double random_sign(sensitivity *spread)
-{
-    spread->random = spread->random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return spread->random >> 63 ? 1 : -1;
+        if (is_rate(data, k) == velocities && (k >= walled(data) || gap_to_wall(data, k, state[k]) > 0))
+            state[k] = kept_inside(data, k, state[k] * factor);
+    set_state(&run->running.particles, 0, state);
 }
 
 /* At an impact, one run may have bounced and the other not yet. Their velocities then differ greatly for a moment,
@@ -113,21 +133,21 @@ static bool may_be_turning(const observations *data, int axis, double x, double 
     return data->walled && fmin(gap_to_wall(data, axis, x), gap_to_wall(data, axis, other_x)) <= 2 * fabs(x - other_x);
 }
 
-static void note_effect(const sensitivity *spread, perturbation *source, const row_state *before,
-                        const row_state *perturbed, double time_shift)
+static void note_effect(const sensitivity *spread, perturbation *source, const double *before, const double *perturbed,
+                        double time_shift)
 {
     const observations *data = spread->data;
-    const row_state *unperturbed = &spread->unperturbed.state;
+    const double *unperturbed = spread->unperturbed.state;
     const double h = step_to_row(&spread->unperturbed.tried.times, spread->unperturbed.row);
-    double effect[MOST_COMPONENTS] = {0};
+    double effect[MOST_COMPONENTS];
     for (int k = 0; k < components(data); k++) {
         /* A row with a later time is further along its path. comparison.c allows for that, so it is taken out here. */
-        const double along = time_shift == 0 ? 0 : time_shift * (unperturbed->of[k] - before->of[k]) / h;
-        effect[k] = fabs(perturbed->of[k] - unperturbed->of[k] - along);
+        const double along = time_shift == 0 ? 0 : time_shift * (unperturbed[k] - before[k]) / h;
+        effect[k] = fabs(perturbed[k] - unperturbed[k] - along);
     }
     for (int axis = 0; axis < walled(data); axis++) {
-        const bool turned = time_shift != 0 && unperturbed->of[axes(data) + axis] * before->of[axes(data) + axis] <= 0;
-        if (turned || may_be_turning(spread->data, axis, unperturbed->of[axis], perturbed->of[axis]))
+        const bool turned = time_shift != 0 && unperturbed[axes(data) + axis] * before[axes(data) + axis] <= 0;
+        if (turned || may_be_turning(spread->data, axis, unperturbed[axis], perturbed[axis]))
             effect[axes(data) + axis] = 0;
         if (turned)
             effect[axis] = 0;
@@ -142,7 +162,7 @@ static void note_effect(const sensitivity *spread, perturbation *source, const r
     }
 }
 
-static void step_perturbation(sensitivity *spread, perturbation *source, const row_state *before)
+static void step_perturbation(sensitivity *spread, perturbation *source, const double *before)
 {
     const double time_shift =
         source->kind == PERTURB_JITTER
@@ -155,7 +175,7 @@ static void step_perturbation(sensitivity *spread, perturbation *source, const r
             scale_vector(spread->data, run, source->component, 1 + sign * source->size);
         sb_replay_step(run, sign * (time_shift - source->time_shift));
         if (!run->stopped)
-            note_effect(spread, source, before, &run->state, sign * time_shift);
+            note_effect(spread, source, before, run->state, sign * time_shift);
     }
     source->time_shift = time_shift;
 }
@@ -164,10 +184,11 @@ void sb_sensitivity_advance(sensitivity *spread, size_t row)
 {
     const observations *data = spread->data;
     while (spread->unperturbed.row < row) {
-        const row_state before = spread->unperturbed.state;
+        double before[MOST_COMPONENTS];
+        copy_components(data, before, spread->unperturbed.state);
         sb_replay_step(&spread->unperturbed, 0);
         for (int i = 0; i < spread->count; i++)
-            step_perturbation(spread, &spread->perturbations[i], &before);
+            step_perturbation(spread, &spread->perturbations[i], before);
     }
     for (int k = 0; k < components(data); k++) {
         spread->allowed[k] = 0;
@@ -179,13 +200,14 @@ void sb_sensitivity_advance(sensitivity *spread, size_t row)
 
 const double *sb_shared_allowance(shared_sensitivity *shared, size_t *row)
 {
-    const size_t rows = shared->spread.data->finite_rows;
+    const observations *data = shared->spread.data;
+    const size_t rows = data->finite_rows;
     const size_t length = rows / LOG_SEGMENTS + 1;
     const size_t segment = *row / length;
     for (; shared->segments <= segment; shared->segments++) {
         sb_sensitivity_advance(&shared->spread, smaller((shared->segments + 1) * length, rows) - 1);
-        memcpy(shared->allowed[shared->segments], shared->spread.allowed, sizeof shared->spread.allowed);
+        copy_components(data, state_in(data->world, shared->allowed, shared->segments), shared->spread.allowed);
     }
     *row = (segment + 1) * length - 1;
-    return shared->allowed[segment];
+    return state_in(data->world, shared->allowed, segment);
 }

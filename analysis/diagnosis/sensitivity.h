@@ -15,17 +15,20 @@ typedef enum perturbation_kind {
     PERTURB_JITTER     /* each of the uneven times is moved by its rounding, at random */
 } perturbation_kind;
 
-/* There is one for each component of the start, two for round-off, and one each for the clock and the jitter. */
-enum { MOST_PERTURBATIONS = MOST_COMPONENTS + 4 };
+/* There is one for each component of the start, two for round-off, and one each for the clock and the jitter. In a
+ * large system every START_GROUPS-th component moves in the same run, each up or down at random. The rounding errors
+ * have random signs too, and the sum over the groups is about eight standard deviations of their effect. */
+enum { START_GROUPS = 32, MOST_PERTURBATIONS = START_GROUPS + 4 };
 
 typedef struct perturbation {
     perturbation_kind kind;
-    int component; /* for round-off, 1 for the velocities and 0 for the variables */
+    int component; /* for the start, the first of its group; for round-off, 1 for the velocities and 0 for the variables
+                    */
     double size;
     replay runs[2]; /* The second goes the opposite way. It is needed only where the motion is not smooth. */
     int run_count;
-    double time_shift;               /* how far a jittered run's clock is ahead */
-    double largest[MOST_COMPONENTS]; /* the largest effect so far */
+    double time_shift; /* how far a jittered run's clock is ahead */
+    double *largest;   /* the largest effect so far */
 } perturbation;
 
 typedef struct sensitivity {
@@ -34,17 +37,18 @@ typedef struct sensitivity {
     perturbation perturbations[MOST_PERTURBATIONS];
     int count;
     uint64_t random;
-    double allowed[MOST_COMPONENTS]; /* the allowance up to the row reached; it never shrinks */
+    double *allowed; /* the allowance up to the row reached; it never shrinks */
 } sensitivity;
 
 enum { LOG_SEGMENTS = 512 };
 
 /* Methods that have all followed a log for long amplify errors alike, so they can share the perturbed runs. The
- * allowance is stored for each of LOG_SEGMENTS equal parts of the log. The struct must start as all zero. */
+ * allowance is stored for each of LOG_SEGMENTS equal parts of the log. The caller gives `allowed`, and zeroes the rest.
+ */
 typedef struct shared_sensitivity {
     sensitivity spread;
     size_t segments; /* computed so far */
-    double allowed[LOG_SEGMENTS][MOST_COMPONENTS];
+    double *allowed; /* a state for each segment */
 } shared_sensitivity;
 
 /* How far another order of operations may move the state in one step, as a share of the state's size. */

@@ -5,7 +5,9 @@
  *   sb_read_timeline    finds the step size behind the printed times
  *   sb_observe          pairs the log with the problem whose forces act in it
  *   sb_identify         runs every method from the first row, and compares it with each later row
- *   sb_assess_accuracy  compares the log with the true motion */
+ *   sb_assess_accuracy  compares the log with the true motion
+ *
+ * explanation.h builds on these, to find out why no method matches. */
 #pragma once
 
 #include "analysis/internal/log.h"
@@ -70,21 +72,21 @@ static inline double step_to_row(const timeline *times, size_t row)
 
 /* The log and its problem (observations.c) */
 
-/* A component, k, is a place in the state: for a particle x, y, z, vx, vy or vz. Each takes a perturbed run of its own
- * for every method, so the work grows as the square of their number, which is therefore limited. */
-enum { MOST_COMPONENTS = 32 };
-
-typedef struct row_state {
-    double of[MOST_COMPONENTS];
-} row_state;
+/* A component, k, is a place in the state: for a particle x, y, z, vx, vy or vz. An array that lasts for one call has
+ * this size, and only its first components(data) elements are used. */
+enum { MOST_COMPONENTS = LOG_MAX_CELLS };
 
 typedef struct observations {
     const sb_log *log;
     const scene *world; /* its one particle starts at the first row */
     double snap;        /* the spacing to which the program rounds its positions, or 0 */
+    double coarseness;  /* 1, or more to take the rows as rounded that many times more coarsely */
     size_t finite_rows; /* the rows before the first that has overflowed */
     bool may_be_f32;    /* each number could be a printed float */
     bool walled;
+    /* Our own forces count a time within round-off of a jump as on it. This version compares times exactly, as a
+     * program's `if (t >= 3.7)` does. It is NULL if there is no such jump. */
+    sb_formula *literal;
 } observations;
 
 /* Moves the scene's only particle to the first row. Returns the slot of a wall that the row is beyond, or -1. */
@@ -114,11 +116,15 @@ static inline double length_in(const observations *data, const double *state, bo
     return (velocities ? velocity_distance : state_distance)(data->world->shape, state, NULL);
 }
 
-static inline row_state as_row_state(const scene *world, const double *state)
+static inline void copy_components(const observations *data, double *to, const double *from)
 {
-    row_state copy = {0};
-    memcpy(copy.of, state, state_size(world->shape) * sizeof *state);
-    return copy;
+    memcpy(to, from, (size_t)components(data) * sizeof *to);
+}
+
+/* Zeroed room for `count` states, one after the other. NULL when out of memory. */
+static inline double *alloc_components(const observations *data, size_t count)
+{
+    return calloc(count, (size_t)components(data) * sizeof(double));
 }
 
 /* Returns the column of component k, or NULL if the log lacks it. */
@@ -126,6 +132,9 @@ static inline const double *logged(const observations *data, int k)
 {
     return data->log->value[LOG_X + k];
 }
+
+/* How far component k of a row may be from the number that the program held. */
+double sb_observed_rounding(const observations *data, int k, size_t row);
 
 /* Running one method along the log (replay.c) */
 
@@ -140,10 +149,9 @@ typedef struct hypothesis {
 typedef struct replay {
     hypothesis tried;
     simulation running;
-    sb_formula *formula; /* its own version of the scene's formula, or NULL */
     size_t row;
     double t; /* the time that the force sees */
-    row_state state;
+    double *state;
     bool stopped; /* the method could not take a step; the state is then NaN */
 } replay;
 
@@ -156,33 +164,38 @@ void sb_replay_destroy(replay *run);
 void sb_replay_step(replay *run, double extra);
 
 /* Gives the log's state minus that of the hypothesis at one row, with 0 for a component that the log lacks. */
-sb_status sb_miss_at_row(const observations *data, const hypothesis *tried, size_t row, row_state *miss);
+sb_status sb_miss_at_row(const observations *data, const hypothesis *tried, size_t row, double *miss);
 
 /* The search (identify.c) */
 
 typedef struct search_space {
     const sb_method *const *methods;
     size_t count;
-    unsigned precisions; /* SB_HAS_F64, SB_HAS_F32 or both */
-    sb_stepping how;     /* gives the impact policy and the snap */
+    unsigned precisions;  /* SB_HAS_F64, SB_HAS_F32 or both */
+    sb_stepping how;      /* gives the impact policy and the snap */
+    bool trusts_round_dt; /* a dt like 0.02 is taken as the true one even if nothing matches, which saves time */
 } search_space;
 
 typedef struct identification {
-    bool *matches; /* the caller's array, with an element for each method of the search space */
+    /* The caller's array. For each method of the search space: how many rows, from the first, it reproduces. */
+    size_t *followed;
     size_t match_count;
-    hypothesis best; /* the first match, in f64 if there is one; with no match, the hypothesis that comes nearest */
+    hypothesis best; /* the first match, in f64 if there is one; with no match, the first that goes furthest */
     size_t rows;     /* how many rows, from the first, `best` reproduces */
     /* A run in f32 is allowed more round-off, which also covers a parameter that is slightly off. So a match in f32
      * does not prove that the program used it. This says whether something else does. */
     bool f32_is_proven;
-    /* With no match, a hypothesis that matches under another impact policy, or with several steps to a row. Its method
-     * is NULL if there is none. */
-    hypothesis alternative;
 } identification;
 
-/* Fails only as sb_simulation_create does, and then `best` names the method at fault. */
-sb_status sb_identify(const observations *data, const timeline *times, const search_space *space,
+/* Tries each method in the place of that of `asked`. Fails only as sb_simulation_create does, and then `best` names the
+ * method at fault. */
+sb_status sb_identify(const observations *data, const hypothesis *asked, const search_space *space,
                       identification *found);
+
+static inline bool is_match(const observations *data, const identification *found, size_t method)
+{
+    return found->followed[method] == data->log->rows;
+}
 
 static inline bool precision_is_unknown(const identification *found)
 {

@@ -19,7 +19,7 @@ enum { LOG_T, LOG_X, LOG_Y, LOG_Z, LOG_VX, LOG_VY, LOG_VZ, LOG_COLUMNS };
 
 enum {
     LOG_MAX_ROWS = 20000000,
-    LOG_MAX_CELLS = 2000, /* in a row */
+    LOG_MAX_CELLS = 2100, /* in a row */
     LOG_MAX_LINE_BYTES = 100000,
     /* These limit the text before the first row of data, between two rows, or after the last. */
     LOG_MAX_SKIPPED_LINES = 100000,

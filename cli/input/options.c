@@ -52,6 +52,7 @@ enum {
 const option option_table[] = {
     {"problem", "PROBLEM", IN_DIAGNOSE, 0, "the problem, or scenario file, that the trajectory belongs to",
      FIELD(problem)},
+    {"fit", "A,B", IN_DIAGNOSE, 0, "find the values of these parameters that fit the trajectory best", FIELD(fit)},
     {"columns", "t,x,y", IN_DIAGNOSE | OF_A_PROGRAM, 0, "a table's columns in order, with _ for one to skip",
      FIELD(columns)},
     {"tolerance", "E", IN_ADVISE | IN_REPORT, 0, "the largest error allowed, in length units", FIELD(tolerance),

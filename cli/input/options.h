@@ -71,7 +71,7 @@ typedef struct options {
     switch_option update, thorough;
 
     /* Code and tables of the user's. */
-    text_option plugin, cflags, exec, name, columns;
+    text_option plugin, cflags, exec, name, columns, fit;
     number_option timeout;
 
     /* Output. */

@@ -47,28 +47,42 @@ static void draw_reference(figure *plot, const diagnosis *known, view shown)
     }
 }
 
-static void draw_method(figure *plot, const diagnosis *known, view shown)
+static void draw_run(series *line, const observations *data, const hypothesis *tried, view shown)
 {
-    const identification *found = &known->found;
-    const hypothesis *tried = &found->best;
-    const sb_method *method = tried->how.method;
-    series *line =
-        add_series(plot, text_of("%s (%s)", shortened(method->name, 40), found->match_count ? "match" : "nearest"),
-                   (int)method_index(method), STROKE_LINE);
     replay run;
-    require(sb_replay_create(&known->data, tried, &run));
-    add_state(line, shown, time_of_row(&tried->times, 0), run.state.of);
-    while (run.row + 1 < known->data.finite_rows) {
+    require(sb_replay_create(data, tried, &run));
+    add_state(line, shown, time_of_row(&tried->times, 0), run.state);
+    while (run.row + 1 < data->finite_rows) {
         sb_replay_step(&run, 0);
-        add_state(line, shown, time_of_row(&tried->times, run.row), run.state.of);
+        add_state(line, shown, time_of_row(&tried->times, run.row), run.state);
     }
     sb_replay_destroy(&run);
+}
+
+/* The nearest method is drawn with the change that makes it match, if there is one. */
+static void draw_method(figure *plot, const diagnosis *known, view shown)
+{
+    const bool matches = known->found.match_count > 0;
+    const hypothesis tried = matches ? known->found.best : sb_run_of(&known->plain, known->why.leader);
+    const explanation *simplest = is_explained(known) ? known->why.found.of : NULL;
+    const char *role = simplest ? change_text(simplest) : matches ? "match" : known->is_measured ? "fit" : "nearest";
+    series *line = add_series(plot, text_of("%s (%s)", shortened(tried.how.method->name, 40), shortened(role, 40)),
+                              (int)method_index(tried.how.method), STROKE_LINE);
+    if (!simplest) {
+        draw_run(line, &known->plain.data, &tried, shown);
+        return;
+    }
+    variant changed;
+    require(sb_variant_create(&known->given, &simplest->made, &changed));
+    const hypothesis run = sb_run_of(&changed, simplest->method);
+    draw_run(line, &changed.data, &run, shown);
+    sb_variant_destroy(&changed);
 }
 
 /* More marks would hide the lines. */
 static void draw_log(figure *plot, const diagnosis *known, view shown)
 {
-    const observations *data = &known->data;
+    const observations *data = &known->plain.data;
     const size_t every = (data->finite_rows - 1) / MOST_MARKS + 1;
     series *marks =
         add_series(plot, every == 1 ? "data" : text_of("data (one row in %zu)", every), STYLE_DATA, STROKE_MARKS);
@@ -79,9 +93,9 @@ static void draw_log(figure *plot, const diagnosis *known, view shown)
 
 figure diagnosis_figure(const diagnosis *known)
 {
-    const scene *world = known->data.world;
+    const scene *world = known->plain.data.world;
     const double *p = world->particles->value;
-    const view shown = choose_view(&known->data);
+    const view shown = choose_view(&known->plain.data);
     figure plot = {
         .title =
             text_of("%s on %s, dt = %.4g", shortened(known->file, 50), known->asked->label, known->found.best.times.dt),

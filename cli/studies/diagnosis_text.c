@@ -1,15 +1,5 @@
-#include "analysis/internal/vectors.h"
 #include "cli/base/memory.h"
 #include "cli/studies/diagnosis_report.h"
-
-words matching_names(const diagnosis *known)
-{
-    words names = {0};
-    for (size_t i = 0; i < known->asked->methods.count; i++)
-        if (known->found.matches[i])
-            APPEND(names.items, names.count, known->asked->methods.items[i]->name);
-    return names;
-}
 
 static const char *hypothesis_name(const diagnosis *known, const hypothesis *tried)
 {
@@ -53,14 +43,14 @@ static const char *better_name(const diagnosis *known)
     const sb_stepping *how = &known->found.best.how;
     return text_of("%s%s%s%s", known->accuracy.better->name,
                    how->precision == SB_F32 && known->found.f32_is_proven ? " in f64" : "",
-                   known->data.walled && how->impact != SB_IMPACT_LOCATE ? " with --impact locate" : "",
+                   known->plain.data.walled && how->impact != SB_IMPACT_LOCATE ? " with --impact locate" : "",
                    how->snap > 0 ? " without --snap" : "");
 }
 
 static const char *accuracy_text(const diagnosis *known)
 {
     const log_accuracy *accuracy = &known->accuracy;
-    const bool partly = accuracy->rows_compared < known->data.finite_rows;
+    const bool partly = accuracy->rows_compared < known->plain.data.finite_rows;
     const char *span = partly ? text_of(" over the first %zu rows", accuracy->rows_compared) : "";
     if (accuracy->equals_truth)
         return " The file equals the true motion, to within its digits and round-off.";
@@ -79,56 +69,69 @@ static const char *accuracy_text(const diagnosis *known)
                    span);
 }
 
-/* Without a velocity in the file, a wrong start is the likeliest cause of a departure at once. */
-static const char *start_hint(const diagnosis *known, const row_state *miss)
+/* With a digit or two more than its error leaves certain. An error in the last of many digits is not worth telling. */
+static const char *value_text(const estimate *fitted, size_t i)
 {
-    const scene *world = known->data.world;
-    const timeline *times = &known->found.best.times;
-    const double h = step_to_row(times, 1);
-    const observations *data = &known->data;
-    const row_state start = as_row_state(world, start_state(world, 0));
-    if (known->data.log->assumed_radians && known->found.rows < 8 && fabs(start.of[0]) > PI)
-        return " The angle was read as radians: if it is in degrees, name its column 'angle (deg)'.";
-    words settings = {0};
-    for (int axis = 0; axis < axes(data) && known->found.rows == 1; axis++)
-        if (!logged(data, axes(data) + axis) && fabs(miss->of[axis]) > 0.1 * h * length_in(data, start.of, true))
-            APPEND(settings.items, settings.count,
-                   text_of("%s=%.3g", world->state_names[axes(data) + axis],
-                           start.of[axes(data) + axis] + miss->of[axis] / h));
-    if (settings.count > 0)
-        return text_of(" The file has no start velocity, and its first step suggests about %s: give the exact one with "
-                       "--set.",
-                       join(settings, ","));
-    return known->found.rows < 8 ? " Check the parameters (--set) and the units; measured data never match."
-                                 : " Look for what happens there: an impact, a limit on speed, another force or a "
-                                   "dropped frame. If nothing does, a parameter may be rounded: give all its digits.";
+    const double value = fitted->best.value[i];
+    const double error = fitted->error[i];
+    if (!(error > 1e-6 * fabs(value)) || error < 1e-12)
+        return text_of("%s = %.7g", fitted->best.of[i]->name, fabs(value) < 1e-12 && error > fabs(value) ? 0 : value);
+    const int digits = (int)fmax(1, floor(log10(fmax(fabs(value), error))) - floor(log10(error)) + 2);
+    return text_of("%s = %.*g +/- %.2g", fitted->best.of[i]->name, digits, value, error);
 }
 
-static const char *departure_text(const diagnosis *known)
+static const char *fitted_text(const diagnosis *known)
 {
-    const identification *found = &known->found;
-    const hypothesis *other = &found->alternative;
-    if (other->how.method && other->substeps > 1)
-        return text_of("No method matches at one step a row, but %s does at %d steps a row: log every step.",
-                       hypothesis_name(known, other), other->substeps);
-    if (other->how.method)
-        return text_of("No method matches with --impact %s, but %s does with --impact %s.",
-                       choice_name(IMPACTS, (int)known->asked->how.impact), hypothesis_name(known, other),
-                       choice_name(IMPACTS, (int)other->how.impact));
+    const estimate *fitted = &known->fitted;
+    words values = {0};
+    words unknown = {0};
+    words vague = {0};
+    for (size_t i = 0; i < fitted->best.count; i++) {
+        const parameter *one = fitted->best.of[i];
+        if (fitted->is_determined[i])
+            APPEND(values.items, values.count, value_text(fitted, i));
+        else
+            APPEND(unknown.items, unknown.count, one->name);
+        /* An error that is larger than the value says little, unless both are small beside the value given. */
+        if (fitted->is_determined[i] && fitted->error[i] > fmax(fabs(fitted->best.value[i]), fabs(one->value)) &&
+            one->value != 0)
+            APPEND(vague.items, vague.count, one->name);
+    }
+    return text_of("%s%s%s%s", values.count ? text_of(" The fit gives %s.", join(values, ", ")) : "",
+                   unknown.count
+                       ? text_of(" The data do not determine %s: other values fit just as well.", join(unknown, ", "))
+                       : "",
+                   vague.count ? text_of(" The data hardly determine %s.", join(vague, ", ")) : "",
+                   values.count && isnan(fitted->error[0]) ? " The rows are too few to test the fit." : "");
+}
 
-    const double t = known->data.log->value[LOG_T][found->rows];
-    row_state miss;
-    require(sb_miss_at_row(&known->data, &found->best, found->rows, &miss));
-    const bool in_velocity =
-        length_in(&known->data, miss.of, true) * found->best.times.dt > 10 * length_in(&known->data, miss.of, false);
-    return text_of("No method matches. The nearest is %s, which departs at row %zu (t = %.*g), by %.2g in %s.%s",
-                   hypothesis_name(known, &found->best), found->rows + 1, fabs(t) < 1e3 ? 6 : 15, t,
-                   length_in(&known->data, miss.of, in_velocity), in_velocity ? "velocity" : "position",
-                   known->accuracy.equals_truth ? "" : start_hint(known, &miss));
+static const char *other_fits_text(const diagnosis *known)
+{
+    const size_t others = marked_names(known, known->matches).count - known->found.match_count;
+    if (others == 0 || known->fits.count < 2)
+        return "";
+    const explanation *next = &known->fits.of[1];
+    return text_of(" With other values, %zu more method%s, such as %s %s.", others, others > 1 ? "s match" : " matches",
+                   next->best.how.method->name, change_text(next));
+}
+
+static const char *measured_text(const diagnosis *known)
+{
+    const size_t others = marked_names(known, known->why.nearest).count - 1;
+    return text_of("No method matches. The best fit is by %s%s, and misses the positions by %.2g (root mean square).",
+                   known->given.space.methods[known->fitted.method]->name,
+                   others ? text_of(", or %zu other%s", others, others > 1 ? "s" : "") : "", known->fitted.residual);
 }
 
 const char *finding_text(const diagnosis *known)
 {
-    const char *verdict = known->found.match_count > 0 ? match_text(known) : departure_text(known);
-    return text_of("%s%s%s", verdict, precision_text(&known->found), accuracy_text(known));
+    if (known->refusal)
+        return known->refusal;
+    const char *verdict = known->found.match_count > 0 ? match_text(known)
+                          : known->is_measured         ? measured_text(known)
+                                                       : mismatch_text(known);
+    const bool fit_failed = known->asked->options.fit.use && known->fitted.best.count == 0;
+    return text_of("%s%s%s%s%s", verdict,
+                   fit_failed ? " The fit found no values under which a run stays finite." : fitted_text(known),
+                   other_fits_text(known), precision_text(&known->found), accuracy_text(known));
 }

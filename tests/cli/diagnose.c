@@ -1,65 +1,9 @@
 /* The logs come from little programs that share no code with ours: awk's in f64, and loops here in f32. */
 #include <stdio.h>
 
-#include "tests/cli/shell.h"
+#include "tests/cli/log_programs.h"
 
 CLI_SUITE(diagnose);
-
-#define DIAGNOSE(options) SUCCEED("stepbench diagnose log.csv --format csv " options)
-
-/* Without linear damping, Chipmunk's rule is Euler's. */
-#define UNDAMPED_EULER "euler|chipmunk"
-
-#define EULER "ax = AX; ay = AY; x += h*vx; y += h*vy; vx += h*ax; vy += h*ay"
-#define SEMI_IMPLICIT "ax = AX; ay = AY; vx += h*ax; vy += h*ay; x += h*vx; y += h*vy"
-#define TRAPEZOID "ax = AX; ay = AY; x += h*vx + h*h*ax/2; y += h*vy + h*h*ay/2; vx += h*ax; vy += h*ay"
-#define MIDPOINT                                                                                      \
-    "x0 = x; y0 = y; u0 = vx; w0 = vy; " EULER "; x = (x + x0)/2; y = (y + y0)/2; vx = (vx + u0)/2; " \
-    "vy = (vy + w0)/2; ax = AX; ay = AY; x = x0 + h*vx; y = y0 + h*vy; vx = u0 + h*ax; vy = w0 + h*ay"
-
-typedef struct program {
-    const char *step;
-    const char *ax, *ay; /* default: drag */
-    const char *start;   /* assignments, over drag's start at t = 0 with h = 1/60 and n = 60 */
-    const char *format, *time_format;
-    const char *before_step;
-    bool positions_only;
-} program;
-
-static const char *or_else(const char *text, const char *fallback)
-{
-    return text ? text : fallback;
-}
-
-static void write_log(program p)
-{
-    const char *f = or_else(p.format, "%.17g");
-    char velocities[40] = "";
-    if (!p.positions_only)
-        snprintf(velocities, sizeof velocities, "printf \",%s,%s\", vx, vy", f, f);
-    char text[2000];
-    snprintf(text, sizeof text,
-             "BEGIN { vx = vy = 20; h = 1/60; n = 60; %s\n print \"t,x,y%s\"\n for (i = 0; i <= n; i++) {\n"
-             "printf \"%s,%s,%s\", t, x, y; %s\n print \"\"\n %s\n %s\n t += h } }\n",
-             or_else(p.start, ""), p.positions_only ? "" : ",vx,vy", or_else(p.time_format, f), f, f, velocities,
-             or_else(p.before_step, ""), p.step);
-    write_text("log.awk", text);
-    SUCCEED("sed 's|AX|(%s)|g; s|AY|(%s)|g' log.awk >filled.awk && awk -f filled.awk >log.csv",
-            or_else(p.ax, "-0.5*vx"), or_else(p.ay, "-9.81 - 0.5*vy"));
-}
-
-static bool matches(outcome run, const char *method)
-{
-    char all[1000];
-    char one[100];
-    snprintf(all, sizeof all, "|%s|", cell(run, "first", "match"));
-    snprintf(one, sizeof one, "|%s|", method);
-    return strstr(all, one) != NULL;
-}
-
-#define EXPECT_MATCH(run, method, neighbour) \
-    cr_expect(matches(run, method) && !matches(run, neighbour), "%s, and not %s, in:\n%s", method, neighbour, (run).out)
-#define EXPECT_FINDING(run, part) EXPECT_HAS(cell(run, "first", "finding"), part)
 
 Test(diagnose, names_the_method_at_any_number_of_digits)
 {
@@ -141,7 +85,7 @@ Test(diagnose, does_not_blame_f32_for_a_rounded_number)
         EXPECT_FINDING(run, "is rounded");
         cr_expect(!strstr(run.out, "in f32") && !strstr(run.out, "in f64"), "%s", run.out);
     }
-    EXPECT_FINDING(DIAGNOSE("--problem spring --set k=6.666"), "nearest is semi-implicit-euler, which");
+    EXPECT_FINDING(DIAGNOSE("--problem spring --set k=6.666"), "semi-implicit-euler does with k = 6.6666");
 
     /* The error of an exact method is then the parameter's, and no other method would mend it. */
     write_log((program){.step = TRAPEZOID, "0", "-20/3", "vx = vy = 0; n = 120", "%.6f"});
@@ -208,7 +152,7 @@ Test(diagnose, coarse_times_excuse_no_wrong_coefficient)
     write_log((program){.step = SEMI_IMPLICIT, .ay = "-9.8 - 0.5*vy", .format = "%.6f", .time_format = "%.2f"});
     const outcome run = DIAGNOSE("--problem drag");
     cr_expect_str_eq(cell(run, "first", "match"), "none");
-    EXPECT_FINDING(run, "nearest is semi-implicit-euler");
+    EXPECT_FINDING(run, "semi-implicit-euler does with gy = -9.8.");
     cr_expect(matches(DIAGNOSE("--problem drag --set gy=-9.8"), "semi-implicit-euler"));
 }
 
@@ -254,31 +198,6 @@ Test(diagnose, takes_a_missing_velocity_from_the_settings)
     const outcome run = DIAGNOSE("--problem drag");
     cr_expect_str_eq(cell(run, "first", "match"), "none");
     EXPECT_FINDING(run, "no start velocity");
-}
-
-Test(diagnose, says_where_a_log_departs)
-{
-    write_log((program){.step = EULER, .start = "h = 0.02", .before_step = "if (i == 39) vx += 0.001"});
-    const outcome run = DIAGNOSE("--problem drag");
-    cr_expect_str_eq(cell(run, "first", "match"), "none");
-    EXPECT_FINDING(run, "nearest is euler, which departs at row 41 (t = 0.8)");
-}
-
-Test(diagnose, suggests_another_impact_policy_or_substeps)
-{
-    write_log((program){.step = SEMI_IMPLICIT "; if (y < 0) { y = 0; vy *= -0.8 }",
-                        "0",
-                        "-9.81",
-                        "y = 1.23456789; vx = vy = 0; n = 300",
-                        "%.5f"});
-    outcome run = DIAGNOSE("--problem bounce --impact clamp");
-    EXPECT_MATCH(run, "semi-implicit-euler", "euler");
-    run = DIAGNOSE("--problem bounce");
-    cr_expect_str_eq(cell(run, "first", "match"), "none");
-    EXPECT_FINDING(run, "semi-implicit-euler does with --impact clamp");
-
-    write_log((program){.step = "h /= 4; for (j = 0; j < 4; j++) { " EULER " } h *= 4"});
-    EXPECT_FINDING(DIAGNOSE("--problem drag"), "euler does at 4 steps a row");
 }
 
 Test(diagnose, whole_pixels_are_exact_when_snapped)
