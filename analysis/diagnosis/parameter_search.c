@@ -203,7 +203,7 @@ sb_status sb_search_parameters(investigation *in, explanation proposed, const pa
                      .task = {&on, sb_run_of(&on, method), .scale = scale, .budget = &in->budget, .seeks_match = true},
                      .method = method,
                      .values = *unknown,
-                     .first_rows = smaller(on.data.finite_rows, FIRST_ROWS + (followed ? 2 * followed[method] : 0))};
+                     .first_rows = smaller(on.data.finite_rows, FIRST_ROWS + (followed ? followed[method] : 0))};
         bool fits = false;
         status = fit_unless_hopeless(&f, &known, &fits);
         explanation fitted = proposed;

@@ -101,6 +101,22 @@ static size_t first_match(const diagnosis *known)
     return method;
 }
 
+/* Times that round from 1/60 also allow a dt of 0.0166612, under which a wrong method may match by chance. Few programs
+ * have such a dt, so a simple cause under the round one is the better explanation. */
+static void prefer_round_dt(diagnosis *known)
+{
+    enum { SIMPLE = 3 };
+    known->given.space.trusts_round_dt = true;
+    identify(known);
+    if (known->found.match_count == 0)
+        require(sb_explain(&known->plain, &known->found, &known->why));
+    known->given.space.trusts_round_dt = false;
+    if (is_explained(known) && known->why.found.of->kind != CAUSE_NONE && known->why.found.of->complexity <= SIMPLE)
+        return;
+    known->why = (mismatch){.nearest = known->why.nearest};
+    identify(known);
+}
+
 static void search(diagnosis *known, const parameter_values *wanted)
 {
     const inquiry *stated = &known->given;
@@ -114,6 +130,8 @@ static void search(diagnosis *known, const parameter_values *wanted)
     identify(known);
     if (known->found.match_count == 0)
         require(sb_explain(&known->plain, &known->found, &known->why));
+    else if (needs_odd_dt(known))
+        prefer_round_dt(known);
     const explanation *simplest = known->why.found.of;
     if (wanted->count == 0)
         return;

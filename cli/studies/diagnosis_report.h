@@ -39,6 +39,14 @@ static inline bool is_explained(const diagnosis *known)
     return known->why.found.count > 0 && !known->why.is_slight;
 }
 
+/* Whether the times suggest a round dt, but the match has another. */
+static inline bool needs_odd_dt(const diagnosis *known)
+{
+    const timeline *read = &known->plain.asked.times;
+    return known->found.match_count > 0 && known->found.best.times.kind == TIMING_FITTED && read->is_round &&
+           !read->drifts;
+}
+
 /* Of the methods that are marked. */
 words marked_names(const diagnosis *known, const bool *marked);
 

@@ -15,6 +15,15 @@ static const char *precision_text(const identification *found)
            "or the program uses f32. To tell which, give the parameters with all their digits, or print more.";
 }
 
+static const char *odd_dt_text(const diagnosis *known)
+{
+    if (!needs_odd_dt(known))
+        return "";
+    return text_of(" It matches only with a dt a little off the %.6g that the times suggest. If that is the dt, "
+                   "something else differs: print more digits.",
+                   known->plain.asked.times.dt);
+}
+
 static const char *match_text(const diagnosis *known)
 {
     const identification *found = &known->found;
@@ -131,7 +140,7 @@ const char *finding_text(const diagnosis *known)
                           : known->is_measured         ? measured_text(known)
                                                        : mismatch_text(known);
     const bool fit_failed = known->asked->options.fit.use && known->fitted.best.count == 0;
-    return text_of("%s%s%s%s%s", verdict,
+    return text_of("%s%s%s%s%s%s", verdict, odd_dt_text(known),
                    fit_failed ? " The fit found no values under which a run stays finite." : fitted_text(known),
                    other_fits_text(known), precision_text(&known->found), accuracy_text(known));
 }

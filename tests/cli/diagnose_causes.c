@@ -79,10 +79,10 @@ Test(diagnose_causes, tells_a_late_start)
     cr_expect_eq(number(run, "first", "departs"), 2);
 
     /* Without the start and without velocities, the log could as well have another start velocity. */
-    write_log((program){.step = EULER, .positions_only = true});
+    write_log((program){.step = MIDPOINT, .positions_only = true});
     SUCCEED("sed -i 2d log.csv");
-    expect_cause(DIAGNOSE("--problem drag"), "parameter|late-start", "euler",
-                 "euler does from the problem's own start");
+    expect_cause(DIAGNOSE("--problem drag"), "parameter|late-start", "euler-richardson",
+                 "richardson does from the problem's own start");
 }
 
 Test(diagnose_causes, counts_substeps)
@@ -123,10 +123,19 @@ Test(diagnose_causes, says_where_a_log_departs)
 Test(diagnose_causes, needs_evidence)
 {
     /* After 2 s, g = 9.8 has made a difference of 0.02, which is four times the rounding. */
-    write_log((program){.step = EULER, "0", "-9.8", "y = 100; vx = vy = 0; h = 0.1; n = 22", "%.2f"});
+    write_log((program){.step = EULER, "0", "-9.8", "y = 100; vx = vy = 0; h = 0.1; n = 22", "%.2f", "%.6f"});
     expect_cause(DIAGNOSE("--problem drop"), "", "euler", "print more digits");
     write_log((program){.step = EULER, "0", "-9.8", "n = 2"});
     cr_expect_str_eq(TEXT_OF(DIAGNOSE("--problem drop"), "cause"), "");
+}
+
+/* With two decimals, these times also allow a dt of 0.09995, which would make up for the weaker gravity. */
+Test(diagnose_causes, prefers_a_round_dt_and_a_simple_cause)
+{
+    write_log((program){.step = EULER, "0", "-9.8", "vx = vy = 0; h = 0.1; n = 50", "%.2f", .positions_only = true});
+    const outcome run = DIAGNOSE("--problem drop");
+    expect_cause(run, "parameter", "euler", "with gy = -9.8.");
+    cr_expect_eq(number(run, "first", "dt"), 0.1);
 }
 
 Test(diagnose_causes, fits_parameters_for_a_match)
