@@ -1,7 +1,7 @@
 enable_language(CXX)
 find_path(ODEINT_INCLUDE_DIR boost/numeric/odeint.hpp REQUIRED)
 
-add_executable(stepbench-peers bodies_race.c lorenz.c main.c own.c peer_race.c)
+add_executable(stepbench-peers bodies_race.c kepler.c lorenz.c main.c own.c peer_race.c)
 sb_configure_target(stepbench-peers)
 set_target_properties(stepbench-peers PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stepbench_BINARY_DIR}")
 target_link_libraries(stepbench-peers PRIVATE stepbench_bench)
@@ -14,10 +14,11 @@ endif()
 set(flags_loose -ffast-math)
 foreach(flavour exact loose)
     set(target stepbench_peers_${flavour})
-    add_library(${target} OBJECT gsl.c lorenz_odeint.cpp odeint.cpp plain_loop.c)
+    add_library(${target} OBJECT gsl.c kepler_gsl.c kepler_odeint.cpp lorenz_odeint.cpp odeint.cpp plain_loop.c)
     target_compile_features(${target} PRIVATE cxx_std_17)
     target_compile_definitions(${target} PRIVATE FLAVOUR=${flavour})
     target_compile_options(${target} PRIVATE ${best_flags} ${flags_${flavour}} -Wall -Wextra
+        $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> # odeint copies its steppers' empty buffers
         $<$<BOOL:${STEPBENCH_WERROR}>:-Werror>)
     target_include_directories(${target} PRIVATE "${stepbench_SOURCE_DIR}")
     target_include_directories(${target} SYSTEM PRIVATE "${ODEINT_INCLUDE_DIR}")

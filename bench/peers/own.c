@@ -14,9 +14,9 @@ typedef struct runner {
     candidate entry;
 } runner;
 
-static runner runner_for(const race_problem *problem, const char *method, size_t particles)
+static runner runner_for(const race_problem *raced, const char *method, size_t particles)
 {
-    return (runner){workload_of(problem),
+    return (runner){workload_of(raced),
                     {.how.method = sb_method_find(method), .particles = particles, .dt = RACE_DT, .steps = RACE_STEPS}};
 }
 

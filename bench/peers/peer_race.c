@@ -33,10 +33,10 @@ typedef struct race {
     timed_job jobs[OURS + COUNT_OF(peers) + OURS * PROBE_KINDS];
 } race;
 
-workload workload_of(const race_problem *problem)
+workload workload_of(const race_problem *raced)
 {
     return (workload){
-        .force = problem->force, .walls = sb_default_stepper_def().walls, .starts = &problem->start, .start_count = 1};
+        .force = raced->force, .walls = sb_default_stepper_def().walls, .starts = &raced->start, .start_count = 1};
 }
 
 static sb_status restore_peer(void *self)
@@ -161,11 +161,11 @@ static bool run(race *all, race_result *result)
     return true;
 }
 
-bool race_peers(const race_problem *problem, size_t particles, unsigned kinds, race_result *result)
+bool race_peers(const race_problem *raced, size_t particles, unsigned kinds, race_result *result)
 {
-    race all = {.load = workload_of(problem)};
+    race all = {.load = workload_of(raced)};
     *result = (race_result){0};
-    const bool raced = enter(&all, particles, kinds, result) && end_states_agree(&all, result) && run(&all, result);
+    const bool ran = enter(&all, particles, kinds, result) && end_states_agree(&all, result) && run(&all, result);
     for (size_t i = 0; i < all.peer_count; i++)
         all.theirs[i].code->destroy(all.theirs[i].self);
     sb_particles *const held[] = {&all.start, &all.expected, &all.found};
@@ -173,5 +173,5 @@ bool race_peers(const race_problem *problem, size_t particles, unsigned kinds, r
         sb_particles_free(held[i]);
     free(all.pattern.block);
     free(all.block);
-    return raced;
+    return ran;
 }

@@ -35,8 +35,8 @@ static inline const char *verdict_on(bool holds, const roofline *roof)
     return holds ? "holds" : near_limit(roof) ? "near the limit" : "MISSED";
 }
 
-workload workload_of(const race_problem *problem);
+workload workload_of(const race_problem *raced);
 
 /* `kinds` has a bit for each peer_kind to run. Returns false, with a message on standard error, if an end state differs
  * from ours or memory runs out. */
-bool race_peers(const race_problem *problem, size_t particles, unsigned kinds, race_result *result);
+bool race_peers(const race_problem *raced, size_t particles, unsigned kinds, race_result *result);

@@ -1,5 +1,7 @@
 #include "integrators/adaptive/attempt.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "integrators/language/expression.h"
@@ -56,6 +58,56 @@ static const char control[] = "accepted = error <= 1\n"
 static const char next_attempt[] = "next_t = if(1.01*wish < stop - t, t + wish, stop)\n"
                                    "attention = 1 - (t < stop)*(wish > least_h*abs(t) + smallest)\n";
 
+/* 0 for a sum whose terms, of this total size, cancel but for their rounding. */
+static double without_rounding(double sum, double terms)
+{
+    return fabs(sum) <= 8 * DBL_EPSILON * terms ? 0 : sum;
+}
+
+/* Writes what the position gains from the stages' velocities with these weights, in Nystrom's form. Each of those is v
+ * plus a sum of accelerations, so the gain is h^2 sum((w A)[j] a_j) + h sum(w) v. Under a force that ignores velocities
+ * they are then never computed, which saves a quarter of the work and half of the registers. */
+static void write_displacement(growing_text *text, const tableau *butcher, const double *weights)
+{
+    double of_v = 0;
+    double size = 0;
+    double of_a[SB_MAX_STAGES] = {0};
+    bool has_accelerations = false;
+    for (int j = 0; j < butcher->stages; j++) {
+        of_v += weights[j];
+        size += fabs(weights[j]);
+        double terms = 0;
+        for (int i = 0; i < butcher->stages; i++) {
+            of_a[j] += weights[i] * butcher->a[i * butcher->stages + j];
+            terms += fabs(weights[i] * butcher->a[i * butcher->stages + j]);
+        }
+        of_a[j] = without_rounding(of_a[j], terms);
+        has_accelerations |= of_a[j] != 0;
+    }
+    of_v = without_rounding(of_v, size);
+    sb_write_increment(text, "(h*h)", of_a, butcher->stages, 'a');
+    if (of_v != 0 || !has_accelerations) {
+        sb_append(text, " + ");
+        sb_append_number(text, without_rounding(of_v - 1, size) == 0 ? 1 : of_v);
+        sb_append(text, "*(h*v)");
+    }
+}
+
+static void write_stages(growing_text *text, const tableau *butcher)
+{
+    sb_append(text, "a1 = a\n");
+    for (int i = 1; i < butcher->stages; i++) {
+        const double *row = &butcher->a[i * butcher->stages];
+        sb_append(text, "a%d = f(t + h*", i + 1);
+        sb_append_number(text, butcher->c[i]);
+        sb_append(text, ", x");
+        write_displacement(text, butcher, row);
+        sb_append(text, ", v");
+        sb_write_increment(text, "h", row, i, 'a');
+        sb_append(text, ")\n");
+    }
+}
+
 static void write_mean_square(growing_text *text, const char *name, const tableau *butcher,
                               const double *second_weights)
 {
@@ -63,9 +115,9 @@ static void write_mean_square(growing_text *text, const char *name, const tablea
     for (int j = 0; j < butcher->stages; j++)
         difference[j] = butcher->b[j] - second_weights[j];
     sb_append(text, "ex = wx*(");
-    sb_write_increment(text, difference, butcher->stages, 'v');
+    write_displacement(text, butcher, difference);
     sb_append(text, ")\nev = wv*(");
-    sb_write_increment(text, difference, butcher->stages, 'a');
+    sb_write_increment(text, "h", difference, butcher->stages, 'a');
     sb_append(text, ")\n%s = mean(share*(dot(ex, ex) + dot(ev, ev)))\n", name);
 }
 
@@ -73,12 +125,11 @@ static void write_mean_square(growing_text *text, const char *name, const tablea
  * chance (Hairer, Norsett and Wanner, section II.10). */
 static void write_explicit_attempt(growing_text *text, const tableau *butcher)
 {
-    sb_append(text, "v1 = v\na1 = a\n");
-    sb_write_stages(butcher, 1, text);
-    sb_append(text, "new_x = x");
-    sb_write_increment(text, butcher->b, butcher->stages, 'v');
-    sb_append(text, "\nnew_v = v");
-    sb_write_increment(text, butcher->b, butcher->stages, 'a');
+    write_stages(text, butcher);
+    sb_append(text, "new_x = x + (");
+    write_displacement(text, butcher, butcher->b);
+    sb_append(text, ")\nnew_v = v");
+    sb_write_increment(text, "h", butcher->b, butcher->stages, 'a');
     if (last_stage_is_the_end(butcher))
         sb_append(text, "\nnew_a = a%d\n", butcher->stages);
     else

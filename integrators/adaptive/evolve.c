@@ -175,6 +175,35 @@ static void replace_lane(solver_thread *thread, size_t index, sb_status status)
                   solver->group);
 }
 
+/* The first lane from `index` on that asks for attention, or `active`. It runs for every attempt, so it is kept tight.
+ */
+static size_t find_attention(const solver_thread *thread, size_t index)
+{
+    const sb_solver *solver = thread->solver;
+    const void *attention = thread->working.arrays[solver->first_array[LANE_ATTENTION]];
+    const size_t active = thread->active;
+    const sb_precision precision = solver->precision;
+    while (index < active && real_get(attention, precision, index) == 0)
+        index++;
+    return index;
+}
+
+/* A lane that has been refilled is looked at again. No lane's next check is due before `soonest_check`. */
+static void tend_lanes(solver_thread *thread)
+{
+    const bool visits_all = thread->attempts_made == thread->soonest_check;
+    sb_status status = SB_OK;
+    for (size_t i = 0; (i = visits_all ? i : find_attention(thread, i)) < thread->active;) {
+        if (has_ended(thread, i, &status))
+            replace_lane(thread, i, status);
+        else
+            i++;
+    }
+    for (size_t i = 0; visits_all && i < thread->active; i++)
+        if (i == 0 || thread->lanes[i].next_check < thread->soonest_check)
+            thread->soonest_check = thread->lanes[i].next_check;
+}
+
 /* Lanes past the active ones fill up the last registers. They go on with copies, whose results nobody reads. */
 void sb_evolve(solver_thread *thread)
 {
@@ -186,13 +215,9 @@ void sb_evolve(solver_thread *thread)
     for (size_t i = thread->active; i > 0 && i < lanes; i++)
         copy_elements(solver, solver->lane_arrays, thread->working.arrays, i, thread->working.arrays, 0, 1);
 
+    thread->soonest_check = thread->attempts_made;
     for (sb_status status = SB_OK;;) {
-        for (size_t i = 0; i < thread->active; i++)
-            while (i < thread->active &&
-                   (get_lane(solver, &thread->working, LANE_ATTENTION, i) != 0 ||
-                    thread->attempts_made == thread->lanes[i].next_check) &&
-                   has_ended(thread, i, &status))
-                replace_lane(thread, i, status);
+        tend_lanes(thread);
         if (thread->active == 0)
             return;
         thread->attempts_made++;

@@ -41,7 +41,7 @@ typedef struct solver_thread {
     error_estimator *estimator; /* NULL if that makes the whole attempt */
     void **results;             /* where the estimator writes each place of the state, in the working block */
     bool estimator_is_new;
-    uint64_t attempts_made;
+    uint64_t attempts_made, soonest_check;
 
     lane_block working, queue;
     lane lanes[MOST_LANES];

@@ -180,7 +180,7 @@ static bool opens_term(const double *weights, int j)
 
 /* Slopes of equal weight are added first, which saves
  * multiplications. So does moving a lone weight onto h, which changes no bit if it is a power of two. */
-void sb_write_increment(growing_text *text, const double *weights, int count, char slope)
+void sb_write_increment(growing_text *text, const char *h, const double *weights, int count, char slope)
 {
     int terms = 0;
     for (int j = 0; j < count; j++)
@@ -189,7 +189,10 @@ void sb_write_increment(growing_text *text, const double *weights, int count, ch
         if (!opens_term(weights, j))
             continue;
         const bool bracketed = terms > 1 || !is_power_of_two(weights[j]);
-        sb_append(text, "%s", written > 0 ? (weights[j] < 0 ? " - " : " + ") : bracketed ? " + h*(" : " + h*");
+        if (written > 0)
+            sb_append(text, " %c ", weights[j] < 0 ? '-' : '+');
+        else
+            sb_append(text, " + %s*%s", h, bracketed ? "(" : "");
         sb_append_number(text, written > 0 ? fabs(weights[j]) : weights[j]);
         int equals = 0;
         for (int k = j + 1; k < count; k++)
@@ -202,19 +205,19 @@ void sb_write_increment(growing_text *text, const double *weights, int count, ch
     }
 }
 
-void sb_write_stages(const tableau *butcher, int first, growing_text *text)
+static void write_stages(const tableau *butcher, growing_text *text)
 {
-    for (int i = first; i < butcher->stages; i++) {
+    for (int i = 0; i < butcher->stages; i++) {
         const double *row = &butcher->a[(size_t)i * (size_t)butcher->stages];
         sb_append(text, "v%d = v", i + 1);
-        sb_write_increment(text, row, i, 'a');
+        sb_write_increment(text, "h", row, i, 'a');
         sb_append(text, "\na%d = f(t", i + 1);
         if (butcher->c[i] != 0) {
             sb_append(text, " + h*");
             sb_append_number(text, butcher->c[i]);
         }
         sb_append(text, ", x");
-        sb_write_increment(text, row, i, 'v');
+        sb_write_increment(text, "h", row, i, 'v');
         sb_append(text, ", v%d)\n", i + 1);
     }
 }
@@ -222,10 +225,10 @@ void sb_write_stages(const tableau *butcher, int first, growing_text *text)
 void sb_write_as_steps(const tableau *butcher, growing_text *text)
 {
     sb_append(text, "[step]\n");
-    sb_write_stages(butcher, 0, text);
+    write_stages(butcher, text);
     sb_append(text, "x = x");
-    sb_write_increment(text, butcher->b, butcher->stages, 'v');
+    sb_write_increment(text, "h", butcher->b, butcher->stages, 'v');
     sb_append(text, "\nv = v");
-    sb_write_increment(text, butcher->b, butcher->stages, 'a');
+    sb_write_increment(text, "h", butcher->b, butcher->stages, 'a');
     sb_append(text, "\n");
 }

@@ -13,8 +13,5 @@ bool sb_tableau_is_explicit(const tableau *butcher);
 /* Writes an explicit tableau in the step language. Stage i has the velocity vi and the acceleration ai. */
 void sb_write_as_steps(const tableau *butcher, growing_text *text);
 
-/* The lines of those stages alone, from the one at index `first`. */
-void sb_write_stages(const tableau *butcher, int first, growing_text *text);
-
 /* " + h*(w1*k1 + w2*k2 ...)", for slopes whose names start with `slope`. Nothing if the weights are all zero. */
-void sb_write_increment(growing_text *text, const double *weights, int count, char slope);
+void sb_write_increment(growing_text *text, const char *h, const double *weights, int count, char slope);

@@ -46,12 +46,24 @@ kernel_table sb_make_kernel_table(const kernel_recipe *recipe, size_t lanes)
     return table;
 }
 
+/* For parameters that vary only strict kernels are built in. In fast math they serve until these are compiled. */
+static sb_status compile_wide(kernel_table *table, const sb_compiler *compiler)
+{
+    if (!table->recipe.varying || !fuses(table->recipe.isa, table->recipe.math))
+        return sb_compile_kernels(compiler, &table->recipe, table->wide);
+    sb_kernel *fast[KERNEL_TASKS] = {0};
+    const sb_status status = sb_compile_kernels(compiler, &table->recipe, fast);
+    for (int task = 0; task < KERNEL_TASKS; task++)
+        table->wide[task] = fast[task] ? fast[task] : table->wide[task];
+    return status;
+}
+
 sb_status sb_fill_kernel_table(kernel_table *table, const sb_compiler *compiler, size_t count,
                                bool takes_single_particles)
 {
     const kernel_recipe scalar = for_scalar(table->recipe);
     const bool all_scalar = table->lanes == 1 || (count <= FEW && !fuses(table->recipe.isa, table->recipe.math));
-    const sb_status status = all_scalar ? SB_OK : sb_compile_kernels(compiler, &table->recipe, table->wide);
+    const sb_status status = all_scalar ? SB_OK : compile_wide(table, compiler);
     return status == SB_OK && (all_scalar || takes_single_particles)
                ? sb_compile_kernels(compiler, &scalar, table->scalar)
                : status;
