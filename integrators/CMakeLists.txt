@@ -7,10 +7,10 @@ add_library(${objects} OBJECT base.c particles.c ${SB_COMPILER_SOURCES}
     runtime/compile.c runtime/interpreter.c runtime/isa.c runtime/kernel_table.c
     stepping/advance.c stepping/checks.c stepping/explicit.c stepping/force_object.c stepping/foreign.c stepping/methods.c
     stepping/stepper.c stepping/team.c
-    walls/contact.c walls/correct.c walls/events.c walls/locate.c walls/snap.c walls/walls.c)
+    walls/contact.c walls/correct.c walls/events.c walls/locate.c walls/snap.c walls/tile.c walls/walls.c)
 # These pass a few numbers along. Vectorised, they load two at once just after storing them apart, and the CPU stalls.
 set_source_files_properties(runtime/kernel_table.c stepping/advance.c stepping/force_object.c stepping/foreign.c
-    walls/contact.c walls/events.c walls/walls.c PROPERTIES COMPILE_OPTIONS "${SB_NO_VECTORISER}")
+    walls/events.c walls/tile.c walls/walls.c PROPERTIES COMPILE_OPTIONS "${SB_NO_VECTORISER}")
 sb_configure_target(${objects})
 target_include_directories(${objects} PRIVATE include)
 

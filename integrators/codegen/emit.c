@@ -31,7 +31,7 @@ void sb_emit_macros(growing_text *text, const kernel_recipe *recipe)
 bool sb_needs_intrinsics(const program *code)
 {
     for (const node *n = code->nodes; n < code->nodes + code->count; n++)
-        if (n->op == OP_SQRT || n->op == OP_ESTIMATED_SQRT || n->op == OP_OVER_ROOT_CUBED)
+        if (n->op == OP_SQRT || n->op == OP_ESTIMATED_SQRT || n->op == OP_OVER_ROOT_CUBED || n->op == OP_FREE)
             return true;
     return false;
 }
@@ -50,7 +50,9 @@ static void emit_call(const emitter *e, const node *n)
 {
     const operation_info *info = &sb_operations[n->op];
     const bool in_libm = info->in_c == SPELT_IN_LIBM;
-    if (!in_libm)
+    if (e->code->nodes[n->in[0]].op == OP_FREE)
+        sb_append(e->out, "simd_choose(");
+    else if (!in_libm)
         sb_append(e->out, "%sop_%s(", n->varies ? "" : "simd_first(", info->name);
     else if (n->varies && has_vector_libm(e->recipe))
         sb_append(e->out, "vector_%s(", info->name);
@@ -89,8 +91,11 @@ static void emit_leaf(const emitter *e, const node *n)
         sb_append(e->out, "simd_load(");
         emit_address(e, n->index, (int)n->value);
         sb_append(e->out, ")");
-    } else if (n->op == OP_HELD) {
-        sb_append(e->out, "job->held[%d * job->held_stride + at]", n->index);
+    } else if (n->op == OP_FREE) {
+        sb_append(e->out, "simd_is_unset(held%d + at)", n->index);
+    } else if ((n->op == OP_TIME || n->op == OP_STEP) && n->varies) {
+        const char name = n->op == OP_STEP ? 'h' : 't';
+        sb_append(e->out, "%c_each ? simd_load(%c_each + at) : simd_splat(%c)", name, name, name);
     } else if (n->op == OP_PARAMETER && n->varies) {
         sb_append(e->out, "each%d ? simd_load(each%d + at", n->index, n->index);
         emit_register(e, (int)n->value);
@@ -106,7 +111,7 @@ static void emit_node(const emitter *e, int place)
 {
     const node *n = &e->code->nodes[place];
     const operation_info *info = &sb_operations[n->op];
-    sb_append(e->out, "const %s n%d = ", n->varies ? "simd" : "real", place);
+    sb_append(e->out, "const %s n%d = ", n->op == OP_FREE ? "simd_mask" : n->varies ? "simd" : "real", place);
     if (info->arity == 0) {
         emit_leaf(e, n);
     } else if (info->in_c != SPELT_AS_OPERATOR) {
@@ -131,6 +136,12 @@ static void emit_shared(const emitter *e)
         const node *n = &e->code->nodes[i];
         if (!n->varies)
             emit_node(e, i);
+        else if (n->op == OP_FREE)
+            sb_append(e->out, "const bool *const held%d = job->held + %d * job->held_stride;\n", n->index, n->index);
+        else if (n->op == OP_TIME)
+            sb_append(e->out, "const real *const t_each = job->t_each, t = (real)job->t;\n");
+        else if (n->op == OP_STEP)
+            sb_append(e->out, "const real *const h_each = job->h_each, h = (real)job->h;\n");
         else if (n->op == OP_PARAMETER && n->value == 0)
             sb_append(e->out,
                       "const real *const each%d = job->each[%d] ? (const real *)job->each[%d] + job->first : NULL;\n"
@@ -323,7 +334,8 @@ void sb_emit_kernel(growing_text *text, int number, const kernel_recipe *recipe,
                  .first_result = first_result,
                  .arrays = first_result + code->result_count / registers_of(code),
                  .registers = registers_of(code),
-                 .is_step = task == TASK_STEP && !recipe->in_structs && recipe->interleave == 0,
+                 .is_step =
+                     (task == TASK_STEP || task == TASK_HELD_STEP) && !recipe->in_structs && recipe->interleave == 0,
                  .declared_in = calloc(2 * (size_t)code->count, sizeof(int))};
     if (e.declared_in && sb_plan_pipeline(code, recipe, &e.plan) == SB_OK) {
         e.ring_row = e.declared_in + code->count;

@@ -34,7 +34,12 @@ void write_kernel_set(growing_text *out, const char *symbol, kernel_recipe recip
     add_kernels(&set, &recipe, 0, TASK_START);
     for (; *methods; methods++) {
         recipe.method = &load_method(*methods)->rule;
-        add_kernels(&set, &recipe, TASK_START, KERNEL_TASKS);
+        add_kernels(&set, &recipe, TASK_START, TASK_HELD_STEP);
+        /* One kernel for walls serves both shared and varying parameters. It goes in the set that has every method. */
+        kernel_recipe walled = recipe;
+        walled.has_walls = recipe.varying == 0;
+        walled.varying = UINT32_MAX;
+        add_kernels(&set, &walled, TASK_HELD_STEP, KERNEL_TASKS);
     }
     if (set.kernels.out_of_memory || set.entries.out_of_memory)
         stop("generate", "out of memory");

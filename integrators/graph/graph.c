@@ -89,8 +89,9 @@ static int fold(graph *g, const node *wanted)
 static void derive_attributes(const graph *g, node *n)
 {
     const int arity = arity_of(n->op);
-    n->varies = n->op == OP_INPUT || n->op == OP_POSITIONED || n->op == OP_HELD || n->op == OP_DAMPING ||
-                evaluates_force(n->op) || (n->op == OP_PARAMETER && (g->varying_parameters >> n->index & 1U));
+    n->varies = n->op == OP_INPUT || n->op == OP_POSITIONED || n->op == OP_FREE || n->op == OP_DAMPING ||
+                evaluates_force(n->op) || (n->op == OP_PARAMETER && (g->varying_parameters >> n->index & 1U)) ||
+                ((n->op == OP_TIME || n->op == OP_STEP) && g->times_vary);
     n->is_vector = n->is_vector && arity == 0;
     n->is_fused = false;
     for (int i = 0; i < arity; i++) {
@@ -172,5 +173,5 @@ void sb_graph_free(graph *g)
 {
     free(g->nodes);
     free(g->table);
-    *g = (graph){.folds = g->folds, .varying_parameters = g->varying_parameters};
+    *g = (graph){.folds = g->folds, .varying_parameters = g->varying_parameters, .times_vary = g->times_vary};
 }

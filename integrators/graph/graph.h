@@ -9,11 +9,12 @@ typedef enum folding {
     FOLD_IN_F64   /* all arithmetic on constants, so that a coefficient such as 1/2 - 2*theta is rounded once */
 } folding;
 
-/* Start from zero, and set the first two. Once memory has run out, every node is the constant 0, so that a caller need
- * only look at the status of sb_graph_finish. */
+/* Start from zero, and set the first three. Once memory has run out, every node is the constant 0, so that a caller
+ * need only look at the status of sb_graph_finish. */
 typedef struct graph {
     folding folds;
     uint32_t varying_parameters; /* a bit for each */
+    bool times_vary;             /* each particle has its own t and h */
 
     node *nodes;
     int *table; /* a hash table of 2 * capacity places in `nodes`, each plus one */

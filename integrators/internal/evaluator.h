@@ -41,6 +41,14 @@ static inline size_t group_of(const evaluator *self, size_t particles)
     return self->coupled && particles > 0 ? particles : 1;
 }
 
+/* The count was `before` when a call began that treated `count` particles alike. Only `wanted` of them mattered, and
+ * the rest filled its registers. Leaving those out keeps a particle's count independent of its neighbours. */
+static inline void count_only(evaluator *self, uint64_t before, size_t wanted, size_t count)
+{
+    if (wanted < count)
+        self->evaluations = before + (self->evaluations - before) * wanted / count;
+}
+
 /* A job for the force at time t on particles from `first` on, whose arrays start at element 0. */
 static inline sb_job force_job(const evaluator *self, void *const *arrays, size_t first, size_t count, double t)
 {

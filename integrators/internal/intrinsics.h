@@ -79,6 +79,26 @@ INLINE unsigned simd_at_most(simd a, simd b)
 #endif
 }
 
+/* The lanes whose flag is false. */
+INLINE simd_mask simd_is_unset(const bool *flags)
+{
+#if defined(ISA_avx512) && REAL_BITS == 32
+    return (simd_mask)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)flags)) == 0;
+#elif defined(ISA_avx512)
+    return (simd_mask)_mm512_cvtepu8_epi64(_mm_loadu_si64(flags)) == 0;
+#elif defined(ISA_avx2) && REAL_BITS == 32
+    return (simd_mask)_mm256_cvtepu8_epi32(_mm_loadu_si64(flags)) == 0;
+#elif defined(ISA_avx2)
+    return (simd_mask)_mm256_cvtepu8_epi64(_mm_loadu_si32(flags)) == 0;
+#else
+    real lanes[LANES];
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        lanes[lane] = flags[lane];
+    return simd_load(lanes) == 0;
+#endif
+}
+
 /* Correctly rounded, on the divider. */
 INLINE simd op_sqrt(simd a)
 {

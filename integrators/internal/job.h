@@ -23,6 +23,7 @@ typedef struct sb_job {
     const double *settings; /* of an adaptive step */
     double second_t;        /* when the second step of a pair starts */
     const void *t_each;     /* if not NULL, `count` times that take the place of `t` */
+    const void *h_each;     /* likewise for `h`; a method takes either only with `held`, and if it `takes_own_times` */
 
     /* If not NULL, receives the arrays as they were, SAVED_STRIDE apart. Walls need them, and storing what a kernel has
      * loaded anyway costs a third as much as a pass that copies. */

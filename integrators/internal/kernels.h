@@ -20,7 +20,7 @@ typedef enum kernel_task {
     TASK_START,
     TASK_STEP,
     TASK_STEP_PAIR, /* two steps for one load and store */
-    TASK_HELD_STEP, /* a step that honours the job's `held`; walls ask for one particle at a time, so it is scalar */
+    TASK_HELD_STEP, /* for walls: a step in strict math that honours the job's `held`, `t_each` and `h_each` */
     KERNEL_TASKS
 } kernel_task;
 
@@ -32,6 +32,7 @@ typedef struct kernel_recipe {
     sb_precision precision;
     sb_math math;
     uint32_t varying; /* a bit for each parameter that may have an array in `each` */
+    bool has_walls;   /* and so needs TASK_HELD_STEP */
     /* The job's one array holds a struct for each particle, and the loop is left to the compiler to vectorise. */
     bool in_structs;
     /* A step may take this many registers of particles at once, so its count is a multiple of that many. 0 counts as 1.

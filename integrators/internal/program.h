@@ -25,7 +25,7 @@ typedef enum opcode {
     OP_STEP,       /* h */
     OP_SETTING,    /* the job's setting number `index` */
     OP_POSITIONED, /* a vector: 1 for each velocity that has a position, and 0 for the rest */
-    OP_HELD,       /* only in a kernel: 1 where a wall holds position number `index` still, and otherwise 0 */
+    OP_FREE,       /* only in a kernel: whether no wall holds position number `index` still; only OP_IF reads it */
 
     OP_NEGATE,
     OP_ADD,

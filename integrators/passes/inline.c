@@ -34,7 +34,7 @@ static void expand_evaluation(inliner *in, const node *n, int *out)
     copy_force(in, n->op == OP_ACCELERATION ? TERM_ACCELERATION : TERM_UNDAMPED, *components_of(in, n->in[0]), out);
     for (int k = 0; in->is_held && k < shape.positions; k++)
         out[k] = sb_graph_add(&in->g,
-                              (node){.op = OP_IF, .in = {sb_leaf(&in->g, OP_HELD, k), sb_constant(&in->g, 0), out[k]}});
+                              (node){.op = OP_IF, .in = {sb_leaf(&in->g, OP_FREE, k), out[k], sb_constant(&in->g, 0)}});
 }
 
 static int expand_dot(inliner *in, const node *n)
@@ -95,10 +95,11 @@ static sb_status inline_task(const kernel_recipe *recipe, kernel_task task, bool
     const program *code = !method ? NULL : task == TASK_START ? &method->start : &method->step;
     const size_t arrays =
         method ? (size_t)first_array_of(method, force->shape, 2 + method->carried) : state_size(force->shape);
-    inliner in = {.g = {.folds = FOLD_EXACTLY, .varying_parameters = recipe->varying},
-                  .recipe = recipe,
-                  .is_held = task == TASK_HELD_STEP,
-                  .width = (size_t)force->shape.velocities};
+    inliner in = {
+        .g = {.folds = FOLD_EXACTLY, .varying_parameters = recipe->varying, .times_vary = task == TASK_HELD_STEP},
+        .recipe = recipe,
+        .is_held = task == TASK_HELD_STEP,
+        .width = (size_t)force->shape.velocities};
     size_t force_nodes = 0;
     for (int term = 0; term < FORCE_TERMS; term++)
         force_nodes += (size_t)force->terms[term].count;

@@ -20,8 +20,12 @@ static bool has_task(const kernel_recipe *recipe, kernel_task task)
         return false;
     if (task < TASK_START)
         return !recipe->in_structs;
+    /* SSE2's two lanes are not worth the time to build them: the scalar kernel serves. */
+    if (task == TASK_HELD_STEP &&
+        (!recipe->has_walls || recipe->isa == SB_ISA_SSE2 || fuses(recipe->isa, recipe->math)))
+        return false;
     return is_explicit(recipe->method) && (task != TASK_START || recipe->method->carried > 0) &&
-           (task <= TASK_STEP || !recipe->in_structs) && (task != TASK_HELD_STEP || recipe->isa == SB_ISA_SCALAR);
+           (task <= TASK_STEP || !recipe->in_structs);
 }
 
 /* Replaces a tableau's step in fast math with its regrouped form, if that has less arithmetic under this force. */

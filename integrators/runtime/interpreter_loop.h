@@ -135,8 +135,21 @@ INLINE operand read_leaf(const tile *on, const node *n, real *slot)
         return array_at(slot);
     case OP_SETTING: return shared(slot, job->settings[n->index]);
     case OP_TIME: return job->t_each ? array_at((const real *)job->t_each + on->done) : shared(slot, job->t);
-    default: return shared(slot, n->op == OP_STEP ? job->h : n->value);
+    case OP_STEP: return job->h_each ? array_at((const real *)job->h_each + on->done) : shared(slot, job->h);
+    default: return shared(slot, n->value);
     }
+}
+
+static void copy_where(void *to, const void *from, const bool *flags, size_t count)
+{
+    static const real zeros[LANES];
+    const operand source = from ? array_at(from) : (operand){zeros, 0};
+    real *const out = to;
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        simd_store(out + i, simd_choose(simd_is_unset(flags + i), simd_load(out + i), WHOLE(source)));
+    for (; LANES > 1 && i < count; i++)
+        out[i] = flags[i] ? simd_first(SINGLE(source)) : out[i];
 }
 
 static void call_force(const tile *on, const instruction *now)

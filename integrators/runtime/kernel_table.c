@@ -31,8 +31,17 @@ static kernel_recipe for_scalar(kernel_recipe recipe)
 {
     recipe.isa = SB_ISA_SCALAR;
     recipe.math = SB_MATH_STRICT;
-    recipe.interleave = 1;
+    recipe.interleave = recipe.interleave > 0 ? 1 : 0; /* only a kernel that is not interleaved saves the arrays */
     return recipe;
+}
+
+static sb_kernel *built_in_held_step(kernel_recipe recipe)
+{
+    sb_kernel *found[KERNEL_TASKS];
+    recipe.math = SB_MATH_STRICT;
+    recipe.varying = 0;
+    sb_find_kernels(sb_built_in_kernels, &recipe, found);
+    return found[TASK_HELD_STEP];
 }
 
 kernel_table sb_make_kernel_table(const kernel_recipe *recipe, size_t lanes)
@@ -43,16 +52,18 @@ kernel_table sb_make_kernel_table(const kernel_recipe *recipe, size_t lanes)
         table.arrays = (size_t)first_array_of(recipe->method, recipe->force->shape, 2 + recipe->method->carried);
     sb_find_kernels(sb_built_in_kernels, recipe, table.wide);
     sb_find_kernels(sb_built_in_kernels, &scalar, table.scalar);
+    table.wide[TASK_HELD_STEP] = built_in_held_step(*recipe);
+    table.scalar[TASK_HELD_STEP] = built_in_held_step(scalar);
     return table;
 }
 
 /* For parameters that vary only strict kernels are built in. In fast math they serve until these are compiled. */
-static sb_status compile_wide(kernel_table *table, const sb_compiler *compiler)
+static sb_status compile_wide(kernel_table *table, const kernel_recipe *recipe, const sb_compiler *compiler)
 {
-    if (!table->recipe.varying || !fuses(table->recipe.isa, table->recipe.math))
-        return sb_compile_kernels(compiler, &table->recipe, table->wide);
+    if (!recipe->varying || !fuses(recipe->isa, recipe->math))
+        return sb_compile_kernels(compiler, recipe, table->wide);
     sb_kernel *fast[KERNEL_TASKS] = {0};
-    const sb_status status = sb_compile_kernels(compiler, &table->recipe, fast);
+    const sb_status status = sb_compile_kernels(compiler, recipe, fast);
     for (int task = 0; task < KERNEL_TASKS; task++)
         table->wide[task] = fast[task] ? fast[task] : table->wide[task];
     return status;
@@ -61,11 +72,19 @@ static sb_status compile_wide(kernel_table *table, const sb_compiler *compiler)
 sb_status sb_fill_kernel_table(kernel_table *table, const sb_compiler *compiler, size_t count,
                                bool takes_single_particles)
 {
-    const kernel_recipe scalar = for_scalar(table->recipe);
-    const bool all_scalar = table->lanes == 1 || (count <= FEW && !fuses(table->recipe.isa, table->recipe.math));
-    const sb_status status = all_scalar ? SB_OK : compile_wide(table, compiler);
-    return status == SB_OK && (all_scalar || takes_single_particles)
-               ? sb_compile_kernels(compiler, &scalar, table->scalar)
+    kernel_recipe recipe = table->recipe;
+    recipe.has_walls = takes_single_particles;
+    const kernel_recipe scalar = for_scalar(recipe);
+    const bool is_fast = fuses(recipe.isa, recipe.math);
+    const bool all_scalar = table->lanes == 1 || (count <= FEW && !is_fast);
+    /* The scalar kernels come first, since a wide step between walls leaves its tail to them. */
+    sb_status status =
+        all_scalar || takes_single_particles ? sb_compile_kernels(compiler, &scalar, table->scalar) : SB_OK;
+    if (status == SB_OK && !all_scalar)
+        status = compile_wide(table, &recipe, compiler);
+    recipe.math = SB_MATH_STRICT; /* for the step between walls, which is all that is still lacking */
+    return status == SB_OK && is_fast && recipe.has_walls && count > FEW
+               ? sb_compile_kernels(compiler, &recipe, table->wide)
                : status;
 }
 
@@ -125,6 +144,11 @@ static void run_padded(const kernel_table *table, kernel_task task, const sb_job
                tail->count * real_size(table->recipe.precision));
 }
 
+static void *past(const kernel_table *table, const void *array_or_null, size_t elements)
+{
+    return array_or_null ? real_at(array_or_null, table->recipe.precision, elements) : NULL;
+}
+
 void sb_run_kernel_with_tail(const kernel_table *table, kernel_task task, const sb_job *job, void *padding)
 {
     const size_t left = table->wide[task] ? job->count & (table->lanes - 1) : job->count;
@@ -135,12 +159,16 @@ void sb_run_kernel_with_tail(const kernel_table *table, kernel_task task, const 
         table->wide[task](&tail);
         tail.offset += tail.count;
         tail.first += tail.count;
-        tail.saved = job->saved ? real_at(job->saved, table->recipe.precision, tail.count) : NULL;
+        tail.saved = past(table, job->saved, tail.count);
+        tail.t_each = past(table, job->t_each, tail.count);
+        tail.h_each = past(table, job->h_each, tail.count);
+        tail.held = job->held ? job->held + tail.count : NULL;
         tail.count = left;
         job = &tail;
     }
     const bool rounds_alike = !fuses(table->recipe.isa, table->recipe.math);
-    if (!table->wide[task] || (table->scalar[task] && (job->tail_may_differ || (left <= FEW && rounds_alike))))
+    if (!table->wide[task] || task == TASK_HELD_STEP ||
+        (table->scalar[task] && (job->tail_may_differ || (left <= FEW && rounds_alike))))
         table->scalar[task](job);
     else
         run_padded(table, task, job, padding);

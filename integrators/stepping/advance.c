@@ -32,7 +32,7 @@ static sb_status step_tile(const sb_stepper *stepper, const worker *one, const s
 {
     const sb_status status = step_with_walls(one, job, restart);
     if (stepper->snap > 0)
-        sb_snap_positions(job, one->force, stepper->snap, &stepper->walls);
+        sb_snap_positions(job, one->force, stepper->kernels.recipe.isa, stepper->snap, &stepper->walls);
     return status;
 }
 
@@ -61,6 +61,8 @@ static void run_range(const sb_stepper *stepper, worker *one, range particles, c
 {
     const size_t tile = tile_size(stepper, one);
     const bool may_pair = has_kernel(&stepper->kernels, TASK_STEP_PAIR) && !one->walls && stepper->snap == 0;
+    /* Where nothing reads a tile again, its few impacts wait for those of the next tiles, and are found with them. */
+    const bool may_wait = one->walls && to - from == 1 && stepper->snap == 0;
     sb_job job = {.arrays = stepper->arrays, .value = stepper->force.value, .each = stepper->force.each, .h = plan->h};
     for (size_t done = particles.begin; done < particles.end && one->status == SB_OK;) {
         const range next = next_tile(stepper->stopped, tile, done, particles.end);
@@ -74,10 +76,12 @@ static void run_range(const sb_stepper *stepper, worker *one, range particles, c
                 job.second_t = start_of(plan, ++i);
                 one->method->step_pair(one->method, &job);
             } else {
-                one->status = step_tile(stepper, one, &job, restart);
+                one->status = may_wait ? begin_step(one, &job, restart) : step_tile(stepper, one, &job, restart);
             }
         }
     }
+    if (may_wait)
+        one->status = finish_step(one, &job, one->status);
 }
 
 static range share_of(const sb_stepper *stepper, int thread)

@@ -105,6 +105,7 @@ sb_status sb_create_explicit(const integrator_setup *setup, integrator **made)
                               .carried = carried,
                               .acceleration_of = self->acceleration_of,
                               .saves = true,
+                              .takes_own_times = setup->kernels->recipe.force != NULL,
                               .uses_simd = true};
     self->force = setup->force;
     self->kernels = setup->kernels;

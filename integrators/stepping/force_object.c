@@ -8,6 +8,7 @@
 typedef struct force_object {
     evaluator facts;
     void (*evaluate)(struct force_object *self, force_term term, const sb_job *job);
+    const isa_code *code;
 
     /* For a force with a graph. */
     const sb_formula *formula;
@@ -79,11 +80,21 @@ evaluator sb_describe_force(const sb_force *force, sb_precision precision)
     return facts;
 }
 
+/* A kernel takes one time. In fast math it also rounds otherwise than the scalar one does, which must not show in
+ * particles that walls or a solver have put side by side. */
+static bool suits_kernel(const force_object *self, const sb_job *job)
+{
+    const kernel_recipe *recipe = &self->kernels->recipe;
+    if (job->t_each && self->formula->uses_time)
+        return false;
+    return job->count == 1 || !(job->t_each || job->held) || !fuses(recipe->isa, recipe->math);
+}
+
 static void evaluate_graph(force_object *self, force_term term, const sb_job *job)
 {
     if (term == TERM_UNDAMPED && !is_damped(self->formula))
         term = TERM_ACCELERATION;
-    if (self->kernels && has_kernel(self->kernels, (kernel_task)term) && !job->t_each)
+    if (self->kernels && has_kernel(self->kernels, (kernel_task)term) && suits_kernel(self, job))
         run_kernel(self->kernels, (kernel_task)term, job, self->padding);
     else
         interpret(&self->terms[term], job);
@@ -137,9 +148,8 @@ void sb_evaluate(evaluator *self, force_term term, const sb_job *job)
     self->evaluations += job->count;
     void *const *results = job->arrays + state_size(self->shape);
     for (size_t k = 0; job->held && k < (size_t)self->shape.positions; k++)
-        for (size_t i = 0; i < job->count; i++)
-            if (job->held[k * job->held_stride + i])
-                real_set(results[k], self->precision, job->offset + i, 0);
+        object->code->copy_where(real_at(results[k], self->precision, job->offset), NULL,
+                                 job->held + k * job->held_stride, job->count);
 }
 
 static evaluator *create(const sb_force *force, sb_precision precision, sb_isa isa, const kernel_table *kernels,
@@ -155,12 +165,13 @@ static evaluator *create(const sb_force *force, sb_precision precision, sb_isa i
         made->evaluate = evaluate_n_body;
         made->all_pairs = sb_find_all_pairs(isa, precision, kernels ? kernels->recipe.math : SB_MATH_STRICT);
     }
+    made->code = sb_find_isa_code(isa, precision);
     made->formula = formula;
     made->kernels = kernels;
     made->padding = kernels ? (char *)made + round_up(sizeof *made, CACHE_LINE) : NULL;
     for (int term = 0; formula && term < FORCE_TERMS; term++) {
         made->terms[term] = (interpreter){.code = &formula->terms[term],
-                                          .wide = sb_find_isa_code(isa, precision),
+                                          .wide = made->code,
                                           .scalar = sb_find_isa_code(SB_ISA_SCALAR, precision),
                                           .shape = formula->shape,
                                           .tile = capacity};

@@ -35,12 +35,24 @@ struct sb_stepper {
 sb_status sb_equip_worker(sb_stepper *stepper, worker *one);
 void sb_free_worker(worker *one);
 
-/* With `restart`, the carried values are made first. */
-static inline sb_status step_with_walls(const worker *one, const sb_job *job, bool restart)
+/* With `restart`, the carried values are made first. Walls may leave some particles unfinished: see walls.h. */
+static inline sb_status begin_step(const worker *one, const sb_job *job, bool restart)
 {
     integrator *method = one->method;
     const sb_status status = restart && method->start ? method->start(method, job) : SB_OK;
     if (status != SB_OK)
         return status;
-    return one->walls ? sb_step_between_walls(one->walls, job) : method->step(method, job);
+    return one->walls ? sb_begin_step_between_walls(one->walls, job) : method->step(method, job);
+}
+
+/* Returns the first failure, of which `so_far` may be one. */
+static inline sb_status finish_step(const worker *one, const sb_job *job, sb_status so_far)
+{
+    const sb_status status = one->walls ? sb_finish_step_between_walls(one->walls, job) : SB_OK;
+    return so_far == SB_OK ? status : so_far;
+}
+
+static inline sb_status step_with_walls(const worker *one, const sb_job *job, bool restart)
+{
+    return finish_step(one, job, begin_step(one, job, restart));
 }

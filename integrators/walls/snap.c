@@ -1,28 +1,30 @@
-#include <math.h>
-
+#include "integrators/runtime/isa.h"
 #include "integrators/walls/walls.h"
 
-/* A wall that is a multiple of the quantum on paper (0.3 and 0.1) may miss the computed multiple by a rounding. */
-static double snap(double x, double quantum, double min, double max, double epsilon)
+/* Floats are snapped as doubles, since a float holds a quantum such as 0.1 too roughly to count many of them. */
+static void snap_floats(const isa_code *code, float *x, size_t count, const snap_grid *grid)
 {
-    double multiple = round(x / quantum);
-    const double slack = 2 * epsilon * fabs(multiple * quantum);
-    if (multiple * quantum > max + slack)
-        multiple -= 1;
-    else if (multiple * quantum < min - slack)
-        multiple += 1;
-    /* Adding zero turns -0 into 0. Where no multiple lies between the walls, the walls win. */
-    return isfinite(multiple) ? fmin(fmax(multiple * quantum + 0.0, min), max) : x;
+    double widened[WALL_TILE];
+    for (size_t done = 0; done < count; done += WALL_TILE) {
+        const size_t length = smaller(WALL_TILE, count - done);
+        for (size_t i = 0; i < length; i++)
+            widened[i] = x[done + i];
+        code->snap(widened, length, grid);
+        for (size_t i = 0; i < length; i++)
+            x[done + i] = (float)widened[i];
+    }
 }
 
-void sb_snap_positions(const sb_job *job, const evaluator *force, double quantum, const sb_walls *walls)
+void sb_snap_positions(const sb_job *job, const evaluator *force, sb_isa isa, double quantum, const sb_walls *walls)
 {
-    const sb_precision precision = force->precision;
+    const isa_code *code = sb_find_isa_code(job->count == 1 ? SB_ISA_SCALAR : isa, SB_F64);
     for (size_t k = 0; k < (size_t)force->shape.positions; k++) {
         const bounds wall = bounds_of(walls, k);
-        for (size_t i = job->offset; i < job->offset + job->count; i++)
-            real_set(
-                job->arrays[k], precision, i,
-                snap(real_get(job->arrays[k], precision, i), quantum, wall.min, wall.max, real_epsilon(precision)));
+        const snap_grid grid = {quantum, wall.min, wall.max, real_epsilon(force->precision)};
+        void *x = real_at(job->arrays[k], force->precision, job->offset);
+        if (force->precision == SB_F64)
+            code->snap(x, job->count, &grid);
+        else
+            snap_floats(code, x, job->count, &grid);
     }
 }

@@ -2,15 +2,12 @@
 
 #include <math.h>
 
-#include "integrators/runtime/isa.h"
-#include "integrators/runtime/kernel_table.h"
 #include "integrators/walls/events.h"
+#include "integrators/walls/tile.h"
 
 struct wall_solver {
-    contact group;
-    const isa_code *wide, *scalar;
-    void *saved; /* a tile's arrays before its step */
-    size_t saved_stride;
+    contact gathered;
+    tile_stepper tile; /* unused under a coupled force */
 };
 
 /* The nearest number of the precision that is not beyond the wall. */
@@ -38,17 +35,9 @@ sb_status sb_round_walls(const sb_walls *walls, sb_precision precision, sb_walls
 
 wall_solver *sb_wall_solver_create(const sb_walls *walls, const integrator_setup *setup, integrator *method)
 {
-    const sb_precision precision = setup->force->precision;
     wall_solver *solver = alloc_lines(sizeof *solver);
-    if (!solver || !sb_contact_create(&solver->group, walls, setup, method)) {
-        free(solver);
-        return NULL;
-    }
-    solver->wide = sb_find_isa_code(setup->kernels->recipe.isa, precision);
-    solver->scalar = sb_find_isa_code(SB_ISA_SCALAR, precision);
-    solver->saved_stride = setup->force->coupled ? solver->group.size : SAVED_STRIDE;
-    solver->saved = alloc_lines(solver->group.arrays * solver->saved_stride * real_size(precision));
-    if (solver->saved)
+    if (solver && sb_contact_create(&solver->gathered, walls, setup, method) &&
+        (setup->force->coupled || sb_tile_stepper_create(&solver->tile, walls, setup, method)))
         return solver;
     sb_wall_solver_destroy(solver);
     return NULL;
@@ -57,137 +46,131 @@ wall_solver *sb_wall_solver_create(const sb_walls *walls, const integrator_setup
 void sb_wall_solver_destroy(wall_solver *solver)
 {
     if (solver) {
-        free(solver->group.memory);
-        free(solver->saved);
+        free(solver->gathered.memory);
+        free(solver->tile.saved);
     }
     free(solver);
 }
 
 uint64_t sb_count_contacts(const wall_solver *solver)
 {
-    return solver->group.contacts;
+    return solver->gathered.contacts;
 }
 
-static sb_status step_freely_and_save(const wall_solver *solver, sb_job job)
+/* Both copy a lane's part of the job's first `arrays`, from a state or to it. */
+static inline void read_lane(const contact *all, size_t lane, const sb_job *job, size_t arrays, double *state)
 {
-    const contact *group = &solver->group;
-    job.saved = solver->saved;
-    if (!group->method->saves || group->force->coupled) {
-        save_arrays(&job, group->arrays, solver->saved_stride, group->precision);
-        job.saved = NULL;
+    const size_t element = job->offset + (all->progress[lane].particle - job->first);
+    const size_t size = all->size, width = all->width;
+    for (size_t i = 0; i < size; i++)
+        for (size_t k = 0; k < arrays; k++)
+            state[(k * size + i) * width + lane] = real_get(job->arrays[k], all->precision, element + i);
+}
+
+static inline void write_lane(const contact *all, size_t lane, const sb_job *job, size_t arrays, const double *state)
+{
+    const size_t element = job->offset + (all->progress[lane].particle - job->first);
+    const size_t size = all->size, width = all->width;
+    for (size_t i = 0; i < size; i++)
+        for (size_t k = 0; k < arrays; k++)
+            real_set(job->arrays[k], all->precision, element + i, state[(k * size + i) * width + lane]);
+}
+
+/* Works on the gathered particles, and writes back each that finishes its step, until at most `most` are left. A
+ * failure ends them all. */
+static sb_status settle(contact *all, const sb_job *job, size_t most)
+{
+    all->status = SB_OK;
+    while (all->count > most) {
+        lane_set finished = all->walls->impact == SB_IMPACT_LOCATE ? sb_locate_next_impacts(all, job->t, job->h)
+                                                                   : sb_correct_after_step(all, job->t, job->h);
+        finished = all->status == SB_OK ? finished : lanes_in_use(all);
+        FOR_EACH_BIT (lane, finished)
+            write_lane(all, lane, job, all->arrays, all->to);
+        if (finished)
+            sb_contact_remove(all, finished);
     }
-    return group->method->step(group->method, &job);
+    return all->status;
 }
 
-/* Works out the step of the group that starts at the job's element `offset`. Its size and precision are arguments so
- * that the commonest case gets its own code. */
-static inline __attribute__((always_inline)) sb_status resolve_as(wall_solver *solver, const sb_job *job, size_t offset,
-                                                                  size_t n, sb_precision precision)
+static sb_status step_coupled(contact *all, const sb_job *job)
 {
-    contact *group = &solver->group;
-    for (size_t k = 0; k < group->arrays; k++) {
-        for (size_t i = 0; i < n; i++) {
-            group->from[k * n + i] = real_get(solver->saved, precision, k * solver->saved_stride + offset + i);
-            group->to[k * n + i] = real_get(job->arrays[k], precision, job->offset + offset + i);
-        }
-    }
-    for (size_t i = 0; i < group->coordinates; i++)
-        group->holds[i] = HOLD_WHILE_PRESSED;
-    group->job.first = job->first + offset;
-    group->t = job->t;
-    group->status = SB_OK;
-
-    if (group->walls->impact == SB_IMPACT_LOCATE)
-        sb_locate_impacts(group, job->h);
-    else
-        sb_correct_after_step(group, job->h);
-
-    for (size_t k = 0; k < group->arrays; k++)
-        for (size_t i = 0; i < n; i++)
-            real_set(job->arrays[k], precision, job->offset + offset + i, group->to[k * n + i]);
-    return group->status;
-}
-
-static sb_status resolve(wall_solver *solver, const sb_job *job, size_t offset)
-{
-    if (solver->group.size == 1 && solver->group.precision == SB_F64)
-        return resolve_as(solver, job, offset, 1, SB_F64);
-    return resolve_as(solver, job, offset, solver->group.size, solver->group.precision);
-}
-
-static void screen(const wall_solver *solver, const sb_job *job, uint64_t *touched)
-{
-    const sb_precision precision = solver->group.precision;
-    const size_t positions = (size_t)solver->group.force->shape.positions;
-    for (size_t k = 0; k < positions; k++) {
-        const bounds wall = solver->group.bounds[k];
-        if (isinf(wall.min) && isinf(wall.max))
-            continue;
-        const walled_axis axis = {real_at(solver->saved, precision, k * SAVED_STRIDE),
-                                  real_at(solver->saved, precision, (positions + k) * SAVED_STRIDE),
-                                  real_at(job->arrays[k], precision, job->offset),
-                                  real_at(job->arrays[positions + k], precision, job->offset),
-                                  wall.min,
-                                  wall.max};
-        (job->count == 1 ? solver->scalar : solver->wide)->screen(&axis, job->count, job->h, touched);
-    }
-}
-
-sb_status sb_step_between_walls(wall_solver *solver, const sb_job *job)
-{
-    sb_status status = step_freely_and_save(solver, *job);
-    if (status != SB_OK || solver->group.force->coupled)
-        return status == SB_OK ? resolve(solver, job, 0) : status;
-
-    uint64_t touched[WALL_TILE / 64] = {0};
-    screen(solver, job, touched);
-    for (size_t word = 0; word < COUNT_OF(touched); word++)
-        for (uint64_t bits = touched[word]; bits && status == SB_OK; bits &= bits - 1)
-            status = resolve(solver, job, 64 * word + (size_t)__builtin_ctzll(bits));
+    const size_t lane = sb_contact_add(all, job->first, job->t);
+    read_lane(all, lane, job, all->arrays, all->from);
+    const sb_status status = all->method->step(all->method, job);
+    read_lane(all, lane, job, all->arrays, all->to);
+    if (status != SB_OK)
+        all->count = 0;
     return status;
 }
 
-static void exchange_state(const contact *group, const sb_job *job, double *state, bool into_job)
+static sb_status gather(wall_solver *solver, const sb_job *job, size_t element)
 {
-    for (size_t e = 0; e < state_size(group->force->shape) * group->size; e++) {
-        void *array = job->arrays[e / group->size];
-        if (into_job)
-            real_set(array, group->precision, job->offset + e % group->size, state[e]);
-        else
-            state[e] = real_get(array, group->precision, job->offset + e % group->size);
-    }
+    contact *all = &solver->gathered;
+    /* Those that bounce many times stay on, and newcomers fill the lanes beside them. */
+    const sb_status status = all->count == all->width ? settle(all, job, all->width * 3 / 4) : SB_OK;
+    if (status != SB_OK)
+        return status;
+    const size_t lane = sb_contact_add(all, job->first + element, job->t);
+    for (size_t k = 0, width = all->width; k < all->arrays; k++)
+        all->from[k * width + lane] = real_get(solver->tile.saved, all->precision, k * SAVED_STRIDE + element);
+    read_lane(all, lane, job, all->arrays, all->to);
+    return SB_OK;
+}
+
+sb_status sb_begin_step_between_walls(wall_solver *solver, const sb_job *job)
+{
+    if (solver->gathered.force->coupled)
+        return step_coupled(&solver->gathered, job);
+    tile_set unsettled;
+    sb_status status = sb_step_tile(&solver->tile, job, &unsettled);
+    for (size_t word = 0; word < TILE_WORDS; word++)
+        FOR_EACH_BIT (bit, unsettled.word[word])
+            status = status == SB_OK ? gather(solver, job, word * WORD_BITS + bit) : status;
+    return status;
+}
+
+sb_status sb_finish_step_between_walls(wall_solver *solver, const sb_job *job)
+{
+    return settle(&solver->gathered, job, 0);
 }
 
 void sb_forget_contacts(wall_solver *solver)
 {
-    for (size_t i = 0; i < solver->group.coordinates; i++)
-        solver->group.holds[i] = HOLD_WHILE_PRESSED;
+    contact *all = &solver->gathered;
+    for (size_t i = 0; i < all->walled * all->width; i++)
+        all->holds[i] = HOLD_WHILE_PRESSED;
 }
 
 bool sb_begin_contact_step(wall_solver *solver, const sb_job *job, const bool **held)
 {
-    contact *group = &solver->group;
-    group->job.first = job->first;
-    group->t = job->t;
-    group->status = SB_OK;
-    exchange_state(group, job, group->from, false);
-    const bool bounced = sb_contact_bounce(group, group->from);
-    group->contacts += bounced;
-    exchange_state(group, job, group->from, true);
-    *held = sb_contact_pin(group) ? group->pinned : NULL;
+    contact *all = &solver->gathered;
+    const size_t arrays = state_size(all->force->shape);
+    all->count = 1;
+    all->progress[0].particle = job->first;
+    all->t[0] = job->t;
+    all->status = SB_OK;
+    read_lane(all, 0, job, arrays, all->from);
+    const bool bounced = sb_contact_bounce(all, only(0), all->from) != 0;
+    all->contacts += bounced;
+    write_lane(all, 0, job, arrays, all->from);
+    *held = sb_contact_pin(all) ? all->held : NULL;
     return bounced;
 }
 
 sb_status sb_end_contact_step(wall_solver *solver, const sb_job *job, double *length, bool *is_cut)
 {
-    contact *group = &solver->group;
-    exchange_state(group, job, group->to, false);
-    *is_cut = sb_find_event(group, length);
+    contact *all = &solver->gathered;
+    const size_t arrays = state_size(all->force->shape);
+    read_lane(all, 0, job, arrays, all->to);
+    all->length[0] = *length;
+    *is_cut = *length > 0 && sb_find_events(all) != 0;
+    *length = all->length[0];
     if (*is_cut && *length > 0)
-        (void)sb_contact_bounce(group, group->to);
+        (void)sb_contact_bounce(all, only(0), all->to);
     if (!*is_cut)
         sb_forget_contacts(solver);
-    group->contacts += *is_cut;
-    exchange_state(group, job, *length > 0 ? group->to : group->from, true);
-    return group->status;
+    all->contacts += *is_cut;
+    write_lane(all, 0, job, arrays, *length > 0 ? all->to : all->from);
+    return all->status;
 }

@@ -1,5 +1,5 @@
-/* Walls, for any method: step a tile freely, screen it for particles that may have touched a wall, and work out what
- * really happened to each of those. */
+/* Walls, for any method. A tile takes its step with the resting coordinates held (tile.h). The particles that may have
+ * met or left a wall are then gathered (contact.h), to work out together what really happened to each. */
 #pragma once
 
 #include "integrators/internal/arrays.h"
@@ -17,10 +17,14 @@ wall_solver *sb_wall_solver_create(const sb_walls *walls, const integrator_setup
 /* Accepts NULL. */
 void sb_wall_solver_destroy(wall_solver *solver);
 
-/* The job has at most WALL_TILE particles, unless they are coupled. */
-sb_status sb_step_between_walls(wall_solver *solver, const sb_job *job);
+/* The first steps a job of at most WALL_TILE particles, unless they are coupled. It may leave some of them unfinished,
+ * to be joined by those of further jobs that take the same step in the same arrays. The second finishes them all, and
+ * takes any of those jobs. Call it after a failure too. */
+sb_status sb_begin_step_between_walls(wall_solver *solver, const sb_job *job);
+sb_status sb_finish_step_between_walls(wall_solver *solver, const sb_job *job);
 
-/* For adaptive steps, which take one group of particles up to its next impact or release. The job holds that group.
+/* For adaptive steps, which take one group of particles up to its next impact or release. The job holds that group, and
+ * the solver was created for no more.
  *
  * The first call bounces what is leaving through a wall, and returns whether there was any. It sets `held` as for a
  * job. The caller then takes a step of `*length`. If something happens within it, the second call moves the state to
@@ -31,7 +35,7 @@ void sb_forget_contacts(wall_solver *solver);
 
 uint64_t sb_count_contacts(const wall_solver *solver);
 
-void sb_snap_positions(const sb_job *job, const evaluator *force, double quantum, const sb_walls *walls);
+void sb_snap_positions(const sb_job *job, const evaluator *force, sb_isa isa, double quantum, const sb_walls *walls);
 
 /* The walls of one position. Walls bound the first three. */
 typedef struct bounds {
@@ -42,3 +46,13 @@ static inline bounds bounds_of(const sb_walls *walls, size_t position)
 {
     return position < 3 ? (bounds){walls->min[position], walls->max[position]} : (bounds){-HUGE_VAL, HUGE_VAL};
 }
+
+static inline bool has_wall(bounds between)
+{
+    return between.min > -HUGE_VAL || between.max < HUGE_VAL;
+}
+
+/* Runs the next statement with `index` at each bit that is set, from the lowest. `bits` is read once. */
+#define FOR_EACH_BIT(index, bits)                   \
+    for (uint64_t index##_left = (bits), index = 0; \
+         index##_left && (index = (uint64_t)__builtin_ctzll(index##_left), true); index##_left &= index##_left - 1)
