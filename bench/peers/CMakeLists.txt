@@ -1,7 +1,7 @@
 enable_language(CXX)
 find_path(ODEINT_INCLUDE_DIR boost/numeric/odeint.hpp REQUIRED)
 
-add_executable(stepbench-peers bodies_race.c kepler.c lorenz.c main.c own.c peer_race.c)
+add_executable(stepbench-peers bodies_race.c kepler.c lorenz.c main.c own.c pair_race.c peer_race.c walls_race.c)
 sb_configure_target(stepbench-peers)
 set_target_properties(stepbench-peers PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stepbench_BINARY_DIR}")
 target_link_libraries(stepbench-peers PRIVATE stepbench_bench)

@@ -3,7 +3,8 @@
  *     two-builds OLD.so NEW.so [WORD...]
  *
  * Prints a CSV row for each kernel that both have, and whose row holds every WORD. `ratio` is the new time over the
- * old: the median of the pairs of samples that were taken one after the other. */
+ * old: the median of the pairs of samples that were taken one after the other. The rows with `bounces` for their
+ * force are whole runs of `stepbench bench bounce --set y=0,vx=1`. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,27 +71,59 @@ static double median_of(double *samples)
     return samples[ROUNDS / 2];
 }
 
-/* Both builds step the same arrays. dt is so short that the state stays ordinary. */
-static double race(const build both[2], sb_stepper_def def, const char *method, const sb_particles *particles,
-                   double *ns)
+/* What a sample times. */
+typedef struct course {
+    const char *name; /* NULL for that of the force */
+    sb_state (*start)(size_t particle);
+    double dt;
+    uint64_t steps;
+    bool repeats; /* each sample begins at the start again */
+} course;
+
+static sb_state in_flight(size_t particle)
+{
+    return (sb_state){{1 + (double)particle / PARTICLES, 0.5, 0.25}, {0.3, 1, -0.2}};
+}
+
+/* Up to 2 cm above the floor, and unlike its neighbours. It bounces about 60 times before it slides. */
+static sb_state just_above_the_floor(size_t particle)
+{
+    const double height = 0.02 * (double)(1 + particle * 1237 % PARTICLES) / PARTICLES;
+    return (sb_state){{0, height, 0}, {1, 0.02 * ((double)(particle % 21) / 10 - 1), 0}};
+}
+
+/* dt is so short that the state stays ordinary. */
+static const course FLIGHT = {NULL, in_flight, 1e-4, STEPS, false};
+static const course BOUNCES = {"bounces", just_above_the_floor, 5.0 / 64, 64, true};
+
+static void place(const build *one, const course *run, const sb_particles *particles)
 {
     for (size_t i = 0; i < PARTICLES; i++)
-        both[0].set(particles, i, (sb_state){{1 + (double)i / PARTICLES, 0.5, 0.25}, {0.3, 1, -0.2}});
+        one->set(particles, i, run->start(i));
+}
+
+/* Both builds step the same arrays. */
+static double race(const build both[2], sb_stepper_def def, const char *method, const course *run,
+                   const sb_particles *particles, double *ns)
+{
+    place(both, run, particles);
     sb_stepper *steppers[2];
     double times[2][ROUNDS];
     double ratios[ROUNDS];
     for (int k = 0; k < 2; k++) {
         def.method = both[k].find(method);
         require(both[k].create(&def, particles, &steppers[k]) == SB_OK &&
-                    both[k].advance(steppers[k], 1e-4, 0, STEPS) == SB_OK,
+                    both[k].advance(steppers[k], run->dt, 0, run->steps) == SB_OK,
                 method);
     }
     for (int round = 0; round < ROUNDS; round++) {
         for (int turn = 0; turn < 2; turn++) {
             const int k = (round + turn) % 2;
+            if (run->repeats)
+                place(both, run, particles);
             const double start = now_ns();
-            require(both[k].advance(steppers[k], 1e-4, 0, STEPS) == SB_OK, method);
-            times[k][round] = (now_ns() - start) / (PARTICLES * STEPS);
+            require(both[k].advance(steppers[k], run->dt, 0, run->steps) == SB_OK, method);
+            times[k][round] = (now_ns() - start) / (double)(PARTICLES * run->steps);
         }
         ratios[round] = times[1][round] / times[0][round];
     }
@@ -100,22 +133,34 @@ static double race(const build both[2], sb_stepper_def def, const char *method, 
     return median_of(ratios);
 }
 
-static void race_if_wanted(const build both[2], sb_stepper_def def, const char *method, const sb_particles *particles,
-                           char **words)
+static void race_if_wanted(const build both[2], sb_stepper_def def, const char *method, const course *run,
+                           const sb_particles *particles, char **words)
 {
     static const char *const forces[] = {"gravity", "linear-drag", "quadratic-drag", "spring", "central"};
     char row[200];
-    (void)snprintf(row, sizeof row, ",%s,%s,%s,%s,%s,%s,%s,", method, forces[def.force.kind], both[0].isa_name(def.isa),
-                   particles->precision == SB_F64 ? "f64" : "f32", def.math == SB_MATH_FAST ? "fast" : "strict",
-                   def.mode == SB_MODE_BATCH ? "batch" : "frame", def.force.each[SB_C] ? "varying" : "shared");
+    (void)snprintf(row, sizeof row, ",%s,%s,%s,%s,%s,%s,%s,", method, run->name ? run->name : forces[def.force.kind],
+                   both[0].isa_name(def.isa), particles->precision == SB_F64 ? "f64" : "f32",
+                   def.math == SB_MATH_FAST ? "fast" : "strict", def.mode == SB_MODE_BATCH ? "batch" : "frame",
+                   def.force.each[SB_C] ? "varying" : "shared");
     for (; *words; words++)
         if (!strstr(row, *words))
             return;
     double ns = 0;
-    double ratio = race(both, def, method, particles, &ns);
+    double ratio = race(both, def, method, run, particles, &ns);
     for (int tries = 1; tries < MOST_TRIES && ratio > SUSPECT_RATIO; tries++)
-        ratio = race(both, def, method, particles, &ns);
+        ratio = race(both, def, method, run, particles, &ns);
     printf("%s%.3g,%.3f\n", row + 1, ns, ratio);
+}
+
+static void race_bounces(const build both[2], const sb_particles *particles, char **words)
+{
+    sb_stepper_def def = both[0].default_def();
+    def.force = (sb_force){.kind = SB_FORCE_LINEAR_DRAG, .value[SB_GY] = -9.81};
+    def.walls.min[1] = 0;
+    def.walls.restitution = 0.8;
+    for (def.isa = SB_ISA_SCALAR; def.isa <= SB_ISA_NEON; def.isa++)
+        if (both[0].has_isa(def.isa) && both[1].has_isa(def.isa))
+            race_if_wanted(both, def, "rk4", &BOUNCES, particles, words);
 }
 
 int main(int argc, char **argv)
@@ -143,8 +188,9 @@ int main(int argc, char **argv)
             const sb_method *method;
             for (size_t i = 0; both[0].has_isa(def.isa) && (method = both[0].method_at(i)); i++)
                 if (!(method->flags & SB_METHOD_IMPLICIT) && both[1].find(method->name))
-                    race_if_wanted(both, def, method->name, &particles, argv + 3);
+                    race_if_wanted(both, def, method->name, &FLIGHT, &particles, argv + 3);
         }
+        race_bounces(both, &particles, argv + 3);
     }
     return 0;
 }
