@@ -156,6 +156,8 @@ Test(compiler, so_do_pipelines_pairs_walls_and_solvers)
     def.method = own;
     def.walls.min[1] = def.walls.restitution = 0;
     cr_expect(expect_interpreted_bits(def, cheap, SB_F64));
+    def.isa = SB_ISA_SCALAR; /* whose kernel must save the state too */
+    cr_expect(expect_interpreted_bits(def, cheap, SB_F64));
     sb_method_destroy(own);
 }
 
