@@ -4,7 +4,7 @@
  *
  * Prints a CSV row for each kernel that both have, and whose row holds every WORD. `ratio` is the new time over the
  * old: the median of the pairs of samples that were taken one after the other. The rows with `bounces` for their
- * force are whole runs of `stepbench bench bounce --set y=0,vx=1`. */
+ * force are whole runs of the problem `bounce`, from just above its floor. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>

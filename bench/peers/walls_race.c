@@ -31,8 +31,7 @@ static bool race_throws(const race_problem *drag, sb_isa isa)
     return race_with("drag with hits in each step", open, walls, 3) && holds;
 }
 
-/* As `bench bounce --set restitution=0 --t-end 20` has it: a ball lands in the second of 64 steps, and slides from then
- * on. */
+/* The problem `bounce` for 20 s, with no restitution: a ball lands in the second of 64 steps, and then slides. */
 static bool race_slides(sb_isa isa, double damping)
 {
     const race_problem ball = {

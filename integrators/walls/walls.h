@@ -52,7 +52,8 @@ static inline bool has_wall(bounds between)
     return between.min > -HUGE_VAL || between.max < HUGE_VAL;
 }
 
-/* Runs the next statement with `index` at each bit that is set, from the lowest. `bits` is read once. */
-#define FOR_EACH_BIT(index, bits)                   \
-    for (uint64_t index##_left = (bits), index = 0; \
-         index##_left && (index = (uint64_t)__builtin_ctzll(index##_left), true); index##_left &= index##_left - 1)
+/* Runs the next statement with `index` at each bit that is set, from the lowest. `bits` is read once. The inner loop
+ * only declares `index`, so `break` cannot end this. */
+#define FOR_EACH_BIT(index, bits)                                                        \
+    for (uint64_t index##_left = (bits); index##_left; index##_left &= index##_left - 1) \
+        for (size_t index = (size_t)__builtin_ctzll(index##_left), index##_once = 1; index##_once; index##_once = 0)
