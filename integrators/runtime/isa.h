@@ -30,8 +30,9 @@ typedef struct isa_code {
     size_t lanes;
     void (*interpret)(const struct interpreter *self, const sb_job *job);
 
-    /* These take at most WALL_TILE particles. The first is true only if the next two would find none. */
-    bool (*is_clear)(const walled_axis *axis, size_t count, double h);
+    /* These take at most WALL_TILE particles. The first returns a bit for each axis, unless the next two would surely
+     * find none on it. */
+    unsigned (*find_near)(const walled_axis *axes, size_t axis_count, size_t count, double h);
     /* Those that may have touched a wall on their way. */
     tile_set (*find_touching)(const walled_axis *axis, size_t count, double h);
     /* Those that start on a wall without velocity. It reads only x0 and v0. */

@@ -100,7 +100,7 @@ INLINE void take_in(extremes *so_far, const typed_axis *axis, place at)
 
 /* Only the extremes matter here, which takes half the work of `may_touch`. They are those of x0, which is one move
  * further from a wall at most, so that a resting particle is noticed even if its free step ends in a NaN. */
-static bool is_clear(const walled_axis *walled, size_t count, double h)
+INLINE bool is_clear(const walled_axis *walled, size_t count, double h)
 {
     const typed_axis axis = typed(walled, NULL, h);
     /* Each minimum waits for the one before, so the even and the odd registers have their own. */
@@ -119,6 +119,14 @@ static bool is_clear(const walled_axis *walled, size_t count, double h)
     const simd reach = (REACH + 2) * all.moved + REACH * axis.h * all.speed;
     const simd room = simd_min(all.low - reach - axis.min, axis.max - (all.high + reach));
     return simd_at_most(simd_splat((real)FLT_MIN), room) == ALL_LANES;
+}
+
+static unsigned find_near(const walled_axis *axes, size_t axis_count, size_t count, double h)
+{
+    unsigned near = 0;
+    for (size_t k = 0; k < axis_count; k++)
+        near |= (unsigned)!is_clear(&axes[k], count, h) << k;
+    return near;
 }
 
 static inline unsigned rests(const typed_axis *axis, place at)

@@ -30,9 +30,16 @@ bool sb_tile_stepper_create(tile_stepper *self, const sb_walls *walls, const int
     for (size_t i = 0; i < arrays; i++)
         self->spare[i] = memory + (arrays + i) * row_bytes;
     memcpy(self->force_arrays + own, self->spare, (size_t)shape.velocities * sizeof(void *));
-    for (size_t k = 0; k < (size_t)shape.positions; k++)
-        if (has_wall(bounds_of(walls, k)))
-            self->axes[self->axis_count++] = k;
+    for (size_t k = 0; k < (size_t)shape.positions; k++) {
+        const bounds wall = bounds_of(walls, k);
+        if (!has_wall(wall))
+            continue;
+        self->stepped[self->axis_count] = (walled_axis){.x0 = memory + k * row_bytes,
+                                                        .v0 = memory + ((size_t)shape.positions + k) * row_bytes,
+                                                        .min = wall.min,
+                                                        .max = wall.max};
+        self->axes[self->axis_count++] = k;
+    }
     return true;
 }
 
@@ -107,17 +114,11 @@ static size_t array_bytes(const tile *on)
     return on->job->count * real_size(on->code->precision);
 }
 
-/* Until the tile has been stepped, it starts from the job's own arrays. */
-static inline walled_axis axis_of(const tile *on, size_t which, bool is_stepped)
+/* An axis that starts from the job's own arrays as they are now, and not from the saved ones. */
+static walled_axis axis_as_it_is(const tile *on, size_t which)
 {
-    const size_t x = on->self->axes[which];
-    const size_t v = (size_t)on->self->force->shape.positions + x;
-    return (walled_axis){.x0 = is_stepped ? saved_array(on, x) : array_of(on, x),
-                         .v0 = is_stepped ? saved_array(on, v) : array_of(on, v),
-                         .x1 = array_of(on, x),
-                         .v1 = array_of(on, v),
-                         .min = on->self->walls->min[x],
-                         .max = on->self->walls->max[x]};
+    const walled_axis *stepped = &on->self->stepped[which];
+    return (walled_axis){.x0 = stepped->x1, .v0 = stepped->v1, .min = stepped->min, .max = stepped->max};
 }
 
 /* Particles with a coordinate on a wall: for each axis that has walls, and for any. */
@@ -131,7 +132,7 @@ static on_walls find_resting(const tile *on, unsigned axes, bool is_stepped)
 {
     on_walls found = {0};
     FOR_EACH_BIT (k, axes) {
-        const walled_axis axis = axis_of(on, k, is_stepped);
+        const walled_axis axis = is_stepped ? on->self->stepped[k] : axis_as_it_is(on, k);
         found.axis[k] = on->code->find_resting(&axis, on->job->count);
         found.any = either(found.any, found.axis[k]);
     }
@@ -155,7 +156,7 @@ static on_walls find_pressed(const tile *on, const on_walls *resting, double t)
     for (size_t k = 0; k < self->axis_count; k++) {
         if (is_empty(resting->axis[k]))
             continue;
-        const walled_axis axis = axis_of(on, k, false);
+        const walled_axis axis = axis_as_it_is(on, k);
         const tile_set pressed = on->code->find_pressed(&axis, self->spare[self->axes[k]], job.count);
         found.axis[k] = both(resting->axis[k], pressed);
         found.any = either(found.any, found.axis[k]);
@@ -164,14 +165,18 @@ static on_walls find_pressed(const tile *on, const on_walls *resting, double t)
     return found;
 }
 
-static sb_status step_and_save(const tile *on, sb_job job)
+static void save(const tile *on)
+{
+    for (size_t i = 0; i < on->self->arrays; i++)
+        memcpy(saved_array(on, i), array_of(on, i), array_bytes(on));
+}
+
+static inline sb_status step_and_save(const tile *on, sb_job job)
 {
     integrator *method = on->self->method;
-    job.saved = on->self->saved;
-    if (!method->saves) {
-        save_arrays(&job, on->self->arrays, SAVED_STRIDE, on->code->precision);
-        job.saved = NULL;
-    }
+    job.saved = method->saves ? on->self->saved : NULL;
+    if (!method->saves)
+        save(on);
     return method->step(method, &job);
 }
 
@@ -193,9 +198,7 @@ static void copy_to_the_free(const tile *on, const on_walls *held, const void *a
 static sb_status restart_and_step(const tile *on, const on_walls *held, sb_job job)
 {
     const tile_stepper *self = on->self;
-    job.saved = self->saved;
-    save_arrays(&job, self->arrays, SAVED_STRIDE, on->code->precision);
-    job.saved = NULL;
+    save(on);
     const uint64_t before = self->force->evaluations;
     const sb_status status = self->method->start(self->method, &job);
     count_only(self->force, before, held->count, job.count);
@@ -271,24 +274,13 @@ static sb_status step_held(const tile *on, const on_walls *held)
     return status;
 }
 
-/* A bit for each axis on which a particle has come near a wall. */
-static unsigned find_near_axes(const tile *on, unsigned axes)
-{
-    FOR_EACH_BIT (k, axes) {
-        const walled_axis axis = axis_of(on, k, true);
-        if (on->code->is_clear(&axis, on->job->count, on->job->h))
-            axes &= ~(1U << k);
-    }
-    return axes;
-}
-
 static tile_set find_touching(const tile *on, size_t which)
 {
-    const walled_axis axis = axis_of(on, which, true);
-    return on->code->find_touching(&axis, on->job->count, on->job->h);
+    return on->code->find_touching(&on->self->stepped[which], on->job->count, on->job->h);
 }
 
-static sb_status step_with_resting(const tile *on, const on_walls *resting, tile_set *unsettled)
+static __attribute__((noinline)) sb_status step_with_resting(const tile *on, const on_walls *resting,
+                                                             tile_set *unsettled)
 {
     const sb_job *job = on->job;
     const on_walls held = find_pressed(on, resting, job->t);
@@ -300,7 +292,7 @@ static sb_status step_with_resting(const tile *on, const on_walls *resting, tile
     const on_walls still_held = may_let_go ? find_pressed(on, &held, job->t + job->h) : held;
     for (size_t k = 0; k < on->self->axis_count; k++) {
         const size_t count = size_of(still_held.axis[k]);
-        if (count < job->count && (count > 0 || find_near_axes(on, 1U << k)))
+        if (count < job->count && (count > 0 || on->code->find_near(&on->self->stepped[k], 1, job->count, job->h)))
             *unsettled = either(*unsettled, without(find_touching(on, k), still_held.axis[k]));
     }
     return SB_OK;
@@ -309,10 +301,13 @@ static sb_status step_with_resting(const tile *on, const on_walls *resting, tile
 sb_status sb_step_tile(tile_stepper *self, const sb_job *job, tile_set *unsettled)
 {
     const tile on = {self, job, job->count == 1 ? self->scalar : self->wide};
-    const unsigned all_axes = (1U << self->axis_count) - 1;
+    for (size_t k = 0; k < self->axis_count; k++) {
+        self->stepped[k].x1 = array_of(&on, self->axes[k]);
+        self->stepped[k].v1 = array_of(&on, (size_t)self->force->shape.positions + self->axes[k]);
+    }
     *unsettled = (tile_set){0};
     if (self->expects_rest) {
-        const on_walls resting = find_resting(&on, all_axes, false);
+        const on_walls resting = find_resting(&on, (1U << self->axis_count) - 1, false);
         if (resting.count > 0)
             return step_with_resting(&on, &resting, unsettled);
         self->expects_rest = false;
@@ -321,7 +316,7 @@ sb_status sb_step_tile(tile_stepper *self, const sb_job *job, tile_set *unsettle
     /* To look for resting particles first would slow down the tiles that have none. */
     const uint64_t evaluations = self->force->evaluations;
     const sb_status status = step_and_save(&on, *job);
-    const unsigned near_axes = find_near_axes(&on, all_axes);
+    const unsigned near_axes = on.code->find_near(self->stepped, self->axis_count, job->count, job->h);
     if (!near_axes)
         return status;
     const on_walls resting = find_resting(&on, near_axes, true);

@@ -15,6 +15,7 @@ typedef struct tile_stepper {
     size_t arrays;           /* of the state and the carried values */
     size_t axes[3];          /* the positions that have a wall */
     size_t axis_count;
+    walled_axis stepped[3]; /* each of those, from `saved` to the tile that is under way */
 
     void *saved;           /* the arrays before the step, SAVED_STRIDE apart */
     void **spare;          /* as many arrays again */
