@@ -27,7 +27,8 @@ typedef struct lane_solver {
     void *scratch, *padding;
 } lane_solver;
 
-static void start_tile(const lane_solver *self, const sb_job *job, size_t first, size_t count)
+/* Returns how many particles are to be solved. */
+static size_t start_tile(const lane_solver *self, const sb_job *job, size_t first, size_t count)
 {
     const sb_precision precision = self->force->precision;
     const state_shape shape = self->force->shape;
@@ -45,16 +46,24 @@ static void start_tile(const lane_solver *self, const sb_job *job, size_t first,
         for (size_t i = 0; i < count; i++)
             real_set(self->arrays[self->results + k], precision, i,
                      job->held && job->held[k * job->held_stride + first + i]);
+    size_t open = count;
+    for (size_t i = 0; job->h_each && i < count; i++) {
+        if (real_get(job->h_each, precision, first + i) == 0) {
+            real_set(progress, precision, i, SOLVED);
+            open--;
+        }
+    }
+    return open;
 }
 
 /* Returns how many particles are not solved. */
-static size_t iterate(lane_solver *self, const sb_job *tile)
+static size_t iterate(lane_solver *self, const sb_job *tile, size_t open)
 {
     const void *const progress = self->arrays[self->results - 1];
-    size_t unsolved = tile->count;
-    for (size_t i = 0, open = tile->count; i < MOST_ITERATIONS && open > 0; i++) {
+    size_t unsolved = open;
+    for (size_t i = 0; i < MOST_ITERATIONS && open > 0; i++) {
         self->force->evaluations += open * self->evaluations;
-        if (has_kernel(&self->kernels, TASK_ACCELERATION))
+        if (has_kernel(&self->kernels, TASK_ACCELERATION) && !tile->h_each)
             run_kernel(&self->kernels, TASK_ACCELERATION, tile, self->padding);
         else
             interpret(&self->interpreted, tile);
@@ -75,6 +84,10 @@ static sb_status step_carefully(const lane_solver *self, const sb_job *job, size
     one.first += element;
     one.count = 1;
     one.held = job->held ? job->held + element : NULL;
+    if (job->h_each) {
+        one.t = real_get(job->t_each, self->force->precision, element);
+        one.h = real_get(job->h_each, self->force->precision, element);
+    }
     return self->careful->step(self->careful, &one);
 }
 
@@ -82,12 +95,16 @@ static sb_status step(integrator *base, const sb_job *job)
 {
     lane_solver *self = (lane_solver *)base;
     sb_job tile = {.arrays = self->arrays, .value = job->value, .each = job->each, .t = job->t, .h = job->h};
+    tile.tail_may_differ = job->tail_may_differ && job->count == 1; /* so it rounds as a job with `h_each` does */
     sb_status status = SB_OK;
     for (size_t first = 0; first < job->count && status == SB_OK; first += tile.count) {
         tile.first = job->first + first;
         tile.count = smaller(TILE, job->count - first);
-        start_tile(self, job, first, tile.count);
-        const size_t unsolved = iterate(self, &tile);
+        if (job->h_each) {
+            tile.t_each = real_at(job->t_each, self->force->precision, first);
+            tile.h_each = real_at(job->h_each, self->force->precision, first);
+        }
+        const size_t unsolved = iterate(self, &tile, start_tile(self, job, first, tile.count));
         for (size_t lane = 0; unsolved > 0 && lane < tile.count && status == SB_OK; lane++)
             if (real_get(self->arrays[self->results - 1], self->force->precision, lane) != SOLVED)
                 status = step_carefully(self, job, first + lane);
@@ -161,8 +178,12 @@ sb_status sb_create_implicit(const integrator_setup *setup, integrator **made)
         return SB_NO_MEMORY;
     }
     const tableau *butcher = &sb_rule_of(setup->method)->butcher;
-    self->base =
-        (integrator){.step = step, .compile = compile, .destroy = destroy, .tile = SIZE_MAX, .uses_simd = true};
+    self->base = (integrator){.step = step,
+                              .compile = compile,
+                              .destroy = destroy,
+                              .tile = SIZE_MAX,
+                              .takes_own_times = true,
+                              .uses_simd = true};
     self->careful = *made;
     self->force = setup->force;
     self->evaluations = (uint64_t)butcher->stages;

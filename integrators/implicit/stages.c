@@ -140,6 +140,7 @@ static sb_status step(integrator *base, const sb_job *job)
 {
     implicit_method *self = (implicit_method *)base;
     sb_status status = SB_OK;
+    self->e.job.each = job->each;
     for (size_t first = 0; first < job->count && status == SB_OK; first += self->e.job.count) {
         self->e.job.first = job->first + first;
         self->e.job.held = job->held ? job->held + first : NULL;

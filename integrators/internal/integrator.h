@@ -27,9 +27,11 @@ struct integrator {
     size_t carried; /* arrays, which follow the state's */
     /* Optional: for each of those, the velocity of which it is the acceleration, or -1. */
     const int *acceleration_of;
-    bool saves;           /* honours the job's `saved` */
-    bool takes_own_times; /* honours the job's `t_each` and `h_each`, and needs no particle to be at its own index */
-    bool uses_simd;       /* on the stepper's ISA */
+    bool saves; /* honours the job's `saved` */
+    /* Honours the job's `t_each` and `h_each`, and needs no particle to be at its own index. An implicit method passes
+     * over an element whose h is 0. */
+    bool takes_own_times;
+    bool uses_simd; /* on the stepper's ISA */
     bool has_own_kernel;
 };
 

@@ -48,6 +48,7 @@ bool sb_contact_create(contact *all, const sb_walls *walls, const integrator_set
                      .walls = walls,
                      .precision = force->precision,
                      .carries_for_any_h = setup->method->flags & SB_METHOD_CARRIES_FOR_ANY_H,
+                     .solves = !is_explicit(setup->kernels->recipe.method),
                      .size = size,
                      .arrays = arrays,
                      .rows = arrays * size,
@@ -140,7 +141,10 @@ static lane_span take_span(const contact *all, lane_set *left)
         const size_t within = all->register_lanes - 1;
         const size_t begin = first & ~within;
         const size_t count = ((MOST_LANES - 1 - (size_t)__builtin_clzll(*left)) | within) + 1 - begin;
-        if (2 * all->register_lanes * count_lanes(*left) >= count)
+        /* A single lane costs about two registers. An implicit method's kernel takes single lanes only, and then the
+         * interpreter needs more to catch up. */
+        const size_t worth = all->method->has_own_kernel ? 4 : 2 * all->register_lanes;
+        if (worth * count_lanes(*left) >= count)
             part = (lane_span){begin, count, *left};
     }
     *left &= ~part.wanted;
@@ -206,14 +210,16 @@ static void run_method(contact *all, lane_set lanes, const double *state, const 
         const lane_span part = take_span(all, &lanes);
         sb_job *job = load(all, part, state, t, all->precision == SB_F64 ? all->trial : all->working);
         job->h = h[part.first];
-        job->h_each = part.count > 1 ? for_each_lane(all, h, part, all->h_each) : NULL;
+        for (size_t lane = part.first; all->solves && lane < part.first + part.count; lane++)
+            all->wanted_h[lane] = part.wanted & only(lane) ? h[lane] : 0;
+        job->h_each = part.count > 1 ? for_each_lane(all, all->solves ? all->wanted_h : h, part, all->h_each) : NULL;
         job->held = part.count > 1 || (all->any_pinned & part.wanted) ? all->held + part.first : NULL;
         const uint64_t before = all->force->evaluations;
         if (starts && all->status == SB_OK)
             all->status = method->start(method, job);
         if (steps && all->status == SB_OK)
             all->status = method->step(method, job);
-        if (part.count > 1)
+        if (part.count > 1 && !all->solves)
             count_only(all->force, before, count_lanes(part.wanted), part.count);
         if (all->precision == SB_F32)
             widen(all, all->trial, all->working, part);

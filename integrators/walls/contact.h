@@ -6,6 +6,7 @@
  * velocities, and the method's carried values. */
 #pragma once
 
+#include "integrators/runtime/isa.h"
 #include "integrators/walls/walls.h"
 
 /* A bit for each lane. */
@@ -33,6 +34,7 @@ typedef struct contact {
     const sb_walls *walls;
     sb_precision precision;
     bool carries_for_any_h;
+    bool solves;           /* the method is implicit, so a lane that only fills a register could make it fail */
     size_t size;           /* particles in a lane */
     size_t arrays;         /* of a job */
     size_t rows;           /* arrays, times `size` */
@@ -58,9 +60,10 @@ typedef struct contact {
     /* The lanes as the method sees them, in the working precision. */
     sb_job job;
     void **job_arrays;
-    void *working;       /* a state, and then the accelerations; in f64 the method works in `trial` instead */
-    void **force_arrays; /* in `working` */
-    bool *held;          /* says the same as `pinned` */
+    void *working;               /* a state, and then the accelerations; in f64 the method works in `trial` instead */
+    void **force_arrays;         /* in `working` */
+    bool *held;                  /* says the same as `pinned` */
+    double wanted_h[MOST_LANES]; /* 0 in the lanes that an implicit method is to pass over */
     float t_each[MOST_LANES], h_each[MOST_LANES]; /* only in f32 */
     uint32_t varying;                             /* a bit for each parameter that differs between particles */
     void *each[SB_MAX_PARAMETERS];                /* their values in each lane */
@@ -141,6 +144,10 @@ static inline double rebound_from(const contact *all, double velocity)
  * impact or a release. They return the lanes whose true end is now in `to`; the rest need another call. */
 lane_set sb_locate_next_impacts(contact *all, double start, double h);
 lane_set sb_correct_after_step(contact *all, double start, double h);
+
+/* Does what sb_correct_after_step would for these particles of a tile, without gathering them. The method must have no
+ * `start`. */
+void sb_correct_in_place(contact *all, const sb_job *job, const tile_set *particles);
 
 /* Makes the carried values of `to` anew, for the step after that one. */
 void sb_contact_restart_at_end(contact *all, lane_set lanes, double start, double h);

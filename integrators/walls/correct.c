@@ -4,7 +4,7 @@
 #include "integrators/walls/contact.h"
 
 /* Returns whether the coordinate was beyond a wall. */
-static bool correct(const contact *all, bounds between, double *x, double *v)
+static inline bool correct(const contact *all, bounds between, double *x, double *v)
 {
     const sb_walls *walls = all->walls;
     const bool low = *x < between.min;
@@ -29,12 +29,10 @@ lane_set sb_correct_after_step(contact *all, double start, double h)
 {
     /* A tile's step was held where it rests, so only the new carried values need to know of that. Coupled particles
      * have taken theirs freely. */
-    if (all->force->coupled && sb_contact_pin(all)) {
+    if (sb_contact_pin(all) && all->force->coupled) {
         all->length[0] = h;
         sb_contact_try(all, only(0), all->length);
         sb_contact_move(all, only(0), &all->trial, &all->to);
-    } else if (!all->force->coupled && all->method->start) {
-        (void)sb_contact_pin(all);
     }
 
     lane_set corrected = 0;
@@ -51,4 +49,24 @@ lane_set sb_correct_after_step(contact *all, double start, double h)
     }
     sb_contact_restart_at_end(all, corrected, start, h);
     return lanes_in_use(all);
+}
+
+void sb_correct_in_place(contact *all, const sb_job *job, const tile_set *particles)
+{
+    const sb_precision precision = all->precision;
+    for (size_t k = 0; k < all->walled; k++) {
+        const bounds between = all->bounds[k];
+        void *const positions = real_at(job->arrays[k], precision, job->offset);
+        void *const velocities = real_at(job->arrays[all->coordinates + k], precision, job->offset);
+        for (size_t word = 0; has_wall(between) && word < TILE_WORDS; word++) {
+            FOR_EACH_BIT (bit, particles->word[word]) {
+                const size_t i = word * WORD_BITS + bit;
+                double x = real_get(positions, precision, i);
+                double v = real_get(velocities, precision, i);
+                all->contacts += correct(all, between, &x, &v);
+                real_set(positions, precision, i, x);
+                real_set(velocities, precision, i, v);
+            }
+        }
+    }
 }

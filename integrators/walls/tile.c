@@ -64,14 +64,6 @@ static tile_set without(tile_set a, tile_set b)
     return a;
 }
 
-static bool is_empty(tile_set set)
-{
-    uint64_t any = 0;
-    for (size_t i = 0; i < TILE_WORDS; i++)
-        any |= set.word[i];
-    return any == 0;
-}
-
 static size_t size_of(tile_set set)
 {
     size_t size = 0;

@@ -5,6 +5,14 @@
 #include "integrators/runtime/isa.h"
 #include "integrators/walls/walls.h"
 
+static inline bool is_empty(tile_set set)
+{
+    uint64_t any = 0;
+    for (size_t i = 0; i < TILE_WORDS; i++)
+        any |= set.word[i];
+    return any == 0;
+}
+
 typedef struct tile_stepper {
     integrator *method;
     evaluator *force;

@@ -120,10 +120,17 @@ static __attribute__((noinline)) sb_status gather(wall_solver *solver, const sb_
 
 sb_status sb_begin_step_between_walls(wall_solver *solver, const sb_job *job)
 {
-    if (solver->gathered.force->coupled)
-        return step_coupled(&solver->gathered, job);
+    contact *all = &solver->gathered;
+    if (all->force->coupled)
+        return step_coupled(all, job);
     tile_set unsettled;
     sb_status status = sb_step_tile(&solver->tile, job, &unsettled);
+    if (status != SB_OK || is_empty(unsettled))
+        return status;
+    if (all->walls->impact != SB_IMPACT_LOCATE && !all->method->start) {
+        sb_correct_in_place(all, job, &unsettled);
+        return SB_OK;
+    }
     for (size_t word = 0; word < TILE_WORDS; word++)
         FOR_EACH_BIT (bit, unsettled.word[word])
             status = status == SB_OK ? gather(solver, job, word * WORD_BITS + bit) : status;
@@ -132,7 +139,7 @@ sb_status sb_begin_step_between_walls(wall_solver *solver, const sb_job *job)
 
 sb_status sb_finish_step_between_walls(wall_solver *solver, const sb_job *job)
 {
-    return settle(&solver->gathered, job, 0);
+    return solver->gathered.count > 0 ? settle(&solver->gathered, job, 0) : SB_OK;
 }
 
 void sb_forget_contacts(wall_solver *solver)
