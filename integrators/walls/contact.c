@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "integrators/internal/real.h"
 #include "integrators/runtime/kernel_table.h"
 
 /* Hands out parts of `memory`, each from the start of a cache line. Without any, it only adds up their sizes. */
@@ -32,6 +33,10 @@ static size_t lay_out(contact *all, char *memory)
     all->job_arrays = take(memory, &used, all->arrays * sizeof(void *));
     all->force_arrays = take(memory, &used, (own + results) * sizeof(void *));
     all->working = take(memory, &used, (all->arrays + results) * all->size * row_bytes);
+    /* The three states take turns as `trial`, and a job reaches that one by its offset. */
+    char *const first = all->precision == SB_F64 ? (char *)all->from : all->working;
+    for (size_t i = 0; memory && i < all->arrays; i++)
+        all->job_arrays[i] = first + i * all->size * row_bytes;
     for (size_t i = 0; memory && i < own + results; i++)
         all->force_arrays[i] = (char *)all->working + (i < own ? i : all->arrays + i - own) * all->size * row_bytes;
     return used;
@@ -152,22 +157,25 @@ static lane_span take_span(const contact *all, lane_set *left)
 }
 
 /* Copies a span of each of a state's rows into one in the working precision. */
-static void narrow(const contact *all, void *to, const double *from, size_t rows, lane_span part)
+INLINE void narrow(const contact *all, void *to, const double *from, size_t rows, lane_span part)
 {
-    const bool is_whole = part.count == all->width;
-    const size_t count = is_whole ? rows * all->width : part.count;
-    for (size_t at = part.first, width = all->width, end = is_whole ? 1 : rows * width; at < end; at += width) {
-        if (all->precision == SB_F32)
-            for (size_t i = at; i < at + count; i++)
+    const size_t width = all->width;
+    if (all->precision == SB_F32) {
+        for (size_t at = part.first; at < rows * width; at += width)
+            for (size_t i = at; i < at + part.count; i++)
                 ((float *)to)[i] = (float)from[i];
-        else if (count == 1)
-            ((double *)to)[at] = from[at];
-        else
-            memcpy((double *)to + at, from + at, count * sizeof(double));
+    } else if (part.count == MOST_LANES) {
+        memcpy(to, from, rows * width * sizeof(double));
+    } else {
+        for (size_t at = part.first; at < rows * width; at += width)
+            if (part.count == 1)
+                ((double *)to)[at] = from[at];
+            else
+                memcpy((double *)to + at, from + at, part.count * sizeof(double));
     }
 }
 
-static void widen(const contact *all, double *to, const float *from, lane_span part)
+INLINE void widen(const contact *all, double *to, const float *from, lane_span part)
 {
     for (size_t at = part.first, width = all->width, end = all->rows * width; at < end; at += width)
         for (size_t i = at; i < at + part.count; i++)
@@ -185,12 +193,9 @@ static const void *for_each_lane(const contact *all, const double *numbers, lane
 
 /* Copies the lanes of a state into `block`, and returns a job on them. A single lane is an ordinary job at its
  * particle's index, which any method and any callback can take. */
-static inline sb_job *load(contact *all, lane_span part, const double *state, const double *t, void *block)
+INLINE sb_job *load(contact *all, lane_span part, const double *state, const double *t, void *block)
 {
     narrow(all, block, state, all->rows, part);
-    const size_t array_bytes = all->size * all->width * real_size(all->precision);
-    for (size_t i = 0, arrays = all->arrays; i < arrays; i++)
-        all->job_arrays[i] = (char *)block + i * array_bytes;
     sb_job *job = &all->job;
     job->offset = part.first;
     job->count = part.count * all->size;
@@ -201,34 +206,57 @@ static inline sb_job *load(contact *all, lane_span part, const double *state, co
     return job;
 }
 
-/* Runs the method's start, its step or both on the lanes of a state, into `trial`. */
-static void run_method(contact *all, lane_set lanes, const double *state, const double *t, const double *h, bool starts,
-                       bool steps)
+/* A call of the method: its start, its step or both, with a time and a length for each lane. */
+typedef struct method_call {
+    const double *state, *t, *h;
+    bool starts, steps;
+} method_call;
+
+INLINE void run_span(contact *all, lane_span part, method_call call)
 {
     integrator *method = all->method;
-    while (lanes) {
-        const lane_span part = take_span(all, &lanes);
-        sb_job *job = load(all, part, state, t, all->precision == SB_F64 ? all->trial : all->working);
-        job->h = h[part.first];
+    const bool in_place = all->precision == SB_F64;
+    sb_job *job = load(all, part, call.state, call.t, in_place ? all->trial : all->working);
+    job->offset += in_place ? (size_t)(all->trial - (double *)all->job_arrays[0]) : 0;
+    job->h = call.h[part.first];
+    job->h_each = NULL;
+    job->held = part.count > 1 || (all->any_pinned & part.wanted) ? all->held + part.first : NULL;
+    if (part.count > 1) {
         for (size_t lane = part.first; all->solves && lane < part.first + part.count; lane++)
-            all->wanted_h[lane] = part.wanted & only(lane) ? h[lane] : 0;
-        job->h_each = part.count > 1 ? for_each_lane(all, all->solves ? all->wanted_h : h, part, all->h_each) : NULL;
-        job->held = part.count > 1 || (all->any_pinned & part.wanted) ? all->held + part.first : NULL;
-        const uint64_t before = all->force->evaluations;
-        if (starts && all->status == SB_OK)
-            all->status = method->start(method, job);
-        if (steps && all->status == SB_OK)
-            all->status = method->step(method, job);
-        if (part.count > 1 && !all->solves)
-            count_only(all->force, before, count_lanes(part.wanted), part.count);
-        if (all->precision == SB_F32)
-            widen(all, all->trial, all->working, part);
+            all->wanted_h[lane] = part.wanted & only(lane) ? call.h[lane] : 0;
+        job->h_each = for_each_lane(all, all->solves ? all->wanted_h : call.h, part, all->h_each);
     }
+
+    const uint64_t before = all->force->evaluations;
+    if (call.starts && all->status == SB_OK)
+        all->status = method->start(method, job);
+    if (call.steps && all->status == SB_OK)
+        all->status = method->step(method, job);
+    if (part.count > 1 && !all->solves)
+        count_only(all->force, before, count_lanes(part.wanted), part.count);
+    if (!in_place)
+        widen(all, all->trial, all->working, part);
+}
+
+static void run_spans(contact *all, lane_set lanes, const method_call *call)
+{
+    while (lanes)
+        run_span(all, take_span(all, &lanes), *call);
+}
+
+/* The results go into `trial`. A run of one particle has only the first lane, which gets code of its own. */
+INLINE void run_method(contact *all, lane_set lanes, method_call call)
+{
+    if (lanes == only(0))
+        run_span(all, (lane_span){0, 1, only(0)}, call);
+    else
+        run_spans(all, lanes, &(method_call){call.state, call.t, call.h, call.starts, call.steps});
 }
 
 void sb_contact_try(contact *all, lane_set lanes, const double *s)
 {
-    run_method(all, lanes, all->from, all->t, s, all->method->start && !all->carries_for_any_h, true);
+    const bool starts = all->method->start && !all->carries_for_any_h;
+    run_method(all, lanes, (method_call){all->from, all->t, s, .starts = starts, .steps = true});
     for (size_t i = 0; (all->any_pinned & lanes) && i < all->walled; i++) {
         FOR_EACH_BIT (lane, all->pinned[i] & lanes) {
             positions_in(all, all->trial, i)[lane] = positions_in(all, all->from, i)[lane];
@@ -241,7 +269,7 @@ void sb_contact_restart(contact *all, lane_set lanes, double **state, const doub
 {
     if (!all->method->start || !lanes)
         return;
-    run_method(all, lanes, *state, t, h, true, false);
+    run_method(all, lanes, (method_call){*state, t, h, .starts = true});
     sb_contact_move(all, lanes, &all->trial, state);
 }
 

@@ -271,6 +271,7 @@ static tile_set find_touching(const tile *on, size_t which)
     return on->code->find_touching(&on->self->stepped[which], on->job->count, on->job->h);
 }
 
+/* Not inlined, so that a tile in free flight does not set up what this needs. */
 static __attribute__((noinline)) sb_status step_with_resting(const tile *on, const on_walls *resting,
                                                              tile_set *unsettled)
 {

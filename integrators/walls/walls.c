@@ -104,7 +104,7 @@ static sb_status step_coupled(contact *all, const sb_job *job)
     return status;
 }
 
-static __attribute__((noinline)) sb_status gather(wall_solver *solver, const sb_job *job, size_t element)
+static sb_status gather(wall_solver *solver, const sb_job *job, size_t element)
 {
     contact *all = &solver->gathered;
     /* Those that bounce many times stay on, and newcomers fill the lanes beside them. */
