@@ -146,7 +146,7 @@ static void write_data(FILE *out, report_file which, report_contents *facts)
     else if (which == FILE_STABILITY)
         write_theories(out, FORMAT_CSV, facts->regions);
     else if (which == FILE_ADAPTIVE)
-        write_convergence(out, FORMAT_CSV, asked, facts->gain.methods);
+        write_convergence(out, FORMAT_CSV, asked, facts->gain.added);
     else if (which == FILE_COST)
         write_costs(out, facts->timed);
     else

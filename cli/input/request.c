@@ -303,8 +303,8 @@ static _Noreturn void refuse_reference(const request *asked)
     static const char *const causes[] = {
         [SINGULAR] = "the true motion blows up, or meets a singularity",
         [NOT_FINITE] = "the true motion overflows, or is not a number",
-        [TOO_MANY_STEPS] = "the true motion takes too many steps to follow, so it is very long, oscillates very fast, "
-                           "or is stiff and large",
+        [TOO_MANY_STEPS] = ("the true motion takes too many steps to follow, so it is very long, oscillates very fast, "
+                            "or is stiff and large"),
         [CHAOTIC] = "runs that differ only by tiny errors part ways, so the motion is chaotic, or very sensitive"};
     const sb_trial *trial = &asked->trial;
     const reference_failure failure = trial->truth.failure;

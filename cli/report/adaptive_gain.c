@@ -95,8 +95,10 @@ adaptive_gain find_adaptive_gain(request *asked, order_studies own, const advice
     if ((!gain.name || gain.run.steps > 1000) && state_size(world->shape) * group_size(world) <= MOST_IMPLICIT)
         add_adaptive(asked, &gain, "radau5");
 
+    gain.added = (order_studies){gain.methods.items + own.count, gain.methods.count - own.count};
+
     /* The gain must come from the choice of steps, and not from a higher order than the report's methods have. */
-    for (order_study *each = gain.methods.items + own.count; each < gain.methods.items + gain.methods.count; each++) {
+    for (order_study *each = gain.added.items; each < gain.added.items + gain.added.count; each++) {
         if (!helps(&gain) || each->name != gain.name || each->method->flags & SB_METHOD_IMPLICIT)
             continue;
         each->takes_fixed_steps = true;

@@ -6,6 +6,7 @@
 
 typedef struct adaptive_gain {
     order_studies methods; /* the report's own and the adaptive ones; none if adaptive steps do not help */
+    order_studies added;   /* those of them that are not the report's own */
     double tolerance;
     const char *name, *fixed_name; /* the cheapest of each kind; the second is NULL if none meets the tolerance */
     measurement run;
