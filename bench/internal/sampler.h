@@ -47,7 +47,7 @@ typedef struct sampler_def {
     double seconds;                /* to aim at, for all jobs together */
     const counters *counters;      /* may be NULL */
     void (*progress)(double done); /* may be NULL */
-    double max_ratio;              /* 0, or the limit on each job's time over its rival's */
+    double max_ratio; /* 0, or the limit on each job's time over its rival's; times then leave out preemption */
 } sampler_def;
 
 /* Returns SB_NO_MEMORY or SB_OK; each job has a status of its own. */

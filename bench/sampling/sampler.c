@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "bench/sampling/random.h"
@@ -23,37 +24,65 @@ typedef struct duration {
     double weighted; /* with each part's seconds counted by its factor */
 } duration;
 
-static void time_part(timed_job *job, size_t part, const counters *events, duration *total)
+typedef struct thread_use {
+    double seconds;          /* on a core */
+    long waits, preemptions; /* times that any of our threads gave up its core, as to sleep, or lost it */
+} thread_use;
+
+static thread_use thread_use_now(void)
 {
+    struct timespec used;
+    struct rusage usage;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    getrusage(RUSAGE_SELF, &usage);
+    return (thread_use){(double)used.tv_sec + 1e-9 * (double)used.tv_nsec, usage.ru_nvcsw, usage.ru_nivcsw};
+}
+
+/* Leaves out the time for which another program had the core. A wait of the job's own must count, and since the two
+ * cannot be told apart, both then do. */
+static double without_preemption(double seconds, thread_use before)
+{
+    const thread_use after = thread_use_now();
+    const bool only_preempted = after.preemptions != before.preemptions && after.waits == before.waits;
+    return only_preempted ? fmin(seconds, after.seconds - before.seconds) : seconds;
+}
+
+static void time_part(timed_job *job, size_t part, const sampler_def *def, duration *total)
+{
+    const counters *events = def->counters;
+    const bool is_gated = def->max_ratio > 0;
     const double weight = job->select ? job->select(job->self, part) : 1;
     if (job->restore)
         job->status = job->restore(job->self);
     if (job->status != SB_OK)
         return;
+    const thread_use used = is_gated ? thread_use_now() : (thread_use){0};
     const counter_totals before = sb_counters_read(events);
     const double start = sb_seconds_now();
     job->status = job->run(job->self, job->timing.steps);
-    const double seconds = sb_seconds_now() - start;
+    const double elapsed = sb_seconds_now() - start;
     sb_counters_add(&job->counted, before, sb_counters_read(events), weight);
+    const double seconds = is_gated ? without_preemption(elapsed, used) : elapsed;
     total->seconds += seconds;
     total->weighted += weight * seconds;
 }
 
-static duration time_sample(timed_job *job, const counters *events)
+static duration time_sample(timed_job *job, const sampler_def *def)
 {
     duration total = {0};
     if (job->open)
         job->status = job->open(job->self);
     for (uint64_t i = 0; i < job->timing.bursts * job->parts && job->status == SB_OK; i++)
-        time_part(job, i % job->parts, events, &total);
+        time_part(job, i % job->parts, def, &total);
     if (job->close)
         job->close(job->self);
     return total;
 }
 
 /* Sizes the job's samples, which also warms it up. Returns how long one takes, with its untimed parts. */
-static double calibrate(timed_job *job)
+static double calibrate(timed_job *job, const sampler_def *def)
 {
+    const sampler_def uncounted = {.max_ratio = def->max_ratio};
     timing *plan = &job->timing;
     *plan = (timing){.steps = job->min_steps < job->max_steps ? job->min_steps : job->max_steps, .bursts = 1};
     job->parts = 1;
@@ -62,7 +91,7 @@ static double calibrate(timed_job *job)
     const uint64_t max_steps = job->prepare ? plan->steps : job->max_steps;
     for (int long_enough = 0; job->status == SB_OK;) {
         const double start = sb_seconds_now();
-        const double seconds = time_sample(job, NULL).seconds;
+        const double seconds = time_sample(job, &uncounted).seconds;
         if (seconds < SAMPLE_SECONDS && (plan->steps < max_steps || plan->bursts * job->parts < MAX_BURSTS)) {
             long_enough = 0;
             if (plan->steps < max_steps)
@@ -138,8 +167,7 @@ static void take_rounds(timed_job *jobs, size_t count, size_t *order, const samp
         for (size_t i = 0; i < count; i++) {
             timed_job *job = &jobs[order[i]];
             if (job->status == SB_OK)
-                job->timing.samples[first + round] =
-                    1e9 * time_sample(job, def->counters).weighted / work_in_sample(job);
+                job->timing.samples[first + round] = 1e9 * time_sample(job, def).weighted / work_in_sample(job);
             if (def->progress)
                 def->progress(CALIBRATION_SHARE +
                               (1 - CALIBRATION_SHARE) * (round + (double)i / (double)count) / rounds);
@@ -157,7 +185,7 @@ sb_status sb_sample_jobs(timed_job *jobs, size_t count, const sampler_def *def)
 
     double round_seconds = 0;
     for (size_t i = 0; i < count; i++) {
-        round_seconds += calibrate(&jobs[i]);
+        round_seconds += calibrate(&jobs[i], def);
         if (def->progress)
             def->progress(CALIBRATION_SHARE * (double)(i + 1) / (double)count);
     }
