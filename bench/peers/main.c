@@ -7,6 +7,7 @@
 #include "bench/peers/kepler.h"
 #include "bench/peers/lorenz.h"
 #include "bench/peers/own.h"
+#include "bench/peers/walls_race.h"
 
 typedef struct floor_rule {
     sb_math math;
@@ -74,14 +75,16 @@ static bool race_variants(void)
     return race_own_variants(&problems[0], &problems[1], &problems[2]);
 }
 
+static bool race_drag_between_walls(void)
+{
+    return race_walls(&problems[0]);
+}
+
 static const struct {
     const char *name;
     bool (*run)(void);
-} races[] = {{"rk4", race_rk4},
-             {"kepler", race_kepler},
-             {"lorenz", race_lorenz},
-             {"bodies", race_bodies},
-             {"variants", race_variants}};
+} races[] = {{"rk4", race_rk4},       {"kepler", race_kepler},     {"lorenz", race_lorenz},
+             {"bodies", race_bodies}, {"variants", race_variants}, {"walls", race_drag_between_walls}};
 
 int main(int argc, char **argv)
 {

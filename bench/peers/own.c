@@ -6,7 +6,6 @@
 
 #include "bench/internal/machine.h"
 #include "bench/peers/pair_race.h"
-#include "bench/peers/walls_race.h"
 
 static bool race_formula(const race_problem *golf)
 {
@@ -44,6 +43,5 @@ bool race_own_variants(const race_problem *drag, const race_problem *golf, const
     changed.entry.how.mode = SB_MODE_BATCH;
     holds &= race_pair("frame over batch: semi-implicit-euler, drag, 1M",
                        runner_for(drag, "semi-implicit-euler", 1000000), changed, 3);
-    holds &= race_walls(drag);
     return race_formula(golf) && holds;
 }

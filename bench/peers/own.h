@@ -1,4 +1,4 @@
-/* Races between our own variants: what SIMD, threads and batches gain, and what walls and formulas cost. */
+/* Races between our own variants: what SIMD, threads and batches gain, and what formulas cost. */
 #pragma once
 
 #include "bench/peers/peer_race.h"

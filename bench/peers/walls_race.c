@@ -9,7 +9,7 @@ static bool race_with(const char *what, runner open, sb_walls walls, double at_m
     runner walled = open;
     walled.load.walls = walls;
     char label[200];
-    (void)snprintf(label, sizeof label, "%s, over free flight: rk4, 4000, %s", what, sb_isa_name(open.entry.how.isa));
+    (void)snprintf(label, sizeof label, "%s, %s", what, sb_isa_name(open.entry.how.isa));
     return race_pair(label, walled, open, -at_most);
 }
 
@@ -55,6 +55,8 @@ static bool race_on(const race_problem *drag, sb_isa isa)
 
 bool race_walls(const race_problem *drag)
 {
+    puts(
+        "| rk4 on 4000 between walls | ns | free ns | ratio | 95% interval | bound | |\n|---|--:|--:|--:|---|---|---|");
     if (!sb_isa_available(SB_ISA_AVX2) && !sb_isa_available(SB_ISA_AVX512))
         return race_on(drag, SB_ISA_AUTO);
     bool holds = true;

@@ -3,6 +3,5 @@
 
 #include "bench/peers/peer_race.h"
 
-/* Prints rows of our own variants' table, for AVX2 and AVX-512 or else the default ISA. Returns whether every bound
- * holds. */
+/* Prints a table, for AVX2 and AVX-512 or else the default ISA. Returns whether every bound holds. */
 bool race_walls(const race_problem *drag);
