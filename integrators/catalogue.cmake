@@ -26,7 +26,7 @@ set(SB_METHODS
 )
 
 # These follow them. To keep the build short, their kernels are built only for particles in arrays that share their
-# parameters. Other kernels are compiled when they are needed.
+# parameters, and between walls only without SIMD. Other kernels are compiled when they are needed.
 set(SB_FURTHER_METHODS
     ralston
     bs3

@@ -35,9 +35,10 @@ void write_kernel_set(growing_text *out, const char *symbol, kernel_recipe recip
     for (; *methods; methods++) {
         recipe.method = &load_method(*methods)->rule;
         add_kernels(&set, &recipe, TASK_START, TASK_HELD_STEP);
-        /* One kernel for walls serves both shared and varying parameters. It goes in the set that has every method. */
+        /* One held step serves both shared and varying parameters. Every method gets a scalar one. To keep the build
+         * short, a wide one goes into the set for varying parameters, which has only the main methods. */
         kernel_recipe walled = recipe;
-        walled.has_walls = recipe.varying == 0;
+        walled.has_walls = (recipe.isa == SB_ISA_SCALAR) == (recipe.varying == 0);
         walled.varying = UINT32_MAX;
         add_kernels(&set, &walled, TASK_HELD_STEP, KERNEL_TASKS);
     }

@@ -39,7 +39,7 @@ static sb_kernel *built_in_held_step(kernel_recipe recipe)
 {
     sb_kernel *found[KERNEL_TASKS];
     recipe.math = SB_MATH_STRICT;
-    recipe.varying = 0;
+    recipe.varying = recipe.isa == SB_ISA_SCALAR ? 0 : UINT32_MAX; /* where the generator puts it */
     sb_find_kernels(sb_built_in_kernels, &recipe, found);
     return found[TASK_HELD_STEP];
 }

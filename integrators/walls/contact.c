@@ -289,7 +289,7 @@ void sb_contact_restart_at_end(contact *all, lane_set lanes, double start, doubl
 void sb_contact_feel(contact *all, lane_set lanes, const double *state, const double *s)
 {
     const void *accelerations = all->force_arrays[state_size(all->force->shape)];
-    double t[MOST_LANES];
+    double t[MOST_LANES] = {0};
     for (size_t lane = 0; lane < all->width; lane++)
         t[lane] = real_round(all->precision, all->t[lane] + s[lane]);
     while (lanes) {
