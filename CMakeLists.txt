@@ -8,6 +8,7 @@ project(stepbench VERSION ${version} LANGUAGES C
 option(STEPBENCH_TOOLS "Build the program and the analysis, which need GSL" ${PROJECT_IS_TOP_LEVEL})
 option(STEPBENCH_INSTALL "Build the shared libraries, and the rules to install and package" ${PROJECT_IS_TOP_LEVEL})
 option(STEPBENCH_OPENMP "Use OpenMP for threads, where the compiler has it" ${PROJECT_IS_TOP_LEVEL})
+option(STEPBENCH_KERNELS "Build the fused kernels; without them every method is interpreted, to the same bits" ON)
 option(STEPBENCH_WERROR "Treat compiler warnings as errors" OFF)
 set(STEPBENCH_KERNEL_FLAGS "" CACHE STRING "Further compiler flags for the fused kernels alone, as a list")
 

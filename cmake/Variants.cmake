@@ -44,11 +44,14 @@ endfunction()
 
 # sb_add_list(TARGET NAME TYPE HEADER symbols...): defines NAME as the symbols' addresses, followed by NULL.
 function(sb_add_list target name type header)
-    list(TRANSFORM ARGN REPLACE "(.+)" "&\\1" OUTPUT_VARIABLE addresses)
-    list(JOIN addresses ", " addresses)
-    list(JOIN ARGN ", " symbols)
+    set(declarations "")
+    set(addresses "")
+    foreach(symbol IN LISTS ARGN)
+        string(APPEND declarations "extern const ${type} ${symbol};\n")
+        string(APPEND addresses "&${symbol}, ")
+    endforeach()
     set(file "${CMAKE_CURRENT_BINARY_DIR}/variants/${name}.c")
     file(CONFIGURE OUTPUT "${file}" @ONLY CONTENT
-        "#include \"${header}\"\nextern const ${type} ${symbols};\nconst ${type} *const ${name}[] = {${addresses}, NULL};\n")
+        "#include \"${header}\"\n${declarations}const ${type} *const ${name}[] = {${addresses}NULL};\n")
     target_sources(${target} PRIVATE "${file}")
 endfunction()

@@ -19,7 +19,10 @@ set(headers job.h real.h simd.h vector_libm.h intrinsics.h)
 list(TRANSFORM headers PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/internal/")
 sb_generate(${objects} catalogue.c ARGUMENTS catalogue ${SB_METHOD_FILES} -- ${SB_FORCE_FILES} -- ${headers}
     DEPENDS ${SB_METHOD_FILES} ${SB_FORCE_FILES} ${headers})
-sb_add_kernels(${objects} sb_built_in_kernels shared varying)
+if(STEPBENCH_KERNELS)
+    set(layouts shared varying)
+endif()
+sb_add_kernels(${objects} sb_built_in_kernels ${layouts})
 
 foreach(bits 64 32)
     sb_add_variant(${objects} integrators/implicit/stages.c sb_create_careful_f${bits} scalar ${bits} strict

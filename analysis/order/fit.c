@@ -1,7 +1,5 @@
 #include "analysis/internal/order.h"
 
-#include <gsl/gsl_fit.h>
-
 /* The thresholds in this file are not derived. Each lies between what right methods and wrong ones show, and its
  * comment says what it has to tell apart. */
 
@@ -47,22 +45,24 @@ static bool slopes_agree(double a, double b, double slack)
     return fabs(a - b) <= slack * (SLOPE_SLACK + SLOPE_SLACK_SHARE * fmin(fabs(a), fabs(b)));
 }
 
+/* Least squares, with the slope's standard error. It is not GSL's, so that the playground can give the same verdicts.
+ */
 static order_fit fit_line(const measurement *rungs, size_t first, size_t last, double *scatter)
 {
-    double log_dt[MAX_RUNGS];
-    double log_error[MAX_RUNGS];
+    const double count = (double)(last - first + 1);
+    double mean_x = 0, mean_y = 0, xx = 0, xy = 0, yy = 0;
     for (size_t i = first; i <= last; i++) {
-        log_dt[i - first] = log(rungs[i].dt);
-        log_error[i - first] = log(rungs[i].error);
+        mean_x += log(rungs[i].dt) / count;
+        mean_y += log(rungs[i].error) / count;
     }
-    order_fit fit = {.verdict = SB_CONVERGES, .first = first, .last = last};
-    double intercept;
-    double covariance[3];
-    double residual;
-    gsl_fit_linear(log_dt, 1, log_error, 1, last - first + 1, &intercept, &fit.order, &covariance[0], &covariance[1],
-                   &covariance[2], &residual);
-    *scatter = sqrt(covariance[2]);
-    return fit;
+    for (size_t i = first; i <= last; i++) {
+        const double x = log(rungs[i].dt) - mean_x, y = log(rungs[i].error) - mean_y;
+        xx += x * x;
+        xy += x * y;
+        yy += y * y;
+    }
+    *scatter = sqrt(fabs(yy - xy * xy / xx) / (count - 2) / xx);
+    return (order_fit){.verdict = SB_CONVERGES, .order = xy / xx, .first = first, .last = last};
 }
 
 /* The ceiling allows for about one rounding a step, and a step of several stages makes a few: hence the 4. In f32 that

@@ -25,7 +25,7 @@ tested_integrator sb_method_integrator(reference *truth, const sb_stepping *how)
     const size_t count = truth->world->count;
     const size_t pairs = count * group_size(truth->world);
     const uint64_t affordable = (uint64_t)MOST_STEPS * 4 / (pairs / 8 > count ? pairs / 8 : scene_weight(truth->world));
-    const uint64_t most_steps = smaller(MOST_STEPS, affordable < TRUSTED_STEPS ? TRUSTED_STEPS : affordable);
+    const uint64_t most_steps = smaller(MOST_STEPS, affordable < TRUSTED_STEPS ? TRUSTED_STEPS : (size_t)affordable);
     return (tested_integrator){.run = run_method, .truth = truth, .how = *how, .most_steps = most_steps};
 }
 
