@@ -1,6 +1,4 @@
 /* Looks inside the step that one particle of a lane is about to take, leaving out the walls. */
-#include <math.h>
-
 #include "integrators/internal/evaluator.h"
 #include "integrators/internal/kernels.h"
 #include "integrators/internal/worked_step.h"
@@ -18,21 +16,51 @@ _Static_assert(sizeof(void *) != 4 ||
                    (sizeof(worked_part) == 48 && offsetof(trace, worked.text) == 96 && offsetof(trace, butcher) == 112),
                "the layout that trace.ts expects");
 
-static void evaluate(void *force, force_term term, double t, sb_state at, double *result)
+/* A model of up to three variables is worked as a particle whose other components are zero. */
+static sb_state as_padded(state_shape shape, const double *state)
 {
-    evaluate_at(force, term, t, at, result);
+    sb_state padded = {0};
+    memcpy(padded.x, state, position_count(shape) * sizeof *state);
+    memcpy(padded.v, state + shape.positions, variable_count(shape) * sizeof *state);
+    return padded;
+}
+
+static void evaluate(void *self, force_term term, double t, sb_state at, double *result)
+{
+    evaluator *force = self;
+    void *arrays[STATE_ARRAYS + 3];
+    void **next = arrays;
+    for (int i = 0; i < force->shape.positions; i++)
+        *next++ = at.x + i;
+    for (int i = 0; i < force->shape.velocities; i++)
+        *next++ = at.v + i;
+    for (int i = 0; i < 3; i++)
+        *next++ = term == TERM_DAMPING ? result : result + i;
+    const sb_job job = force_job(force, arrays, 0, 1, t);
+    sb_evaluate(force, term, &job);
+}
+
+static void read_carried(const lane *runner, state_shape shape, size_t particle, double *carried)
+{
+    const method_rule *rule = sb_rule_of(runner->how.method);
+    for (int k = 2, array = 0; k < 2 + rule->carried; k++) {
+        const bool is_vector = rule->step.nodes[rule->step.results[k]].is_vector;
+        for (int i = 0; i < (is_vector ? 3 : 1); i++)
+            *carried++ = i < shape.velocities
+                             ? ((const double *)sb_stepper_carried(runner->running.steppers[0], array++))[particle]
+                             : 0;
+    }
 }
 
 static sb_status work_explicit(const race *heat, const lane *runner, size_t particle, trace *record)
 {
     const sb_method *method = runner->how.method;
     double carried[3 * MAX_CARRIED_NAMES];
-    for (int i = 0; i < method->carried; i++)
-        carried[i] = ((const double *)sb_stepper_carried(runner->running.steppers[0], i))[particle];
+    read_carried(runner, heat->posed.shape, particle, carried);
 
     const sb_force force = sb_scene_force(&heat->posed, particle);
     const step_inputs inputs = {.t = race_time(heat),
-                                .h = heat->dt,
+                                .h = heat->plan.dt,
                                 .state = record->before,
                                 .carried = heat->steps > 0 ? carried : NULL,
                                 .evaluate = evaluate,
@@ -45,39 +73,36 @@ static sb_status work_explicit(const race *heat, const lane *runner, size_t part
 
 static sb_status solve_implicit(const race *heat, const lane *runner, size_t particle, trace *record)
 {
-    sb_state *state = &record->worked.after;
-    *state = record->before;
-    const sb_particles copy = {
-        1, SB_F64, {state->x, state->x + 1, state->x + 2}, {state->v, state->v + 1, state->v + 2}};
+    double state[STATE_ARRAYS];
+    get_state(&runner->running.particles, particle, state);
+    const state_arrays copy = {heat->posed.shape, 1, SB_F64, state, 1};
     sb_stepper_def def = sb_default_stepper_def();
     def.method = runner->how.method;
     def.force = sb_scene_force(&heat->posed, particle);
     sb_stepper *stepper = NULL;
-    sb_status status = sb_stepper_create(&def, &copy, &stepper);
+    sb_status status = create_stepper(&def, &copy, &stepper);
     if (status == SB_OK)
-        status = sb_stepper_step(stepper, race_time(heat), heat->dt);
+        status = sb_stepper_step(stepper, race_time(heat), heat->plan.dt);
     sb_stepper_destroy(stepper);
+    record->worked.after = as_padded(copy.shape, state);
     record->butcher = sb_rule_of(def.method)->butcher;
     return status;
 }
 
-/* NULL if the step fails; otherwise good until the next call. */
+/* NULL if the step fails, or there are more than three variables; otherwise good until the next call. */
 const trace *EXPORT(race_trace)(const race *heat, size_t index, size_t particle)
 {
     static trace record;
     const lane *runner = &heat->lanes[index];
+    if (runner->failure || heat->posed.shape.velocities > 3)
+        return NULL;
     sb_worked_step_free(&record.worked);
     record = (trace){0};
-    get_state(&runner->running.particles, particle, (double *)&record.before);
+    double state[STATE_ARRAYS];
+    get_state(&runner->running.particles, particle, state);
+    record.before = as_padded(heat->posed.shape, state);
     const sb_status status = is_explicit(sb_rule_of(runner->how.method))
                                  ? work_explicit(heat, runner, particle, &record)
                                  : solve_implicit(heat, runner, particle, &record);
     return status == SB_OK ? &record : NULL;
-}
-
-/* NaN if the force has no such parameter. */
-double EXPORT(race_parameter)(const race *heat, size_t particle, const char *name)
-{
-    const int slot = sb_slot_named(&heat->posed.names, name);
-    return slot >= 0 && slot < SB_MAX_PARAMETERS ? heat->posed.particles[particle].value[slot] : (double)NAN;
 }

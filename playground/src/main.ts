@@ -3,7 +3,10 @@ import { addressBar, settingsFromAddress } from "./panels/address-bar";
 import { charts } from "./panels/charts";
 import { dials } from "./panels/dials";
 import { part } from "./panels/dom";
+import { methodTheory } from "./panels/method-theory";
 import { showNotice } from "./panels/notice";
+import { ownMethod } from "./panels/own-method";
+import { ownSystem } from "./panels/own-system";
 import { scenePicker } from "./panels/scene-picker";
 import { singleStep } from "./panels/single-step";
 import { standings } from "./panels/standings";
@@ -17,8 +20,9 @@ function start(): void {
         stale = true;
     };
     const player = new Player(settingsFromAddress(), redraw);
-    // The canvases come last, when the others have settled the layout.
-    const panels = [addressBar, scenePicker, standings, dials, singleStep, takeaway, theatre, charts];
+    // The editors come first, as they may change the run. The canvases come last, when the layout has settled.
+    const panels = [ownSystem, ownMethod, addressBar, scenePicker, standings, dials, singleStep, takeaway];
+    panels.push(theatre, methodTheory, charts);
     const refreshes = panels.map((panel) => panel(player, redraw));
     const refresh = (): void => {
         stale = false;
@@ -35,6 +39,7 @@ function start(): void {
 
     new ResizeObserver(redraw).observe(part("stage"));
     if (!matchMedia("(prefers-reduced-motion: reduce)").matches) player.play();
+    player.elapse(0);
     refresh();
     requestAnimationFrame(frame);
 }

@@ -61,7 +61,7 @@ suite("the clock", (test) => {
     );
 
     test("a method is labelled when it blows up, only past its limit, and the rest go on", async (playground) => {
-        const row = (method: string) => playground.text(`#standings tr:has(label:text-is("${method}"))`);
+        const row = async (method: string) => (await playground.standing(method))[0];
         await playground.open("scene=spring&dt=0.39&methods=semi-implicit-euler,rk4");
         await playground.watch(8);
         assert.doesNotMatch(await row("semi-implicit-euler"), /blew up/);
@@ -70,7 +70,7 @@ suite("the clock", (test) => {
         await playground.watch(8);
         assert.match(await row("semi-implicit-euler"), /blew up/);
         assert.doesNotMatch(await row("rk4"), /blew up/);
-        assert.equal(await playground.text("#announcer"), "semi-implicit-euler blew up.");
+        assert.match(await playground.text("#announcer"), /^semi-implicit-euler blew up: [^.]*\.$/);
         const step = await playground.step();
         await playground.watch(2);
         assert.ok((await playground.step()) > step);
@@ -81,7 +81,7 @@ suite("the clock", (test) => {
         // Backward Euler spirals into the sun, where its equation has no solution.
         await playground.open("scene=orbit&dt=0.2&methods=rk4,backward-euler");
         await playground.watch(4);
-        assert.equal(await playground.text("#announcer"), "backward-euler stopped.");
+        assert.match(await playground.text("#announcer"), /^backward-euler stopped: [^.]*\.$/);
         await playground.press("s");
         assert.match(await playground.text("#working article:last-child"), /No step: /);
         assert.deepEqual(
@@ -90,19 +90,31 @@ suite("the clock", (test) => {
         );
     });
 
-    test("every scene survives its sliders' ends, to the end of the run", async (playground) => {
-        await playground.open();
+    test("every scene is drawn at its sliders' ends, and no frame does much work", async (playground) => {
+        await playground.open("scene=balls&friction=0.1&elasticity=1");
         for (const title of await playground.page.locator("nav button").allTextContents()) {
             await playground.click(title);
-            await playground.page.getByRole("slider", { name: "Time step" }).press("End");
-            await playground.watch(25);
+            await playground.watch(1);
             for (const end of ["Home", "End"]) {
-                for (const slider of (await playground.page.getByRole("slider").all()).reverse()) {
-                    await slider.focus();
-                    await playground.press(end);
-                }
-                assert.match(await playground.text("#clock"), /step (\d+) of \1$/, `${title} at ${end}`);
+                for (const slider of (await playground.page.getByRole("slider").all()).reverse())
+                    await slider.press(end);
+                await playground.watch(1);
+                assert.ok((await playground.step()) > 0, `${title} at ${end}`);
             }
         }
+        const most = await playground.page.evaluate(() => window.mostWork);
+        assert.ok(most > 0 && most < 70e6, String(most));
+    });
+
+    test("a slider says why the balls jump, and plays a run that has ended again", async (playground) => {
+        await playground.open("scene=balls&dt=0.1");
+        await playground.watch(1);
+        await playground.slide("Elasticity", 0.5);
+        assert.match(await playground.text("#remark"), /computed again from t = 0/);
+        await playground.watch(20);
+        assert.deepEqual([await playground.text("#remark"), await playground.step()], ["", 200]);
+        await playground.slide("Elasticity", 0.7);
+        await playground.watch(1);
+        assert.equal(await playground.step(), 10);
     });
 });

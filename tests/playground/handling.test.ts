@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { drag, onStage, pixelsOf } from "./support/gestures";
-import { SCENES, type Playground, type Point } from "./support/playground";
+import type { Playground, Point } from "./support/playground";
 import { PHONE, suite } from "./support/suite";
 
 const EULER = "#D55E00";
@@ -67,6 +67,7 @@ suite("handling", (test) => {
             const [high, low] = [await onStage(playground, 0.25, 0.1), await onStage(playground, 0.9, 0.7)];
             await drag(playground, by, [
                 { ...low, seconds: 0 },
+                { x: high.x, y: low.y, seconds: 0.5 },
                 { ...high, seconds: 1 },
             ]);
             assert.ok((await angleOf(playground)) > 62);
@@ -111,39 +112,62 @@ suite("handling", (test) => {
         test(`a ${by} opens the parachute`, open, device);
     }
 
-    test(
-        "on a phone, every scene fits, draws, and steps at a tap",
-        async (playground) => {
-            const { page } = playground;
-            await playground.open();
-            for (const [i, scene] of SCENES.entries()) {
-                await page.locator("nav button").nth(i).tap();
-                await playground.watch(1);
-                const step = await playground.step();
-                await page.getByRole("button", { name: "Step", exact: true }).tap();
-                assert.equal(await playground.step(), step + 1);
-                assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, scene);
-                for (const canvas of ["#stage", "#error-chart", "#energy-chart"]) {
-                    const drawn = await pixelsOf(playground, canvas, "#0072B2");
-                    assert.ok(drawn.length > 0, `semi-implicit-euler shows in ${canvas} of ${scene}`);
-                }
-            }
-        },
-        PHONE,
-    );
-
-    test("every control has a name, and Tab reaches it", async (playground) => {
-        const { page } = playground;
+    test("the keyboard throws a ball", async (playground) => {
         await playground.open("scene=balls");
-        const tree = await page.locator("body").ariaSnapshot();
-        assert.match(tree, /- slider "Time step"/);
-        assert.doesNotMatch(tree, /- (button|slider|checkbox|combobox|img|application)(?! ")/);
+        await playground.press("Enter", "Shift+ArrowRight", "Shift+ArrowRight", "Shift+ArrowUp", "Enter");
+        assert.deepEqual([(await playground.setting("vx"))[0], (await playground.setting("vy"))[0]], [100, 50]);
+    });
 
-        const controls = page.locator(":is(button, input, select, summary, [tabindex]):visible");
-        const count = await controls.count();
-        await controls.first().focus();
-        for (let i = 1; i < count; i++) await page.keyboard.press("Tab");
-        assert.ok(await controls.last().evaluate((last) => last === document.activeElement));
+    test("a throw that follows through past a wall keeps its speed", async (playground) => {
+        await playground.open("scene=balls&methods=euler&gravity=0");
+        const from = await firstBall(playground);
+        await drag(
+            playground,
+            "mouse",
+            [0, 1, 2, 3, 4].map((i) => ({ x: from.x - 30 * i, y: from.y, seconds: 0.04 * i })),
+        );
+        assert.deepEqual((await playground.setting("x"))[0], 0);
+        assert.ok((await playground.setting("vx"))[0] < -200);
+    });
+
+    test("a plain click on a ball leaves the run alone", async (playground) => {
+        await playground.open("scene=balls&methods=euler&gravity=0");
+        await playground.press("s");
+        const command = await playground.command();
+        await drag(playground, "mouse", [{ ...(await firstBall(playground)), seconds: 0 }]);
+        assert.deepEqual([await playground.command(), await playground.step()], [command, 1]);
+    });
+
+    test("in a headwind the aim holds still under a pointer that does", async (playground) => {
+        await playground.open("scene=cannon&drag=2&wind=-20&gravity=3&angle=20");
+        const at = await onStage(playground, 0.75, 0.3);
+        const angles = new Set<number>();
+        const path = [0, 1, 2, 3, 4, 5].map((i) => ({ x: at.x + (i % 2), y: at.y, seconds: i }));
+        await drag(playground, "mouse", path, async () => void angles.add(await angleOf(playground)));
+        assert.ok(!angles.has(20) && Math.max(...angles) - Math.min(...angles) <= 1, [...angles].join());
+    });
+
+    test("after a click on a control, the keys do what the hints say", async (playground) => {
+        await playground.open("scene=cannon");
+        for (const control of ["#step", "#more-methods", "#standings input >> nth=0", "summary"]) {
+            await playground.page.locator(control).click();
+            await playground.press("Enter");
+            assert.deepEqual([await playground.step(), await playground.text("#play")], [0, "Pause"], control);
+            await playground.press("Space");
+            assert.equal(await playground.text("#play"), "Play", control);
+            await playground.press("s");
+            assert.equal(await playground.step(), 1, control);
+        }
+    });
+
+    test("a held Enter opens the parachute, and does not start again", async (playground) => {
+        await playground.open("scene=skydiver&dt=0.5");
+        await playground.watch(2);
+        for (let repeats = 0; repeats < 4; repeats++) {
+            await playground.page.keyboard.down("Enter");
+            await playground.watch(0.5);
+        }
+        assert.deepEqual([await playground.setting("t_open"), await playground.step()], [[2.6], 10]);
     });
 
     test("from one to six methods can race", async (playground) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { Playground } from "./support/playground";
-import { suite } from "./support/suite";
+import { field, Playground } from "./support/playground";
+import { DESKTOP, suite } from "./support/suite";
 
 const MARKUP = encodeURIComponent('<img id="x" src="x">');
 
@@ -18,6 +18,12 @@ const DAMAGED = [
     ["scene=balls&balls=1,2,3", "balls", "80 numbers"],
     ["scene=balls&impact=squash", "balls", "squash"],
     ["scene=balls&snap=yes", "balls", "yes"],
+    ["scene=orbit&rtol=0.5", "orbit", "rtol"],
+    ["scene=orbit&adaptive=euler", "orbit", "dopri5"],
+    ["scene=spring&methods=my-method", "spring", "does not hold its text"],
+    [`scene=spring&${field("method", "[step]\nx = x + h*w")}`, "spring", "line 2"],
+    [`scene=system&${field("system", "[model]\nx' = -x\n[set]\nx = 1/0")}`, "system", "line 4"],
+    [`scene=system&system=${MARKUP}`, "system", '<img id="x" src="x">'],
     [`scene=${MARKUP}`, "cannon", '<img id="x" src="x">'],
     [`scene=spring&methods=${MARKUP}`, "spring", '<img id="x" src="x">'],
 ];
@@ -34,14 +40,68 @@ suite("links", (test) => {
         await playground.slide("Elasticity", 0.35);
         await playground.watch(1);
         const [command, rows] = [await playground.command(), await playground.rows()];
-        await page.waitForURL(/elasticity=0\.35/);
-
-        await playground.open(new URL(page.url()).hash.slice(1));
+        await playground.open(await playground.addressOnceItHas("elasticity=0.35"));
         await playground.watch(1);
         assert.equal(await playground.command(), command);
         assert.deepEqual(await playground.rows(), rows);
         assert.equal(await page.getByRole("slider", { name: "Elasticity" }).inputValue(), "0.35");
         assert.ok(await page.locator("#notice").isHidden());
+    });
+
+    test("links that release 1.0.0 wrote open whole", async (playground) => {
+        const balls = Array.from({ length: 20 }, (_, i) => [5 + 9.5 * i, 100, -12.5, i]).join();
+        for (const fields of [
+            "scene=cannon&dt=1/60&methods=euler,rk4&angle=45&gravity=1.62&drag=0.8&wind=-9&elasticity=0.25",
+            `scene=balls&dt=1/30&methods=euler&gravity=0&friction=0.9&elasticity=1&impact=reflect&snap=1&balls=${balls}`,
+            "scene=feather&dt=0.3&methods=box2d,jolt&gravity=9.81&drag=7.5",
+            "scene=skydiver&dt=1.1&methods=rk4,backward-euler&opens=5&gravity=9.81&drag=0.18&canopy=2",
+            "scene=spring&dt=0.41&methods=semi-implicit-euler,rk4&stiffness=25&drag=0",
+            "scene=orbit&dt=0.25&methods=rk4,velocity-verlet&eccentricity=0.5&gravity=1",
+        ]) {
+            await playground.open(fields);
+            await playground.page.evaluate(() => {
+                Object.defineProperty(navigator, "clipboard", {
+                    value: { writeText: (text: string) => (document.title = text) },
+                });
+            });
+            await playground.click("Copy link");
+            assert.ok((await playground.page.title()).includes(`#${fields}`), fields);
+        }
+    });
+
+    test("a link may use a method's alias", async (playground) => {
+        await playground.open("scene=spring&methods=rk45,rk23,dopri5");
+        assert.match(await playground.command(), /--method dopri5,bs3 /);
+    });
+
+    test("Back returns to the exercise, and so does the scene's tab", async (playground) => {
+        const { page } = playground;
+        await playground.open("scene=spring&stiffness=50");
+        await playground.slide("Drag", 1.5);
+        await playground.click("Orbit");
+        await playground.click("Spring");
+        assert.deepEqual([await playground.setting("k"), await playground.setting("c")], [[50], [1.5]]);
+        await playground.click("The defaults");
+        for (const expected of [/k=50,c=1.5/, /run orbit/, /k=50,c=1.5/]) {
+            await page.evaluate(async () => {
+                const noticed = new Promise((resolve) => window.addEventListener("hashchange", resolve));
+                history.back();
+                await noticed;
+            });
+            assert.match(await playground.command(), expected);
+        }
+    });
+
+    test("a damaged address stays to be mended, until a change takes it and its notice away", async (playground) => {
+        const { page } = playground;
+        await playground.open("scene=spring&stiffness=500");
+        // A timer that is set now fires after any shorter one that the page has set.
+        await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 400)));
+        assert.equal(await page.evaluate(() => location.hash), "#scene=spring&stiffness=500");
+        assert.ok(await page.locator("#notice").isVisible());
+        await playground.slide("Stiffness", 30);
+        assert.ok(await page.locator("#notice").isHidden());
+        await playground.addressOnceItHas("stiffness=30");
     });
 
     test("links to the methods of release 1.0.0 still open", async (playground) => {
@@ -75,7 +135,6 @@ suite("links", (test) => {
 
     test("a link pasted into the open page takes effect", async (playground) => {
         await playground.open("scene=spring");
-        await playground.page.waitForURL(/stiffness=/);
         await playground.page.evaluate(async () => {
             const noticed = new Promise((resolve) => window.addEventListener("hashchange", resolve));
             location.hash = "scene=orbit&gravity=2";
@@ -86,7 +145,7 @@ suite("links", (test) => {
 
     test("a damaged link gives the defaults, and a notice in plain text", async (playground) => {
         const defaults = new Map<string, string>();
-        for (const scene of ["cannon", "spring", "balls"]) {
+        for (const scene of new Set(DAMAGED.map(([, scene]) => scene))) {
             await playground.open(`scene=${scene}`);
             defaults.set(scene, await playground.command());
         }
@@ -100,14 +159,18 @@ suite("links", (test) => {
         assert.ok(await playground.page.locator("#notice").isHidden());
     });
 
-    test("the file is the only thing that the page ever requests", async (playground) => {
-        const requested: string[] = [];
-        playground.page.on("request", (request) => requested.push(request.url()));
-        await playground.open();
-        for (const title of await playground.page.locator("nav button").allTextContents()) {
-            await playground.click(title);
-            await playground.watch(1);
-        }
-        assert.deepEqual(requested, [Playground.address]);
-    });
+    test(
+        "the file is the only thing that the page ever requests",
+        async (playground) => {
+            const requested: string[] = [];
+            playground.page.on("request", (request) => requested.push(request.url()));
+            await playground.open();
+            for (const title of await playground.page.locator("nav button").allTextContents()) {
+                await playground.click(title);
+                await playground.watch(1);
+            }
+            assert.deepEqual(requested, [Playground.address]);
+        },
+        DESKTOP,
+    );
 });

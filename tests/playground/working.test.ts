@@ -2,20 +2,11 @@ import assert from "node:assert/strict";
 import { runInNewContext } from "node:vm";
 import { SCENES, type Playground } from "./support/playground";
 import { suite } from "./support/suite";
+import { plain } from "./support/typeset";
 
 /** Five significant digits are off by up to this share. */
 const ROUNDING = 5e-5;
 const NUMBER = /\d[\d.]*(e-?\d+)?/g;
-
-function plain(typeset: string): string {
-    const exponent = (raised: string): string => raised.replace(/./g, (c) => "-0123456789"["⁻⁰¹²³⁴⁵⁶⁷⁸⁹".indexOf(c)]);
-    return typeset
-        .replace(/×10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)/g, (_, raised: string) => `e${exponent(raised)}`)
-        .replace(/[²³]/g, (raised) => `**${exponent(raised)}`)
-        .replace(/\^/g, "**")
-        .replace(/[×·]/g, "*")
-        .replace(/−/g, "-");
-}
 
 /** Works out typeset arithmetic, as a student with a calculator would. */
 function calculate(typeset: string, names = {}): number {
@@ -67,7 +58,8 @@ suite("a single step", (test) => {
 
     test("adds up in every line of every method, and ends at the state that the run reached", async (playground) => {
         await playground.open();
-        const methods = await playground.page.locator("#standings label").allTextContents();
+        const methods = await playground.page.locator("#method-starter optgroup option").allTextContents();
+        assert.ok(methods.length >= 34);
         for (let first = 0; first < methods.length; first += 6) {
             await playground.open(`scene=cannon&dt=0.2&drag=1&methods=${methods.slice(first, first + 6).join(",")}`);
             await playground.press("s", "s", "s");
@@ -98,7 +90,7 @@ suite("a single step", (test) => {
             spring: "&drag=0.5",
             balls: "&friction=0.9",
         };
-        for (const scene of SCENES) {
+        for (const scene of SCENES.filter((id) => id !== "system")) {
             await playground.open(`scene=${scene}&methods=euler${extra[scene] ?? ""}`);
             await playground.press("s", "s", "s");
             const axes = [];

@@ -7,6 +7,9 @@ export const GHOST = "#6b7480";
 export const GRID = "#1d273314";
 export const ALARM = "#b3261e";
 
+/** In CSS pixels. */
+const SMALLEST_TYPE = 11.5;
+
 export interface Rect extends Point {
     width: number;
     height: number;
@@ -96,15 +99,26 @@ export class Pen {
         this.box(this.area, { fill });
     }
 
-    /** Centred on `at.y`. Returns the width. */
-    text(text: string, at: Point, { colour = MUTED, size = 12, bold, align = "center", maxWidth }: Type = {}): number {
-        const { context } = this;
-        context.font = `${bold ? 600 : 400} ${size * this.zoom}px Inter, system-ui, sans-serif`;
-        context.fillStyle = colour;
-        context.textAlign = align;
-        context.textBaseline = "middle";
-        context.fillText(text, at.x, at.y, maxWidth);
-        return context.measureText(text).width;
+    /** Centred on `at.y`. What does not fit in `maxWidth` is cut off. Returns the width. */
+    text(text: string, at: Point, type: Type = {}): number {
+        const { colour = MUTED, align = "center", maxWidth = Infinity } = type;
+        let shown = text;
+        for (let kept = text.length - 1; kept > 0 && this.widthOf(shown, type) > maxWidth; kept--)
+            shown = `${text.slice(0, kept)}…`;
+        const width = this.widthOf(shown, type);
+        Object.assign(this.context, { fillStyle: colour, textAlign: align, textBaseline: "middle" });
+        this.context.fillText(shown, at.x, at.y);
+        return width;
+    }
+
+    widthOf(text: string, { size = 12, bold }: Type = {}): number {
+        const pixels = Math.max(size * this.zoom, SMALLEST_TYPE);
+        this.context.font = `${bold ? 600 : 400} ${pixels}px Inter, system-ui, sans-serif`;
+        return this.context.measureText(text).width;
+    }
+
+    segment(from: Point, to: Point, outline: Outline): void {
+        this.line([from, to], outline);
     }
 
     /** Draws about the origin `at`, scaled and turned. */

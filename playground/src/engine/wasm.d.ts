@@ -3,3 +3,9 @@ declare module "engine.wasm" {
     const bytes: Uint8Array<ArrayBuffer>;
     export default bytes;
 }
+
+/** And a model's file into its text. */
+declare module "*.ini" {
+    const text: string;
+    export default text;
+}

@@ -2,7 +2,7 @@
 import { readFragment, writeFragment } from "../run/fragment";
 import type { Player } from "../run/player";
 import type { Settings } from "../run/settings";
-import { whenChanged, type Refresh } from "./dom";
+import type { Refresh } from "./dom";
 import { hideNotice, showNotice } from "./notice";
 
 /** Browsers refuse to rewrite the address as often as a slider moves. */
@@ -15,21 +15,36 @@ export function settingsFromAddress(): Settings {
     return settings;
 }
 
+/** An address stays as it came, to be read or mended, until the user changes something. */
 export function addressBar(player: Player): Refresh {
-    let pending = 0;
-    window.addEventListener("hashchange", () => {
+    let { settings, visits } = player;
+    let pending: number | undefined;
+    const forget = (): void => {
         clearTimeout(pending);
+        pending = undefined;
+    };
+    const settle = (): void => {
+        if (pending !== undefined) history.replaceState(null, "", writeFragment(settings));
+        forget();
+    };
+    window.addEventListener("hashchange", () => {
+        forget();
         player.load(settingsFromAddress());
         player.play();
+        ({ settings, visits } = player);
     });
-    return whenChanged(
-        () => player.settings,
-        () => {
-            clearTimeout(pending);
-            pending = window.setTimeout(
-                () => history.replaceState(null, "", writeFragment(player.settings)),
-                SETTLE_MILLISECONDS,
-            );
-        },
-    );
+
+    return () => {
+        if (player.settings === settings) return;
+        hideNotice();
+        if (player.visits !== visits) {
+            settle();
+            const fragment = writeFragment(player.settings);
+            if (fragment !== location.hash) history.pushState(null, "", fragment);
+        } else {
+            forget();
+            pending = window.setTimeout(settle, SETTLE_MILLISECONDS);
+        }
+        ({ settings, visits } = player);
+    };
 }

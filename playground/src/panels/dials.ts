@@ -1,54 +1,51 @@
-// The sliders, and the choices about walls.
+// The sliders and menus of a scene, and the choices about walls.
 import { IMPACTS } from "../engine/race";
-import { dtText, readable } from "../numbers";
+import { dtText, powerOfTen, readable } from "../numbers";
 import type { Player } from "../run/player";
-import type { Dial } from "../scenes/scene";
+import type { Choice, Dial } from "../scenes/scene";
 import { byId, element, part, whenChanged, type Refresh } from "./dom";
-
-interface Slider {
-    row: HTMLElement;
-    refresh: Refresh;
-}
-
-function slider(
-    { key, label, min, max, step }: Pick<Dial, "key" | "label" | "min" | "max" | "step">,
-    current: () => { position: number; text: string },
-    move: (position: number) => void,
-): Slider {
-    const id = `dial-${key}`;
-    const input = element("input", { id, type: "range", min: String(min), max: String(max), step: String(step) });
-    const shown = element("span");
-    input.oninput = () => move(input.valueAsNumber);
-    return {
-        row: element("div", { className: "dial" }, element("label", { htmlFor: id }, label), shown, input),
-        refresh() {
-            const { position, text } = current();
-            input.valueAsNumber = position;
-            input.setAttribute("aria-valuetext", text);
-            shown.textContent = text;
-        },
-    };
-}
+import { slider, type Slider } from "./slider";
 
 function dtSlider(player: Player): Slider {
-    const stops = player.settings.scene.dtStops;
+    const { dtStops: stops, units } = player.settings.scene;
     return slider(
-        { key: "dt", label: "Time step", min: 0, max: stops.length - 1, step: 1 },
+        { id: "dial-dt", label: "Time step", min: 0, max: stops.length - 1, step: 1 },
         () => ({
             position: stops.findIndex((dt) => dt >= player.settings.dt),
-            text: `${dtText(player.settings.dt)} s`,
+            text: dtText(player.settings.dt) + units.time,
         }),
         (position) => player.adjust({ dt: stops[position] }),
     );
 }
 
 function dialSlider(player: Player, dial: Dial): Slider {
+    const { key, stops } = dial;
+    const id = `dial-${key}`;
+    const value = (): number => player.settings.dials[key];
+    const set = (to: number): void => player.adjust({ dials: { [key]: to } });
+    if (stops) {
+        const text = (): string => (value() > 0 ? powerOfTen(Math.round(Math.log10(value()))) : "off");
+        return slider(
+            { ...dial, id, min: 0, max: stops.length - 1 },
+            () => ({ position: stops.indexOf(value()), text: text() }),
+            (position) => set(stops[position]),
+        );
+    }
     const current = () => {
-        const position = player.settings.dials[dial.key];
-        const text = `${readable(position, 4)}${dial.unit === "°" ? "" : " "}${dial.unit}`;
-        return { position, text: position === dial.max ? (dial.atMax ?? text) : text };
+        const text = `${readable(value(), 4)}${dial.unit === "°" ? "" : " "}${dial.unit}`.trim();
+        return { position: value(), text: value() === dial.max ? (dial.atMax ?? text) : text };
     };
-    return slider(dial, current, (position) => player.adjust({ dials: { [dial.key]: position } }));
+    return slider({ ...dial, id }, current, set);
+}
+
+function menu(player: Player, { key, label, options }: Choice): Slider {
+    const id = `choice-${key}`;
+    const select = element("select", { id }, ...options.map((option) => element("option", {}, option)));
+    select.onchange = () => player.adjust({ choices: { [key]: select.value } });
+    return {
+        row: element("div", { className: "choice" }, element("label", { htmlFor: id }, label), select),
+        refresh: () => (select.value = player.settings.choices[key]),
+    };
 }
 
 export function dials(player: Player): Refresh {
@@ -63,7 +60,10 @@ export function dials(player: Player): Refresh {
         () => {
             const { scene } = player.settings;
             sliders = [dtSlider(player), ...scene.dials.map((dial) => dialSlider(player, dial))];
+            const menus = (scene.choices ?? []).map((choice) => menu(player, choice));
             part("dials").replaceChildren(...sliders.map(({ row }) => row));
+            part("choices").replaceChildren(...menus.map(({ row }) => row));
+            sliders.push(...menus);
             part("walls").hidden = !scene.hasBalls;
         },
     );

@@ -1,6 +1,5 @@
 // Builds the page from elements and text nodes only, so that no text can become markup.
-import { liveryOf } from "../draw/livery";
-import type { Method } from "../engine/methods";
+import type { Livery } from "../draw/livery";
 
 /** A part of the page that follows the player. It is called on every frame in which something changed. */
 export type Refresh = () => void;
@@ -30,14 +29,20 @@ export function setText(node: Node, text: string): void {
     if (node.textContent !== text) node.textContent = text;
 }
 
-export function markerIcon(method: Method): SVGElement {
+/** Text in which no line can break inside a number such as (−1.5×10⁻⁷). */
+export function withWholeNumbers(text: string): (Node | string)[] {
+    return text
+        .split(/(\(?−?\d[\d.]*(?:×10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?)/)
+        .map((piece, i) => (i % 2 ? element("span", { className: "whole" }, piece) : piece));
+}
+
+export function markerIcon({ colour, marker }: Livery): SVGElement {
     const make = (tag: string, attributes: Record<string, string>): SVGElement => {
         const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
         for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
         return made;
     };
-    const { colour, marker } = liveryOf(method);
-    const icon = make("svg", { class: "marker", viewBox: "-1.3 -1.3 2.6 2.6", "aria-hidden": "true" });
+    const icon = make("svg", { class: "marker", viewBox: "-1.4 -1.4 2.8 2.8", "aria-hidden": "true" });
     icon.append(make("path", { d: marker, fill: colour }));
     return icon;
 }

@@ -1,36 +1,50 @@
 // The scenes' tabs, and each scene's experiments.
 import type { Player } from "../run/player";
-import { changed, defaultsOf, type Settings } from "../run/settings";
-import { SCENES } from "../scenes/all";
+import { changed, defaultsOf, keepingOwn, type Settings } from "../run/settings";
+import { allScenes } from "../scenes/all";
+import type { Experiment } from "../scenes/scene";
+import { STARTERS, systemScene } from "../scenes/system";
 import { element, part, whenChanged, type Refresh } from "./dom";
-import { hideNotice } from "./notice";
 
 export function scenePicker(player: Player): Refresh {
-    const starter = (label: string, settings: Settings): HTMLButtonElement => {
+    const starter = (label: string, settings: () => Settings): HTMLButtonElement => {
         const onclick = (): void => {
-            hideNotice();
-            player.load(settings);
-            player.play();
+            player.visit(keepingOwn(settings(), player.settings));
             // The scene's own keys should work at once.
-            part("stage").focus();
+            part("stage").focus({ preventScroll: true });
         };
         return element("button", { type: "button", onclick }, label);
     };
-    const tabs = SCENES.map((scene) => starter(scene.title, defaultsOf(scene)));
-    part("scenes").append(...tabs);
+    const experiment = ({ label, change, system }: Experiment): HTMLButtonElement =>
+        starter(label, () => changed(defaultsOf(system ? systemScene(system) : player.settings.scene), change));
 
-    return whenChanged(
-        () => player.settings.scene,
+    /** Each scene as it was left. */
+    const left = new Map<string, Settings>();
+    const scenes = allScenes();
+    const tabs = scenes.map((scene) => starter(scene.title, () => left.get(scene.id) ?? defaultsOf(scene)));
+    part("scenes").append(...tabs);
+    part("system-starters").append(...STARTERS.map(experiment));
+
+    const showScene = whenChanged(
+        () => player.settings.scene.id,
         () => {
             const { scene } = player.settings;
-            const experiments = scene.experiments.map(({ label, change }) =>
-                starter(label, changed(defaultsOf(scene), change)),
+            const current = scenes.findIndex(({ id }) => id === scene.id);
+            tabs.forEach((tab, i) => tab.setAttribute("aria-current", String(i === current)));
+            // On a phone the tabs scroll sideways.
+            part("scenes").scrollLeft =
+                tabs[current].offsetLeft - (part("scenes").clientWidth - tabs[current].offsetWidth) / 2;
+            part("experiments").replaceChildren(
+                ...[...scene.experiments, { label: "The defaults", change: {} }].map(experiment),
             );
-            tabs.forEach((tab, i) => tab.setAttribute("aria-current", String(SCENES[i] === scene)));
-            part("experiments").replaceChildren(...experiments, starter("The defaults", defaultsOf(scene)));
             part("lesson").textContent = scene.lesson;
             part("hint").textContent = scene.hint;
+            document.body.dataset.scene = scene.id;
             document.title = `${scene.title} · stepbench playground`;
         },
     );
+    return () => {
+        left.set(player.settings.scene.id, player.settings);
+        showScene();
+    };
 }

@@ -1,42 +1,72 @@
 // The table that chooses the methods, serves as the legend, and shows each one's error and energy.
-import { allMethods, CORE_METHODS, methodsNamed, type Method } from "../engine/methods";
+import { usualLivery, type Livery } from "../draw/livery";
+import { builtInMethods, CORE_METHODS, inOrder, OWN, type Method } from "../engine/methods";
 import { readable } from "../numbers";
 import type { Player } from "../run/player";
+import type { Lane, Run } from "../run/run";
 import { MAX_METHODS } from "../run/settings";
-import { element, markerIcon, part, setText, type Refresh } from "./dom";
+import { AdaptiveTrack } from "../run/track";
+import { element, markerIcon, part, setText, whenChanged, type Refresh } from "./dom";
 
-function setEntered(player: Player, name: string, entered: boolean): void {
-    const others = player.settings.methods.filter((other) => other !== name);
-    player.adjust({ methods: methodsNamed(entered ? [...others, name] : others).map((method) => method.name) });
+/** As many digits as keep the columns narrow. */
+function brief(value: number, digits: number): string {
+    const size = Math.abs(value);
+    return readable(value, size >= 1e-3 && size < 1e6 ? digits : 2, true);
 }
 
-function methodRow(player: Player, method: Method): { row: HTMLElement; refresh: Refresh } {
-    const box = element("input", { type: "checkbox", onchange: () => setEntered(player, method.name, box.checked) });
-    const label = element("label", { title: method.summary }, box, markerIcon(method), method.name);
-    const [error, energy] = [element("td"), element("td")];
-    const row = element("tr", {}, element("th", { scope: "row" }, label), error, energy);
+function cellsOf(run: Run, { mishap, track }: Lane): [string, string] {
+    if (mishap)
+        return [
+            mishap.label,
+            mishap.label === "left out" ? "" : `at ${readable(mishap.t)}${run.settings.scene.units.time}`,
+        ];
+    // An error below the uncertainty of the true motion is not known.
+    const uncertainty = run.path.uncertaintyAt(run.t);
+    const bound =
+        track.error < uncertainty
+            ? `<${readable(10 ** Math.ceil(Math.log10(2 * uncertainty))).replace("1×", "")}`
+            : undefined;
+    return [run.hasTruth ? (bound ?? brief(track.error, 3)) : "unknown", brief(track.energy, 4)];
+}
 
-    const refresh = (): void => {
-        const { lanes, step, settings } = player.run;
-        const lane = lanes.find((candidate) => candidate.method === method);
-        box.checked = lane !== undefined;
-        box.disabled = lanes.length === (lane ? 1 : MAX_METHODS);
-        row.className = lane ? (lane.mishap ? "mishap" : "") : "absent";
-        row.title = lane?.mishap?.reason ?? "";
-        if (lane?.mishap) {
-            setText(error, lane.mishap.label);
-            setText(energy, `at ${readable(lane.mishap.step * settings.dt)} s`);
-        } else {
-            setText(error, lane ? readable(lane.track.errors[step], lane.track.errors[step] < 1e-3 ? 2 : 3, true) : "");
-            setText(energy, lane ? readable(lane.track.energies[step], 4, true) : "");
-        }
-    };
-    return { row, refresh };
+class Row {
+    readonly box = element("input", { type: "checkbox" });
+    readonly row: HTMLElement;
+    private readonly label = element("label");
+    private readonly cells = [element("td"), element("td")];
+    private shown = "";
+
+    constructor(onchange: (checked: boolean) => void) {
+        this.box.onchange = () => onchange(this.box.checked);
+        this.label.append(this.box);
+        this.row = element("tr", {}, element("th", { scope: "row" }, this.label), ...this.cells);
+    }
+
+    show(run: Run, method: Method, lane?: Lane): void {
+        this.name(lane?.name ?? method.name, lane?.livery ?? usualLivery(method), method.summary);
+        this.box.checked = lane !== undefined;
+        this.row.className = lane ? (lane.mishap ? "mishap" : "") : "absent";
+        (lane ? cellsOf(run, lane) : ["", ""]).forEach((text, i) => setText(this.cells[i], text));
+    }
+
+    private name(name: string, livery: Livery, summary: string): void {
+        this.label.title = summary;
+        if (this.shown === (this.shown = name + livery.colour + livery.marker)) return;
+        while (this.box.nextSibling) this.box.nextSibling.remove();
+        this.label.append(markerIcon(livery), element("span", {}, name));
+    }
 }
 
 export function standings(player: Player, redraw: () => void): Refresh {
-    const rows = allMethods().map((method) => ({ method, ...methodRow(player, method) }));
-    part("standings").append(...rows.map(({ row }) => row));
+    const rows = [...builtInMethods().map(({ id }) => id), OWN].map((id) => {
+        const enter = (checked: boolean): void => {
+            const others = player.settings.methods.filter((other) => other !== id);
+            player.adjust({ methods: inOrder(checked ? [...others, id] : others) });
+        };
+        return { id, row: new Row(enter) };
+    });
+    const adaptiveRow = new Row(() => player.adjust({ dials: { rtol: 0 } }));
+    part("standings").append(...rows.map(({ row }) => row.row), adaptiveRow.row);
     const more = part("more-methods");
     let showsAll = false;
     more.onclick = () => {
@@ -45,14 +75,30 @@ export function standings(player: Player, redraw: () => void): Refresh {
         redraw();
     };
 
+    const mishaps = (): string[] =>
+        player.run.lanes.flatMap(({ name, mishap }) => (mishap ? `${name} ${mishap.label}: ${mishap.reason}.` : []));
+    const announce = whenChanged(
+        () => mishaps().join(),
+        () => part("announcer").replaceChildren(...mishaps().map((text) => element("p", {}, text))),
+    );
+
     return () => {
-        const { lanes, truth, step, settings } = player.run;
-        const listed = [...CORE_METHODS, ...settings.methods];
-        for (const { method, row } of rows) row.hidden = !showsAll && !listed.includes(method.name);
-        setText(more, showsAll ? `Show fewer (up to ${MAX_METHODS} can race)` : `Show all ${rows.length} methods`);
-        for (const { refresh } of rows) refresh();
-        setText(part("true-energy"), readable(truth.energies[step], 4, true));
-        const mishaps = lanes.flatMap(({ method, mishap }) => (mishap ? [`${method.name} ${mishap.label}.`] : []));
-        setText(part("announcer"), mishaps.join(" "));
+        const { run, settings } = player;
+        const adaptive = run.lanes.find(({ track }) => track instanceof AdaptiveTrack);
+        const listed = [...(settings.scene.system ? settings.scene.methods : CORE_METHODS), ...settings.methods, OWN];
+        for (const { id, row } of rows) {
+            const method = id === OWN ? settings.own?.method : builtInMethods().find((each) => each.id === id);
+            const lane = run.lanes.find((each) => each.method === method && each !== adaptive);
+            row.row.hidden = !method || !(showsAll || listed.includes(id));
+            row.box.disabled = settings.methods.length === (lane ? 1 : MAX_METHODS);
+            if (method) row.show(run, method, lane);
+        }
+        adaptiveRow.row.hidden = !adaptive;
+        if (adaptive) adaptiveRow.show(run, adaptive.method, adaptive);
+        setText(more, showsAll ? `Show fewer (up to ${MAX_METHODS} can race)` : `Show all ${rows.length - 1} methods`);
+        setText(part("energy-heading"), run.pose.shown?.energy ?? "energy");
+        setText(part("true-name"), settings.scene.system ? "tight adaptive run" : "true motion");
+        setText(part("true-energy"), run.hasTruth ? brief(run.truth.energy, 4) : "ended");
+        announce();
     };
 }

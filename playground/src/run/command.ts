@@ -1,16 +1,50 @@
+// The command lines that print the same run, and the files that they read.
+import { OWN } from "../engine/methods";
 import { dtText } from "../numbers";
+import { movedSettings } from "../scenes/system";
 import type { Run } from "./run";
+import { AdaptiveTrack } from "./track";
 
-/** The command line that prints the same run. Its words need no quoting in any shell. */
-export function commandFor({ pose, settings, lanes, lastStep }: Run): string {
-    const set = Object.entries(pose.set).map(([name, value]) => `${name}=${value}`);
+const METHOD_FILE = `${OWN}.ini`;
+const SYSTEM_FILE = "my-system.ini";
+/** As a share of the motion. The command line refuses a reference that is less sure than this. */
+const LARGEST_UNCERTAINTY = 1e-6;
+
+export function filesOf({ settings: { own, scene } }: Run): { name: string; text: string }[] {
     return [
-        `stepbench run ${pose.problem}`,
-        `--method ${lanes.map((lane) => lane.method.name).join(",")}`,
-        `--dt ${dtText(settings.dt)} --steps ${lastStep}`,
-        `--set ${set.join(",")}`,
+        ...(scene.system ? [{ name: SYSTEM_FILE, text: scene.system.text }] : []),
+        ...(own ? [{ name: METHOD_FILE, text: own.text }] : []),
+    ];
+}
+
+function problemOptions({ pose, settings, path }: Run): string[] {
+    const set = (pose.model ? movedSettings(settings) : Object.entries(pose.set)).map((pair) => pair.join("=")).join();
+    const isChaotic = path.end !== undefined || path.uncertaintyAt(Infinity) > LARGEST_UNCERTAINTY * path.extent;
+    return [
+        // The engine has checked a student's names, so the prime of a velocity is all that a shell could misread.
+        ...(set ? [set.includes("'") ? `--set "${set}"` : `--set ${set}`] : []),
         ...(pose.impact ? [`--impact ${pose.impact}`] : []),
         ...(pose.snap ? [`--snap ${pose.snap}`] : []),
         ...Object.entries(pose.vary ?? {}).map(([name, values]) => `--vary ${name}=${values.join(",")}`),
-    ].join(" ");
+        ...(isChaotic ? ["--reference none"] : []),
+    ];
+}
+
+/** One line for the fixed steps, and one for an adaptive run. */
+export function commandFor(run: Run): string {
+    const command = (methods: string, steps: string): string =>
+        [`stepbench run ${run.pose.model ? SYSTEM_FILE : run.pose.problem} --method ${methods}`, steps]
+            .concat(problemOptions(run))
+            .join(" ");
+    // If all are left out, the command says why.
+    const entered = run.lanes.filter(({ place }) => place !== undefined);
+    const words = (entered.length > 0 ? entered : run.lanes).map(({ method: { id } }) =>
+        id === OWN ? METHOD_FILE : id,
+    );
+    return [
+        command(words.join(","), `--dt ${dtText(run.settings.dt)} --steps ${run.lastStep}`),
+        ...run.lanes.flatMap(({ method, track }) =>
+            track instanceof AdaptiveTrack ? command(method.id, `--rtol ${track.rtol} --t-end ${run.end}`) : [],
+        ),
+    ].join("\n");
 }

@@ -1,40 +1,54 @@
 // The settings as a URL's fragment, so that a link sets an exercise.
-import { methodsNamed } from "../engine/methods";
-import { IMPACTS, type State } from "../engine/race";
+import { findMethod, inOrder, OWN, readMethod } from "../engine/methods";
+import { Mistake, quoted } from "../engine/mistake";
+import { IMPACTS, withRace, type State } from "../engine/race";
 import { dtText } from "../numbers";
-import { SCENES } from "../scenes/all";
+import { allScenes } from "../scenes/all";
 import { BALL_COUNT, BOX, TOP_SPEED } from "../scenes/ball-box";
-import { changed, defaultsOf, MAX_METHODS, type Change, type Settings } from "./settings";
+import type { Scene } from "../scenes/scene";
+import { systemScene } from "../scenes/system";
+import { changed, defaultsOf, MAX_METHODS, withOwnRacing, type Change, type Settings } from "./settings";
 
 export function writeFragment(settings: Settings): string {
-    const { scene, balls } = settings;
-    const fields = [`scene=${scene.id}`, `dt=${dtText(settings.dt)}`, `methods=${settings.methods.join(",")}`];
-    fields.push(...scene.dials.map(({ key }) => `${key}=${settings.dials[key]}`));
-    if (scene.hasBalls) fields.push(`impact=${settings.impact}`, `snap=${Number(settings.snap)}`);
-    if (balls) fields.push(`balls=${balls.flatMap(({ x, y, vx, vy }) => [x, y, vx, vy]).join(",")}`);
-    return `#${fields.join("&")}`;
+    const { scene, balls, own } = settings;
+    const fields = new URLSearchParams({ scene: scene.id, dt: dtText(settings.dt), methods: settings.methods.join() });
+    for (const { key } of scene.dials) fields.set(key, String(settings.dials[key]));
+    for (const { key } of scene.choices ?? []) fields.set(key, settings.choices[key]);
+    if (scene.hasBalls) {
+        fields.set("impact", settings.impact);
+        fields.set("snap", String(Number(settings.snap)));
+    }
+    if (balls) fields.set("balls", balls.flatMap(({ x, y, vx, vy }) => [x, y, vx, vy]).join());
+    if (scene.system) fields.set("system", scene.system.text);
+    if (own) fields.set("method", own.text);
+    // Commas and slashes need no escape, and read better without.
+    return `#${String(fields).replace(/%2[CF]/g, decodeURIComponent)}`;
 }
 
 function refuse(reason: string): never {
-    throw new Error(reason);
-}
-
-function quoted(text: string): string {
-    return `“${text.length > 40 ? `${text.slice(0, 40)}…` : text}”`;
+    throw new Mistake(reason);
 }
 
 function numberWithin(key: string, text: string, low: number, high: number): number {
-    const parts = /^(-?\d*\.?\d+(?:e-?\d+)?)(?:\/(\d+))?$/.exec(text);
+    const parts = /^(-?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?)(?:\/(\d+))?$/.exec(text);
     const value = parts ? Number(parts[1]) / Number(parts[2] || 1) : NaN;
     if (value >= low && value <= high) return value;
     return refuse(`${key} must be a number from ${dtText(low)} to ${dtText(high)}, not ${quoted(text)}`);
 }
 
 function readMethods(text: string): string[] {
-    const names = text.split(",");
-    const known = methodsNamed(names).map((method) => method.name);
-    for (const name of names) if (!known.includes(name)) refuse(`there is no method ${quoted(name)}`);
-    return known.length <= MAX_METHODS ? known : refuse(`at most ${MAX_METHODS} methods can race`);
+    const idOf = (name: string): string =>
+        name === OWN ? name : (findMethod(name)?.id ?? refuse(`there is no method ${quoted(name)}`));
+    const ids = inOrder([...new Set(text.split(","))].map(idOf));
+    return ids.length <= MAX_METHODS ? ids : refuse(`at most ${MAX_METHODS} methods can race`);
+}
+
+function readText<Read>(key: string, read: () => Read): Read {
+    try {
+        return read();
+    } catch (error) {
+        throw error instanceof Mistake ? new Mistake(`its ${key} has a mistake (${error.described})`) : error;
+    }
 }
 
 function readBalls(text: string): State[] {
@@ -50,7 +64,18 @@ function readBalls(text: string): State[] {
 
 function readField({ scene }: Settings, key: string, text: string): Change {
     const dial = scene.dials.find((candidate) => candidate.key === key);
-    if (dial) return { dials: { [key]: numberWithin(key, text, dial.min, dial.max) } };
+    if (dial) {
+        const value = numberWithin(key, text, dial.min, dial.max);
+        if (dial.stops && !dial.stops.includes(value)) refuse(`${key} must be one of ${dial.stops.join(", ")}`);
+        return { dials: { [key]: value } };
+    }
+    const choice = scene.choices?.find((candidate) => candidate.key === key);
+    if (choice) {
+        const option = choice.options.includes(text) ? text : (findMethod(text)?.id ?? text);
+        if (!choice.options.includes(option)) refuse(`${key} must be one of ${choice.options.join(", ")}`);
+        return { choices: { [key]: option } };
+    }
+    if (key === "method") return { own: { text, method: readText(key, () => readMethod(text)) } };
     if (key === "dt") return { dt: numberWithin(key, text, Math.min(...scene.dtStops), Math.max(...scene.dtStops)) };
     if (key === "methods") return { methods: readMethods(text) };
     if (scene.hasBalls && key === "balls") return { balls: readBalls(text) };
@@ -63,19 +88,31 @@ function readField({ scene }: Settings, key: string, text: string): Change {
     return refuse(`this scene has no setting ${quoted(key)}`);
 }
 
+function readFields(named: Scene, fields: Map<string, string>): Settings {
+    const text = named.system && fields.get("system");
+    let settings = defaultsOf(text === undefined ? named : readText("system", () => systemScene(text)));
+    if (text !== undefined) fields.delete("system");
+    for (const [key, value] of fields) settings = changed(settings, readField(settings, key, value));
+    if (settings.methods.includes(OWN) && !settings.own) refuse(`it names ${OWN}, but does not hold its text`);
+    if (settings.own && !fields.has("methods")) settings.methods = withOwnRacing(settings.methods);
+    withRace(settings.scene.pose(settings), 1, 0, () => undefined);
+    return settings;
+}
+
 /** What the fragment omits takes its default. Any damage discards all but the scene: half an exercise would mislead. */
 export function readFragment(fragment: string): { settings: Settings; damage?: string } {
-    const fields = new URLSearchParams(fragment.replace(/^#/, ""));
-    const id = fields.get("scene") ?? SCENES[0].id;
-    const scene = SCENES.find((candidate) => candidate.id === id);
-    if (!scene) return { settings: defaultsOf(SCENES[0]), damage: `there is no scene ${quoted(id)}` };
+    // Of a key that is repeated, only the last is read, so that a long link cannot ask for the same work many times.
+    const fields = new Map(new URLSearchParams(fragment.replace(/^#/, "")));
+    const scenes = allScenes();
+    const id = fields.get("scene") ?? scenes[0].id;
+    const scene = scenes.find((candidate) => candidate.id === id);
+    if (!scene) return { settings: defaultsOf(scenes[0]), damage: `there is no scene ${quoted(id)}` };
 
     fields.delete("scene");
-    let settings = defaultsOf(scene);
     try {
-        for (const [key, text] of fields) settings = changed(settings, readField(settings, key, text));
-        return { settings };
+        return { settings: readFields(scene, fields) };
     } catch (error) {
-        return { settings: defaultsOf(scene), damage: (error as Error).message };
+        if (!(error instanceof Mistake)) throw error;
+        return { settings: defaultsOf(scene), damage: error.message };
     }
 }

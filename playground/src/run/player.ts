@@ -1,17 +1,26 @@
 // Plays a run. The display's clock decides only how many steps are due, never how long one is.
+import { Mistake } from "../engine/mistake";
+import { beginFrame } from "../engine/work";
 import { Run, type TracedStep } from "./run";
 import { changed, type Change, type Settings } from "./settings";
 
 /** After a longer gap, such as a hidden tab, the run carries on from where it was. */
 const LONGEST_FRAME_SECONDS = 0.25;
+const REMARK_SECONDS = 4;
 
 export class Player {
     run: Run;
     playing = false;
+    /** Whether the run has yet to reach the clock, which then waits for it. */
+    behind = true;
     /** The latest step, while it is one that the user took singly. */
     traced?: TracedStep;
     /** The particle that a single step explains. */
     focus = 0;
+    /** Counts the changes that the browser's Back button should undo. */
+    visits = 0;
+    /** What the page has just done, where that could puzzle. */
+    remark?: { text: string; seconds: number };
     /** Simulated seconds, as shown. The run is kept up to a step ahead, so there is always a step to draw within. */
     private clock = 0;
 
@@ -34,13 +43,31 @@ export class Player {
 
     /** Starts from t = 0. */
     load(settings: Settings): void {
-        if (settings.scene !== this.settings.scene) this.focus = 0;
+        if (settings.scene.id !== this.settings.scene.id) this.focus = 0;
         this.replace(settings, 0);
     }
 
-    /** Computes the run again from t = 0 up to the time shown, so that one command still describes all of it. */
+    /** Goes to another scene or exercise. */
+    visit(settings: Settings): void {
+        this.visits++;
+        this.load(settings);
+        this.play();
+    }
+
+    /** Computes the run again from t = 0 up to the time shown, so that one command still describes all of it. Where the
+     * end of a run would look the same, it is played again instead. */
     adjust(change: Change): void {
-        this.replace(changed(this.settings, change), this.run.finished && !this.playing ? Infinity : this.clock);
+        const settings = changed(this.settings, change);
+        const hasEnded = !this.playing && this.clock >= this.run.end;
+        if (hasEnded && !settings.scene.showsWholeRun) {
+            if (this.replace(settings, 0)) this.play();
+        } else if (
+            this.replace(settings, hasEnded ? Infinity : this.clock) &&
+            settings.scene.hasBalls &&
+            this.clock > 0
+        ) {
+            this.tell("The balls jumped because the run was computed again from t = 0.");
+        }
     }
 
     reset(): void {
@@ -48,7 +75,7 @@ export class Player {
     }
 
     play(): void {
-        if (this.run.finished && !this.playing) this.reset();
+        if (this.clock >= this.run.end && !this.playing) this.reset();
         this.playing = true;
         this.traced = undefined;
         this.onChange();
@@ -71,25 +98,44 @@ export class Player {
         this.pause();
     }
 
+    /** Once for each frame of the display. */
     elapse(seconds: number): void {
-        if (!this.playing) return;
-        this.clock += Math.min(seconds, LONGEST_FRAME_SECONDS) * this.settings.scene.pace;
+        beginFrame();
+        if (!this.playing && !this.behind && !this.remark) return;
+        const { run } = this;
+        const passed = Math.min(seconds, LONGEST_FRAME_SECONDS);
+        if (this.remark && (this.remark.seconds -= passed) <= 0) this.remark = undefined;
+        if (this.playing && !this.behind)
+            this.clock = Math.min(this.clock + (passed * run.duration) / run.settings.scene.playSeconds, run.end);
         this.catchUp();
-        if (this.run.finished && this.clock >= this.run.t) this.playing = false;
+        if (this.clock >= run.end && !this.behind) this.playing = false;
         this.onChange();
+    }
+
+    private tell(text: string): void {
+        this.remark = { text, seconds: REMARK_SECONDS };
     }
 
     private catchUp(): void {
-        this.run.advanceTo(Math.ceil(this.clock / this.settings.dt - 1e-6));
+        this.behind = !this.run.advanceTo(Math.ceil(this.clock / this.settings.dt - 1e-6));
     }
 
-    private replace(settings: Settings, clock: number): void {
-        const run = new Run(settings);
+    /** False if the engine refuses the settings, as it may those of a student's system. */
+    private replace(settings: Settings, clock: number): boolean {
+        this.onChange();
+        let run;
+        try {
+            run = new Run(settings);
+        } catch (error) {
+            if (!(error instanceof Mistake)) throw error;
+            this.tell(`That setting is refused: ${error.message}.`);
+            return false;
+        }
         this.run.destroy();
         this.run = run;
-        this.clock = Math.min(clock, run.lastStep * settings.dt);
-        this.traced = undefined;
+        this.clock = Math.min(clock, run.end);
+        this.traced = this.remark = undefined;
         this.catchUp();
-        this.onChange();
+        return true;
     }
 }

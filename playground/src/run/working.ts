@@ -10,7 +10,6 @@ export interface Line {
     note?: string;
 }
 
-export const AXES = ["x", "y"];
 const DIGITS = 5;
 const LONG_NUMBER = /\b\d+\.\d{6,}(e[-+]?\d+)?/g;
 const NOTES: Partial<Record<Part["role"], string>> = {
@@ -39,9 +38,9 @@ function typeset(text: string, times: string): string {
         .replace(/\b([a-z])(\d+)\b/g, (_, letter: string, digits: string) => letter + lowered(digits));
 }
 
-/** A method calls the whole position x. Along the vertical, x and x_mid are shown as y and y_mid. */
-export function formulaAlong(text: string, axis: number): string {
-    return typeset(text.replace(/\bx(?=\d*\b|_)/g, AXES[axis]), "·");
+/** A method calls the whole position x. If `position` is y, then x and x_mid are shown as y and y_mid. */
+export function formulaAlong(text: string, position: string): string {
+    return typeset(text.replace(/\bx(?=\d*\b|_)/g, position), "·");
 }
 
 /** The part's text, with a number in place of each operand. */
@@ -62,7 +61,7 @@ function isAssignmentOf(line: Part | undefined, call: Part): boolean {
 }
 
 /** What the step is given comes first. A force call has a line of its own, unless it is all that a line assigns. */
-export function working(parts: Part[], axis: number): Line[] {
+export function working(parts: Part[], axis: number, position: string): Line[] {
     const ordered = [
         ...parts.filter(({ role }) => role === "damping"),
         ...parts.filter(({ role }) => role !== "damping"),
@@ -70,7 +69,7 @@ export function working(parts: Part[], axis: number): Line[] {
     return ordered.flatMap((part, i) => {
         if (part.role === "force" && isAssignmentOf(ordered[i + 1], part)) return [];
         const source = i > 0 && isAssignmentOf(part, ordered[i - 1]) ? ordered[i - 1] : part;
-        const [formula, filled] = [formulaAlong(part.text, axis), withNumbers(source, axis)];
+        const [formula, filled] = [formulaAlong(part.text, position), withNumbers(source, axis)];
         const result = figure(part.value[axis]);
         const isNumber = (text: string): boolean => text === result || text === operand(part.value[axis]);
         return {

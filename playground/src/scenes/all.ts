@@ -5,5 +5,11 @@ import { orbit } from "./orbit";
 import type { Scene } from "./scene";
 import { skydiver } from "./skydiver";
 import { spring } from "./spring";
+import { FIRST_SYSTEM, systemScene } from "./system";
 
-export const SCENES: readonly Scene[] = [cannon, balls, feather, skydiver, spring, orbit];
+let scenes: readonly Scene[] | undefined;
+
+/** The last is made from a text, and so only once the engine has loaded. */
+export function allScenes(): readonly Scene[] {
+    return (scenes ??= [cannon, balls, feather, skydiver, spring, orbit, systemScene(FIRST_SYSTEM)]);
+}

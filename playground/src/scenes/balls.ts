@@ -1,17 +1,17 @@
 import { BOX, FIRST_BALLS } from "./ball-box";
 import { BallsStage } from "./balls-stage";
-import { dtStops } from "./common";
+import { dtStops, restSpeed } from "./common";
 import type { Scene } from "./scene";
 
 export const balls: Scene = {
     id: "balls",
     title: "Bouncing balls",
     lesson: "How a method meets the wall matters as much as how it flies: some balls never rest. The rings are the true balls.",
-    hint: "Drag a ball to drop or throw it. Or choose with ← →, lift with Enter, move with the arrows, and drop with Enter.",
-    units: { length: "px", energy: "px²/s²" },
+    hint: "Drag a ball to drop or throw it. Or choose with ← →, and lift with Enter; the arrows then move it, Shift and the arrows aim a throw, and Enter lets go.",
+    units: { length: "px", energy: "px²/s²", time: " s" },
     size: BOX.width,
-    duration: 20,
-    pace: 1,
+    duration: () => 20,
+    playSeconds: 20,
     axis: 1,
     law: { formula: "g - c*v", note: () => "The friction sets c." },
     particleName: (particle) => `ball ${particle}`,
@@ -48,7 +48,7 @@ export const balls: Scene = {
         );
         return {
             problem: "bounce",
-            set: { gy: 0 - dials.gravity, friction: dials.friction, ...walls },
+            set: { gy: 0 - dials.gravity, friction: dials.friction, ...walls, rest_speed: restSpeed(dials.gravity) },
             vary: Object.fromEntries(columns),
             impact,
             snap: snap ? 1 : 0,

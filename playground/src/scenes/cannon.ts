@@ -1,8 +1,25 @@
 import { CORE_METHODS } from "../engine/methods";
-import { startOf } from "../engine/race";
+import { TRUTH, withRace, type Pose } from "../engine/race";
+import type { Settings } from "../run/settings";
 import { AIM, CannonStage } from "./cannon-stage";
-import { dtStops, GRAVITY, METRES } from "./common";
+import { dtStops, GRAVITY, METRES, restSpeed } from "./common";
 import type { Scene } from "./scene";
+
+const SHORTEST_RUN = 3.6;
+/** Straight up at the weakest gravity, a shot takes 30 s. */
+const LONGEST_FLIGHT = 32;
+
+function flight({ dials }: Settings): Pose {
+    // The problem `cannon` has the angle and `drag` has the air, so the one gives the other its start.
+    const [{ vx, vy }] = withRace({ problem: "cannon", set: { angle: dials.angle } }, 1, 0, (race) => race.read(TRUTH));
+    return { problem: "drag", set: { vx, vy, gy: -dials.gravity, c: dials.drag, wx: dials.wind }, stop: "y < 0" };
+}
+
+/** A quarter more than the true flight, and two steps, for the methods that land late. */
+function duration(settings: Settings): number {
+    const landing = withRace(flight(settings), 1, LONGEST_FLIGHT, (race) => race.stopTime(TRUTH));
+    return Math.max(SHORTEST_RUN, 1.25 * landing + 2 * settings.dt);
+}
 
 export const cannon: Scene = {
     id: "cannon",
@@ -11,8 +28,9 @@ export const cannon: Scene = {
     hint: "↑ and ↓ turn the cannon, and Enter fires. Or drag to aim, and let go.",
     units: METRES,
     size: 20,
-    duration: 3.6,
-    pace: 0.75,
+    duration,
+    playSeconds: SHORTEST_RUN / 0.75,
+    showsWholeRun: true,
     axis: 1,
     law: { formula: "g - c*(v - w)" },
     dt: 0.15,
@@ -31,11 +49,11 @@ export const cannon: Scene = {
         { label: "Into a gale", change: { dials: { drag: 0.8, wind: -9 } } },
     ],
 
-    pose({ dials }) {
-        // The problem `cannon` has the angle and `drag` has the air, so the one gives the other its start.
-        const { vx, vy } = startOf({ problem: "cannon", set: { angle: dials.angle } });
-        const air = { c: dials.drag, wx: dials.wind };
-        return { problem: "drag", set: { vx, vy, gy: -dials.gravity, ...air, ymin: 0, restitution: dials.elasticity } };
+    flight,
+    pose(settings) {
+        const { gravity, elasticity } = settings.dials;
+        const ground = { ymin: 0, restitution: elasticity, rest_speed: restSpeed(gravity) };
+        return { problem: "drag", set: { ...flight(settings).set, ...ground } };
     },
 
     createStage: (player) => new CannonStage(player),

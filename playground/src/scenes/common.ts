@@ -1,6 +1,7 @@
+import { roundTo } from "../numbers";
 import type { Dial } from "./scene";
 
-export const METRES = { length: "m", energy: "J/kg" };
+export const METRES = { length: "m", energy: "J/kg", time: " s" };
 
 export const GRAVITY: Dial = {
     key: "gravity",
@@ -21,4 +22,10 @@ const DT_STOPS = [
 
 export function dtStops(low: number, high: number): number[] {
     return DT_STOPS.filter((dt) => dt >= low && dt <= high);
+}
+
+/** The slowest rebound that still counts, which makes a hop of 2 ms. Under drag a perfectly elastic ball would
+ * otherwise hop millions of times, ever lower, before it rests. */
+export function restSpeed(gravity: number): number {
+    return roundTo(gravity / 1000, 6);
 }

@@ -60,8 +60,8 @@ function createStage(player: Player): Stage {
             if (key === "Enter") perform();
             return key === "Enter";
         },
-        onPointer({ phase }) {
-            if (phase === "up" && !isOver()) perform();
+        onPointer({ phase, hasMoved }) {
+            if (phase === "up" && !hasMoved && !isOver()) perform();
         },
     };
 }
@@ -73,8 +73,8 @@ export const skydiver: Scene = {
     hint: "Press Enter, or tap the sky, to open the parachute.",
     units: METRES,
     size: HEIGHT,
-    duration: DURATION,
-    pace: 1.25,
+    duration: () => DURATION,
+    playSeconds: DURATION / 1.25,
     axis: 1,
     law: {
         formula: "g - c*v",

@@ -1,4 +1,3 @@
-import { liveryOf } from "../draw/livery";
 import { drawMarker, drawMishap, drawName, GHOST_PAINT, pointBeyond } from "../draw/marks";
 import { GRID, type Pen } from "../draw/pen";
 import { cellOf, inset, View } from "../draw/view";
@@ -41,22 +40,22 @@ function draw(pen: Pen, { run, blend }: Player): void {
 
     run.lanes.forEach((lane, row) => {
         const cell = cellOf(field, row, 1, run.lanes.length);
-        const y = cell.y + cell.height * (narrow ? 0.64 : 0.5);
+        const y = cell.y + cell.height * (narrow ? 0.68 : 0.5);
         const radius = Math.min(14 * pen.zoom, cell.height / 4.5);
         const place = (point: Point): Point => ({ x: view.toScreen(point).x, y });
-        drawName(pen, lane.method, narrow ? { x: field.x + 6, y: cell.y + 9 } : { x: 16, y }, 165 * pen.zoom);
+        drawName(pen, lane, narrow ? { x: field.x + 6, y: cell.y + 5 } : { x: 16, y }, 165 * pen.zoom);
         pen.circle(place(run.truth.drawnAt(0, blend)), 1.55 * radius, GHOST_PAINT);
 
         // A spring that has blown up is drawn snapped.
         const mass = lane.mishap ? { x: field.x + field.width / 12, y } : place(lane.track.drawnAt(0, blend));
         pen.clipped(field, () => {
             pen.line(coil({ x: field.x, y }, mass, 0.7 * radius), {
-                stroke: `${liveryOf(lane.method).colour}bb`,
+                stroke: `${lane.livery.colour}bb`,
                 width: 2,
             });
-            if (!lane.mishap) drawMarker(pen, lane.method, mass, radius);
+            if (!lane.mishap) drawMarker(pen, lane.livery, mass, radius);
         });
-        pointBeyond(pen, lane.method, mass, field);
+        pointBeyond(pen, lane.livery, mass, field);
         drawMishap(pen, lane, { x: mass.x + 46 * pen.zoom, y });
     });
 }
@@ -68,8 +67,8 @@ export const spring: Scene = {
     hint: "Raise the time step slowly. At a stiffness of 25, semi-implicit Euler lasts until 0.4 s.",
     units: METRES,
     size: 1,
-    duration: 15,
-    pace: 1,
+    duration: () => 15,
+    playSeconds: 15,
     axis: 0,
     law: { formula: "-k*x - c*v" },
     dt: 0.04,

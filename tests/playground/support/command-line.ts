@@ -1,5 +1,7 @@
-import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { pathOf } from "./environment";
 
 export type Row = Record<string, string>;
@@ -12,9 +14,15 @@ export function parseCsv(text: string): Row[] {
     return lines.map((cells) => Object.fromEntries(header.map((name, i) => [name, cells[i]])));
 }
 
-/** Runs a command as the page shows it, printing every `every`-th step. */
-export function runCommand(command: string, every: number): Row[] {
-    assert.match(command, /^stepbench run [\w ,=./-]+$/, "no word needs quoting");
-    const words = [...command.split(" ").slice(1), "--every", String(every), "--format", "csv"];
-    return parseCsv(execFileSync(pathOf("STEPBENCH"), words, { encoding: "utf8", maxBuffer: 1 << 28, stdio: "pipe" }));
+/** Types a command into a shell, in a folder that holds these files, and reads the table that it prints. */
+export function runCommand(command: string, files: Record<string, string> = {}): Row[] {
+    const cwd = mkdtempSync(join(tmpdir(), "playground-"));
+    try {
+        for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+        const script = `stepbench() { "$0" "$@"; }; ${command} --format csv`;
+        const options = { cwd, encoding: "utf8", maxBuffer: 1 << 28, stdio: "pipe" } as const;
+        return parseCsv(execFileSync("bash", ["-c", script, pathOf("STEPBENCH")], options));
+    } finally {
+        rmSync(cwd, { recursive: true });
+    }
 }

@@ -26,27 +26,45 @@ export function pixelsOf({ page }: Playground, selector: string, colour: string)
     );
 }
 
-/** Each point comes with its own time, so that a throw does not depend on how busy the machine is. */
+/** The middle of the first element that matches, once it is in view. */
+export async function middleOf({ page }: Playground, selector: string): Promise<Point> {
+    await page.locator(selector).first().scrollIntoViewIfNeeded();
+    const box = await page.locator(selector).first().boundingBox();
+    assert.ok(box);
+    return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+}
+
+/** Each point comes with its own time, so that a throw does not depend on how busy the machine is. `onMove` is called
+ * at each. */
 export async function drag(
     playground: Playground,
     by: "mouse" | "finger",
     path: (Point & { seconds: number })[],
+    onMove?: () => Promise<void>,
 ): Promise<void> {
-    const session = await playground.page.context().newCDPSession(playground.page);
-    const start = Date.now() / 1000; // no earlier, because a page sees all times before its own start as 0
-    for (const [i, { x, y, seconds }] of [...path, path[path.length - 1]].entries()) {
-        const phase = i === 0 ? 0 : i < path.length ? 1 : 2;
-        const timestamp = start + seconds;
-        if (by === "mouse") {
-            const type = (["mousePressed", "mouseMoved", "mouseReleased"] as const)[phase];
-            const buttons = phase === 2 ? 0 : 1;
-            await session.send("Input.dispatchMouseEvent", { type, x, y, timestamp, button: "left", buttons });
-        } else {
-            const type = (["touchStart", "touchMove", "touchEnd"] as const)[phase];
-            const touchPoints = phase === 2 ? [] : [{ x, y }];
-            await session.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp });
-        }
+    const { page } = playground;
+    const finger = by === "finger" ? await page.context().newCDPSession(page) : undefined;
+    for (const [i, { x, y, seconds }] of path.entries()) {
+        await page.evaluate((time) => (window.eventTime = time), 1000 * seconds);
+        const type = i === 0 ? "touchStart" : "touchMove";
+        await (finger
+            ? finger.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x, y }] })
+            : page.mouse.move(x, y));
+        if (i === 0 && !finger) await page.mouse.down();
         await playground.frames(1, 0);
+        await onMove?.();
     }
-    await session.detach();
+    await (finger ? finger.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] }) : page.mouse.up());
+    await finger?.detach();
+    await playground.frames(1, 0);
+}
+
+/** A finger's steady stroke, in short moves as a screen reports them. */
+export function swipe(playground: Playground, from: Point, by: Point): Promise<void> {
+    const path = Array.from({ length: 9 }, (_, i) => ({
+        x: from.x + (by.x * i) / 8,
+        y: from.y + (by.y * i) / 8,
+        seconds: i / 10,
+    }));
+    return drag(playground, "finger", path);
 }

@@ -1,18 +1,31 @@
-// Gives each test a fresh page in a shared browser, and holds every one of them to the page's standing promises.
+// Gives each test a fresh page in each browser, and holds every one of them to the page's standing promises.
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
-import { chromium, type Browser, type BrowserContextOptions } from "playwright-core";
+import playwright, { type Browser, type BrowserContextOptions } from "playwright-core";
 import { pathOf } from "./environment";
 import { Playground } from "./playground";
 
-export const PHONE: BrowserContextOptions = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
-const DESKTOP: BrowserContextOptions = { viewport: { width: 1280, height: 800 } };
+export const DESKTOP: BrowserContextOptions = { viewport: { width: 1280, height: 800 } };
+export const PHONE: BrowserContextOptions = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
 
 type Body = (playground: Playground) => Promise<void>;
+/** Only Chromium can be made into a device, so a test that names one does not run in Firefox. Long sweeps of the
+ * engine name DESKTOP for that reason. */
 type Test = (name: string, body: Body, device?: BrowserContextOptions) => void;
 
-async function inFreshPage(browser: Browser, body: Body, device: BrowserContextOptions): Promise<void> {
-    const context = await browser.newContext({ ...device, offline: true });
+const LAUNCHERS = {
+    Chromium: () =>
+        playwright.chromium.launch({
+            executablePath: pathOf("CHROMIUM"),
+            args: ["--disable-gpu", "--disable-quic"],
+            chromiumSandbox: process.getuid?.() !== 0, // Chromium refuses its sandbox to root
+        }),
+    // Playwright's `firefox` needs a patched browser. This one speaks WebDriver BiDi to an ordinary one.
+    Firefox: () => playwright._bidiFirefox.launch({ executablePath: pathOf("FIREFOX") }),
+};
+
+async function inFreshPage(browser: Browser, body: Body, options: BrowserContextOptions): Promise<void> {
+    const context = await browser.newContext(options);
     const complaints: string[] = [];
     try {
         const page = await context.newPage();
@@ -21,7 +34,7 @@ async function inFreshPage(browser: Browser, body: Body, device: BrowserContextO
         // The page's content security policy reports here whatever it blocks.
         page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
         context.on("request", (request) => {
-            if (!request.isNavigationRequest() || !request.url().startsWith("file:")) complaints.push(request.url());
+            if (!/^(file|blob|data):/.test(request.url())) complaints.push(request.url());
         });
         await body(await Playground.attach(page));
         assert.deepEqual(complaints, [], "the page must raise no error, and request nothing");
@@ -31,14 +44,16 @@ async function inFreshPage(browser: Browser, body: Body, device: BrowserContextO
 }
 
 export function suite(title: string, define: (test: Test) => void): void {
-    void describe(title, () => {
-        let browser: Browser;
-        before(async () => {
-            const args = ["--disable-gpu", "--disable-quic"];
-            const chromiumSandbox = process.getuid?.() !== 0; // Chromium refuses its sandbox to root
-            browser = await chromium.launch({ executablePath: pathOf("CHROMIUM"), args, chromiumSandbox });
+    for (const [name, launch] of Object.entries(LAUNCHERS)) {
+        void describe(`${title}, in ${name}`, () => {
+            let browser: Browser;
+            before(async () => (browser = await launch()));
+            after(() => browser.close());
+            define((test, body, device) => {
+                if (name === "Chromium")
+                    void it(test, () => inFreshPage(browser, body, { ...DESKTOP, ...device, offline: true }));
+                else if (!device) void it(test, () => inFreshPage(browser, body, DESKTOP));
+            });
         });
-        after(() => browser.close());
-        define((name, body, device = DESKTOP) => void it(name, () => inFreshPage(browser, body, device)));
-    });
+    }
 }
