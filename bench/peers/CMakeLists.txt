@@ -1,9 +1,11 @@
 enable_language(CXX)
 find_path(ODEINT_INCLUDE_DIR boost/numeric/odeint.hpp REQUIRED)
 
-add_executable(stepbench-peers bodies_race.c kepler.c lorenz.c main.c own.c pair_race.c peer_race.c walls_race.c)
+add_executable(stepbench-peers bodies_race.c kepler.c lorenz.c main.c own.c pair_race.c peer_race.c threads_race.c
+    walls_race.c)
 sb_configure_target(stepbench-peers)
 set_target_properties(stepbench-peers PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stepbench_BINARY_DIR}")
+target_compile_definitions(stepbench-peers PRIVATE _GNU_SOURCE)
 target_link_libraries(stepbench-peers PRIVATE stepbench_bench)
 
 # The peers get this very CPU, its widest vectors and fused multiply-adds, and in one flavour -ffast-math too.

@@ -7,6 +7,7 @@
 #include "bench/peers/kepler.h"
 #include "bench/peers/lorenz.h"
 #include "bench/peers/own.h"
+#include "bench/peers/threads_race.h"
 #include "bench/peers/walls_race.h"
 
 typedef struct floor_rule {
@@ -72,7 +73,12 @@ static bool race_rk4(void)
 
 static bool race_variants(void)
 {
-    return race_own_variants(&problems[0], &problems[1], &problems[2]);
+    return race_own_variants(&problems[0]);
+}
+
+static bool race_orbits_on_threads(void)
+{
+    return race_threads(&problems[2]);
 }
 
 static bool race_drag_between_walls(void)
@@ -83,8 +89,13 @@ static bool race_drag_between_walls(void)
 static const struct {
     const char *name;
     bool (*run)(void);
-} races[] = {{"rk4", race_rk4},       {"kepler", race_kepler},     {"lorenz", race_lorenz},
-             {"bodies", race_bodies}, {"variants", race_variants}, {"walls", race_drag_between_walls}};
+} races[] = {{"rk4", race_rk4},
+             {"kepler", race_kepler},
+             {"lorenz", race_lorenz},
+             {"bodies", race_bodies},
+             {"variants", race_variants},
+             {"walls", race_drag_between_walls},
+             {"threads", race_orbits_on_threads}};
 
 int main(int argc, char **argv)
 {

@@ -8,8 +8,9 @@
 
 runner runner_for(const race_problem *raced, const char *method, size_t particles)
 {
-    return (runner){workload_of(raced),
-                    {.how.method = sb_method_find(method), .particles = particles, .dt = RACE_DT, .steps = RACE_STEPS}};
+    return (runner){
+        .load = workload_of(raced),
+        .entry = {.how.method = sb_method_find(method), .particles = particles, .dt = RACE_DT, .steps = RACE_STEPS}};
 }
 
 bool race_pair(const char *what, runner slow, runner fast, double bound)
@@ -26,6 +27,8 @@ bool race_pair(const char *what, runner slow, runner fast, double bound)
         steppers[i] =
             (stepping_job){.load = &pair[i]->load, .entry = &pair[i]->entry, .pattern = &pattern, .block = block};
         jobs[i] = sb_describe_stepping(&steppers[i]);
+        if (pair[i]->least_steps > 0)
+            jobs[i].min_steps = pair[i]->least_steps;
     }
     /* The others measure overheads, which no limit excuses. */
     const bool has_limit = fast.entry.how.mode == SB_MODE_BATCH;

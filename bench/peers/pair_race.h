@@ -6,6 +6,7 @@
 typedef struct runner {
     workload load;
     candidate entry;
+    uint64_t least_steps; /* in a sample; 0 for as many as fill its usual time */
 } runner;
 
 runner runner_for(const race_problem *raced, const char *method, size_t particles);

@@ -93,7 +93,8 @@ static void require_same_tolerances(const request *asked, const order_study *eac
     if (wanted.count > 0 && before->adaptive_count == 0)
         refuse_option(all->rtol.use, "the baseline has no adaptive runs of %s. Leave --rtol out, or --update it.",
                       each->name);
-    for (const recorded_tolerance *old = before->adaptive; old < before->adaptive + before->adaptive_count; old++) {
+    for (size_t k = 0; k < before->adaptive_count; k++) {
+        const recorded_tolerance *old = &before->adaptive[k];
         bool asked_for = false;
         for (size_t i = 0; i < wanted.count; i++)
             asked_for |= is_same(wanted.items[i], old->rtol);

@@ -7,7 +7,7 @@
  * or free. It replaces all but the last kind. Unknown number k * stages + i is velocity k at implicit stage i, and
  * starts as the state's.
  *
- * The progress starts as the largest number, and is then the size of the latest correction. Once it is not positive it
+ * The progress starts as infinity, and is then the size of the latest correction. Once it is not positive it
  * stays, and so does the state: the new one if it is SOLVED, and the old one if it is 0. */
 typedef struct newton_iteration {
     program code;

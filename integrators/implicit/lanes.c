@@ -41,7 +41,7 @@ static size_t start_tile(const lane_solver *self, const sb_job *job, size_t firs
                count * real_size(precision));
     void *const progress = self->arrays[self->results - 1];
     for (size_t i = 0; i < count; i++)
-        real_set(progress, precision, i, precision == SB_F64 ? DBL_MAX : (double)FLT_MAX);
+        real_set(progress, precision, i, HUGE_VAL);
     for (size_t k = 0; k < self->held; k++)
         for (size_t i = 0; i < count; i++)
             real_set(self->arrays[self->results + k], precision, i,
