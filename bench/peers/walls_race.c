@@ -1,5 +1,6 @@
 #include "bench/peers/walls_race.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "bench/peers/pair_race.h"
@@ -31,15 +32,14 @@ static bool race_throws(const race_problem *drag, sb_isa isa)
     return race_with("drag with hits in each step", open, walls, 3) && holds;
 }
 
-/* The problem `bounce` for 20 s, with no restitution: a ball lands in the second of 64 steps, and then slides. */
+/* The problem `bounce` for 20 s, with no restitution: a ball lands after half a second, and then slides. */
 static bool race_slides(sb_isa isa, double damping)
 {
     const race_problem ball = {
         "bounce", {.kind = SB_FORCE_LINEAR_DRAG, .value = {[SB_GY] = -9.81, [SB_C] = damping}}, {.x = {0, 1, 0}}};
     runner open = runner_for(&ball, "rk4", 4000);
     open.entry.how.isa = isa;
-    open.entry.steps = 64;
-    open.entry.dt = 20.0 / 64;
+    open.entry.steps = (uint64_t)lround(20 / RACE_DT);
     sb_walls floor = open.load.walls;
     floor.min[1] = 0;
     floor.restitution = 0;

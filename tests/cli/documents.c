@@ -34,7 +34,8 @@ Test(documents, every_help_has_examples_that_run)
 
 Test(documents, the_tutorial_runs)
 {
-    run_commands(COMMANDS_IN("docs/tutorial.md"), 12);
+    SUCCEED("sed -n '/^```ini$/,/^```$/{/```/!p}' \"$SOURCE/docs/tutorial.md\" >split.ini");
+    run_commands(COMMANDS_IN("docs/tutorial.md"), 24);
 }
 
 Test(documents, the_manual_runs)
