@@ -22,3 +22,7 @@ add_executable(stepbench main.c)
 sb_configure_target(stepbench)
 set_target_properties(stepbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stepbench_BINARY_DIR}")
 target_link_libraries(stepbench PRIVATE stepbench_cli)
+if(SB_SANITIZED)
+    # ASan looks for the C++ runtime only at the start, and a plug-in that throws would come too late.
+    target_link_options(stepbench PRIVATE LINKER:--no-as-needed -lstdc++)
+endif()

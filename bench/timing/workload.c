@@ -17,12 +17,13 @@ double sb_benchmark_bytes(const sb_benchmark *benchmark)
 {
     const state_shape shape = shape_of_force(&benchmark->load.force);
     double carried = 0; /* a stepper keeps these itself */
-    for (const candidate *entry = benchmark->items; entry < benchmark->items + benchmark->count; entry++)
+    double records = 0; /* solvers last from the first sample to the last */
+    for (size_t i = 0; i < benchmark->count; i++) {
+        const candidate *entry = &benchmark->items[i];
         carried = fmax(carried, (double)(arrays_stepped(entry->how.method, shape) - state_size(shape)) *
                                     (double)entry->particles * (double)real_size(entry->how.precision));
-    double records = 0; /* solvers last from the first sample to the last */
-    for (const candidate *entry = benchmark->items; entry < benchmark->items + benchmark->count; entry++)
         records += is_adaptive(&entry->how) ? (double)entry->particles * SOLVER_BYTES_PER_PARTICLE : 0;
+    }
     return largest_block(&benchmark->load, benchmark->items, benchmark->count) + carried + records;
 }
 

@@ -162,7 +162,8 @@ static json_t *tolerances_as_json(const record *entry)
 static json_t *record_as_json(const record *entry)
 {
     json_t *runs = json_array();
-    for (const recorded_run *run = entry->runs; run < entry->runs + entry->run_count; run++) {
+    for (size_t i = 0; i < entry->run_count; i++) {
+        const recorded_run *run = &entry->runs[i];
         json_t *object = json_pack("{s:o, s:o}", "dt", stored_number(run->dt), "round_off",
                                    rounded(run->round_off[ERROR_LARGEST], 2));
         for (int kind = 0; kind < ERROR_KINDS; kind++)

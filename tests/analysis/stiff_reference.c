@@ -2,7 +2,7 @@
  * IVP Solvers (University of Bari), which were computed in extended precision. */
 #include "motion_support.h"
 
-TestSuite(stiff_reference, .timeout = 240);
+TestSuite(stiff_reference, .timeout = 120);
 
 static void open_model(posed_motion *motion, const char *text, const assignment *settings, size_t count, double t_end)
 {

@@ -4,7 +4,7 @@
 
 #include "integrators/internal/team.h"
 
-TestSuite(team, .timeout = 300);
+SUITE(team);
 
 enum { SHARES = 3, PASSES = 200 };
 
