@@ -11,6 +11,9 @@ enum { SURVEY_STEPS = 1 << 16 };
 /* A step is advised only if this many in a row pass: itself, 16 shorter ones, and its half. */
 enum { STREAK = 18 };
 
+/* Once a step has passed, what is left to do is worth about this many of its runs. */
+enum { LATER_RUNS = 32 };
+
 /* The shorter ones are only looked at in this many of their steps, once they follow the motion. */
 enum { SAMPLES = 1 << 13 };
 
@@ -20,21 +23,29 @@ typedef struct search {
     const search_def *def;
     double unit; /* dt is this over a number n */
     sb_status status;
+    bool is_called_off;
 } search;
 
-static measurement run_at(search *s, double n)
+static measurement run_at(search *s, double n, double runs)
 {
     const double dt = s->unit / n;
     const double give_up_at = s->truth->duration / dt > SURVEY_STEPS + 1 ? s->def->tolerance : HUGE_VAL;
     measurement run = {.dt = dt, .error = NAN};
     if (s->status == SB_OK)
-        s->status = sb_measure(s->truth, s->how, dt, give_up_at, &run);
+        s->status = sb_measure_sampled(s->truth, s->how, dt, give_up_at, UINT64_MAX, runs, &run);
     return run;
 }
 
 static bool passes(const search *s, const measurement *run)
 {
     return run->error <= s->def->tolerance;
+}
+
+/* Asks whether to go on, now that at least this n is known to be needed. */
+static bool calls_off(search *s, const measurement *run, double n)
+{
+    s->is_called_off = s->is_called_off || !is_worth_going_on(s->def, run, n * s->truth->duration / s->unit);
+    return s->is_called_off;
 }
 
 /* Prefers an n that leaves no shortened last step. */
@@ -53,10 +64,12 @@ static measurement narrow(search *s, double failing, double passing, measurement
         double n = allowed(s, i == 0 ? guess * 1.015 : i == 1 ? guess / 1.025 : sqrt(failing * passing));
         if (!(n > failing && n < passing))
             n = whole ? floor((failing + passing) / 2) : sqrt(failing * passing);
-        const measurement run = run_at(s, n);
+        const measurement run = run_at(s, n, LATER_RUNS);
         *(passes(s, &run) ? &passing : &failing) = n;
         if (passes(s, &run))
             best = run;
+        if (calls_off(s, &best, failing))
+            break;
     }
     return best;
 }
@@ -81,7 +94,7 @@ static measurement find_streak(search *s, measurement first, double most)
             break;
         n = s->def->tick > 0 ? fmax(round(n) + 1, floor(n * ratio)) : n * ratio;
         const uint64_t samples = passes(s, &first) && resolves_motion(&first) ? SAMPLES : UINT64_MAX;
-        s->status = sb_measure_sampled(s->truth, s->how, s->unit / n, HUGE_VAL, samples, &run);
+        s->status = sb_measure_sampled(s->truth, s->how, s->unit / n, HUGE_VAL, samples, LATER_RUNS, &run);
         if (!passes(s, &first) || !passes(s, &run))
             first = run;
         if (!passes(s, &run) && (n * ratio > most || (n > 2 * start && is_round_off(s, &run))))
@@ -110,17 +123,33 @@ static bool is_safely_passed(const search *s, const measurement *rungs, size_t c
     return run->steps >= 4096 && run->error * most * run->dt / s->unit <= s->def->tolerance;
 }
 
+/* How many times more steps than the last of these failing runs' are needed, at the least. The error is allowed to fall
+ * with an order more than the method's, or as fast as it just has. Next to a run that blows up, it may fall at once. */
+static double least_growth(const search *s, const measurement *rungs, size_t count)
+{
+    enum { TELLING_STEPS = 2048 };
+    const measurement *run = &rungs[count - 1];
+    if (count < 2 || run->steps < TELLING_STEPS || s->how->method->order < 1 || has_blown_up(run - 1) ||
+        !isfinite(run->error + run[-1].error))
+        return 1;
+    return pow(run->error / s->def->tolerance, 1 / fmax(s->how->method->order + 1, sb_slope_between(run - 1, run)));
+}
+
 /* Doubles n until the runs pass for good, round-off takes over, or they grow long. */
 static size_t survey(search *s, double most, measurement *rungs, order_fit *fit)
 {
     size_t count = 0;
+    bool has_passed = false;
     for (double n = 1; count < MAX_RUNGS && s->status == SB_OK; n = fmin(2 * n, most)) {
         const measurement *run = &rungs[count];
-        rungs[count++] = run_at(s, n);
+        rungs[count++] = run_at(s, n, 1);
         *fit = sb_fit_order(rungs, count, s->how->precision);
         const bool long_enough = run->steps > SURVEY_STEPS / 2 || (fit->settled && run->steps >= 4096);
         if (n >= most || (fit->at_floor && run->steps >= 64) ||
             (passes(s, run) ? is_safely_passed(s, rungs, count, most) : long_enough))
+            break;
+        has_passed |= passes(s, run);
+        if (!has_passed && calls_off(s, run, n * least_growth(s, rungs, count)))
             break;
     }
     return count;
@@ -159,7 +188,7 @@ static void explain_failure(const search *s, const measurement *rungs, size_t co
 
 sb_status sb_find_step(reference *truth, const sb_stepping *how, const search_def *def, search_result *result)
 {
-    search s = {truth, how, def, def->tick > 0 ? def->tick : truth->duration, SB_OK};
+    search s = {truth, how, def, def->tick > 0 ? def->tick : truth->duration, SB_OK, false};
     const double most = floor((double)def->max_steps * (s.unit / truth->duration) * (1 + 1e-9));
     *result = (search_result){.outcome = SEARCH_TOO_MANY_STEPS, .run = {.error = NAN}, .estimated_steps = NAN};
     if (def->tolerance < truth->uncertainty)
@@ -176,19 +205,33 @@ sb_status sb_find_step(reference *truth, const sb_stepping *how, const search_de
     const bool has_slope = count > 1 && (passes(&s, &last) || fit.verdict == SB_CONVERGES);
     const double guess = has_slope ? predict(&s, &rungs[count - 2], &last) : (double)NAN;
 
+    /* A slope is trusted to a factor of two. */
+    const double least = passes(&s, &last) ? failing : fit.settled && guess > 2 * n ? guess / 2 : n;
+    const bool is_hopeless = !passes(&s, &last) && (fit.at_floor || guess > 1.5 * most || n >= most);
+    if (s.status == SB_OK && (s.is_called_off || (!is_hopeless && calls_off(&s, &last, least)))) {
+        *result = (search_result){
+            .outcome = SEARCH_OUTCLASSED, .run = last, .estimated_steps = guess * truth->duration / s.unit};
+        return SB_OK;
+    }
+
     /* On a clean slope, go straight to where it points; without one, see whether the most steps allowed would do. */
-    if (!passes(&s, &last) && !fit.at_floor && !(guess > 1.5 * most)) {
+    if (!passes(&s, &last) && !is_hopeless) {
         for (int attempt = 0; attempt < 3 && !passes(&s, &last) && n < most; attempt++) {
             failing = n;
             n = attempt < 2 && guess > n ? fmin(most, ceil(guess * (attempt == 0 ? 1.015 : 1.5))) : most;
-            last = run_at(&s, n);
+            last = run_at(&s, n, 1);
         }
     }
     if (!passes(&s, &last)) {
         explain_failure(&s, rungs, count, fit.at_floor, guess, result);
         return s.status;
     }
-    result->run = find_streak(&s, narrow(&s, failing, n, last, guess), most);
+    last = narrow(&s, failing, n, last, guess);
+    if (s.is_called_off) {
+        *result = (search_result){.outcome = SEARCH_OUTCLASSED, .run = last, .estimated_steps = (double)last.steps};
+        return s.status;
+    }
+    result->run = find_streak(&s, last, most);
     result->outcome = passes(&s, &result->run)         ? SEARCH_MET
                       : is_round_off(&s, &result->run) ? SEARCH_ROUND_OFF
                                                        : SEARCH_TOO_MANY_STEPS;

@@ -74,7 +74,7 @@ static sb_status follow_to_stops(simulation *running, const schedule *plan, doub
 }
 
 sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt, double give_up_at, uint64_t samples,
-                             measurement *result)
+                             double runs, measurement *result)
 {
     if (is_adaptive(how))
         return sb_measure_adaptive(truth, how, give_up_at, result);
@@ -86,6 +86,7 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
     if (status != SB_OK)
         return status;
 
+    running.interpreted_ns *= runs;
     double *states = alloc_scene_states(truth->world);
     error_accumulator gathered;
     status = sb_accumulator_begin(truth, longest_step(&plan), ALL_VELOCITIES, &gathered);
@@ -119,7 +120,7 @@ sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt
 
 sb_status sb_measure(reference *truth, const sb_stepping *how, double dt, double give_up_at, measurement *result)
 {
-    return sb_measure_sampled(truth, how, dt, give_up_at, UINT64_MAX, result);
+    return sb_measure_sampled(truth, how, dt, give_up_at, UINT64_MAX, 1, result);
 }
 
 measurement sb_velocity_view(const measurement *run, sb_precision precision)

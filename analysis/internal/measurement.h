@@ -70,9 +70,10 @@ static inline bool resolves_motion(const measurement *run)
  * that cannot finish is noted in the result; other failures are returned. */
 sb_status sb_measure(reference *truth, const sb_stepping *how, double dt, double give_up_at, measurement *result);
 
-/* Likewise, but the error is looked at in only about `samples` steps, which is several times quicker on a long run. */
+/* Likewise, but the error is looked at in only about `samples` steps, which is several times quicker on a long run.
+ * `runs` is about how many like it there will be, which can share the cost of compiling. */
 sb_status sb_measure_sampled(reference *truth, const sb_stepping *how, double dt, double give_up_at, uint64_t samples,
-                             measurement *result);
+                             double runs, measurement *result);
 
 /* What both of those do with adaptive steps. The error is looked at after each accepted one. */
 sb_status sb_measure_adaptive(reference *truth, const sb_stepping *how, double give_up_at, measurement *result);

@@ -1,5 +1,20 @@
 #include "cli/commands/commands.h"
+#include "cli/input/tolerance_input.h"
 #include "cli/studies/advice.h"
+
+static void check_adaptive(const request *asked)
+{
+    const options *all = &asked->options;
+    if (!all->adaptive.use) {
+        if (all->atol.use && !all->atol.use->file)
+            refuse_option(all->atol.use, "it is for adaptive steps, so give --adaptive too");
+        return;
+    }
+    if (all->budget.use || (all->dt.values.count > 0 && !all->dt.use->file))
+        refuse_option(all->adaptive.use, "adaptive steps keep to no tick, so it does not go with %s",
+                      all->budget.use ? "--budget" : "--dt");
+    require_adaptive_steps(asked, all->adaptive.use);
+}
 
 static exit_status advise(const options *command_line)
 {
@@ -10,9 +25,9 @@ static exit_status advise(const options *command_line)
         fail(EXIT_BAD_INPUT,
              "advise needs one, and only one, of --tolerance E, the largest error allowed, and --budget TIME, the most "
              "that a tick may take");
-    const double budget_ns = 1e9 * all->budget.value;
-    const double tick = all->dt.values.count > 0 || all->budget.use ? asked->dts.items[0] : 0;
-    const search_def goal = {all->tolerance.value, tick, (uint64_t)all->max_steps.value};
+    check_adaptive(asked);
+    const bool has_tick = (all->dt.values.count > 0 || all->budget.use) && !all->adaptive.use;
+    const search_def goal = {all->tolerance.value, has_tick ? asked->dts.items[0] : 0, (uint64_t)all->max_steps.value};
     if (goal.tick > 0)
         schedule_for(asked, goal.tick);
     const choice_list precisions =
@@ -20,15 +35,23 @@ static exit_status advise(const options *command_line)
     const bool plots = wants_plot(all);
 
     open_reference(asked);
-    const advice plan = give_advice(asked, goal, budget_ns, precisions);
-    write_advice(results, asked->format, asked, &plan);
+    const advice plan =
+        give_advice(asked, (advice_def){goal, 1e9 * all->budget.value, precisions,
+                                        .adaptive = all->adaptive.use != NULL, .drops_slow = !all->method.use});
+    const char *hint = adaptive_hint(asked, &plan);
+    write_advice(results, asked->format, asked, &plan, hint);
     const words exclusions = advice_exclusions(&plan);
     for (size_t i = 0; !is_for_people(asked->format) && i < exclusions.count; i++)
         note("%s", exclusions.items[i]);
     if (plan.ranked == 0)
         note("%s", advice_sentence(&plan));
+    if (hint && !is_for_people(asked->format))
+        note("%s", hint);
     if (plots) {
-        figure plot = advice_figure(asked, &plan);
+        const work_diagram diagram = measure_work(asked, &plan, !all->method.use);
+        if (diagram.undrawn.count > 0)
+            note("%s", undrawn_text(&diagram));
+        figure plot = work_figure(asked, &plan, &diagram);
         save_plot(all, &plot);
     }
     close_request(asked);
@@ -41,10 +64,9 @@ const command advise_command = {
     "[PROBLEM] --tolerance E",
     "What is the cheapest way to an error of E?",
     "For every method and precision, finds the longest step that meets the tolerance, runs it to be sure, and ranks by "
-    "measured cost. With --dt it keeps your tick, and gives a number of sub-steps. --budget asks for the least error "
-    "that "
-    "fits a tick.",
-    "advise orbit --tolerance 1e-6\nadvise golf --tolerance 0.01 --dt 60hz\nadvise drag --budget 2ms --particles 100k "
-    "--dt 60hz",
+    "measured cost. With --adaptive, runs that choose their own steps compete too. With --dt it keeps your tick, and "
+    "gives a number of sub-steps. --budget asks for the least error that fits a tick.",
+    "advise orbit --tolerance 1e-6\nadvise arenstorf --tolerance 1e-6 --adaptive\nadvise golf --tolerance 0.01 --dt "
+    "60hz\nadvise drag --budget 2ms --particles 100k --dt 60hz",
     advise,
 };

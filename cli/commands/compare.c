@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "analysis/internal/measurement.h"
 #include "cli/commands/commands.h"
 #include "cli/input/tolerance_input.h"
@@ -32,7 +34,7 @@ static double cost_of(const compared_run *each, const candidate *entry)
     return !entry ? (double)NAN : each->run.rtol > 0 ? run_ns(entry) : entry->timing.ns * (double)each->run.steps;
 }
 
-/* A stop at y < 0 is found to round-off, and 1e-17 would only be noise to a reader. */
+/* A landing at y = 0 is found to round-off, and 1e-17 would only be noise to a reader. */
 static double tidied(double value, double size)
 {
     return fabs(value) <= 16 * DBL_EPSILON * size ? 0 : value;
@@ -94,7 +96,7 @@ static void put_row(table *rows, const request *asked, const compared_run *each,
     const measurement *run = &each->run;
     const order_fit *fit = &each->study->steps.fit;
     const bool is_fixed = run->rtol == 0;
-    const bool tidies = asked->trial.world.conditions[EVENT_STOP] && is_for_people(asked->format);
+    const bool tidies = is_for_people(asked->format);
     const char *verdict = is_fixed ? sb_verdict_name(fit->verdict) : NULL;
     put_text(rows, each->study->name);
     put_number(rows, run->dt);
@@ -142,10 +144,12 @@ static void write_comparison(request *asked, const comparison *all)
     const unsigned setting = timed | (asked->options.exec.use ? COLUMN_DATA_ONLY : COLUMN_FOLDS);
     /* A long run is timed on fewer particles, which says little to a reader who did not ask for a number. */
     const unsigned counted = adapts && !asked->options.particles.use ? COLUMN_DATA_ONLY : 0;
+    /* Several steps are shown as they were given. */
+    const bool in_hertz = all->has_series && !adapts && strcasestr(asked->options.dt.use->text, "hz");
     const column columns[] = {
         {"method", TEXT},
-        {"dt", 4, asked->has_fixed_steps ? COLUMN_FOLDS : COLUMN_DATA_ONLY},
-        {"hz", 4, all->has_series && !adapts ? COLUMN_PEOPLE_ONLY : COLUMN_OFF, "Hz"},
+        {"dt", 4, asked->has_fixed_steps && !in_hertz ? COLUMN_FOLDS : COLUMN_DATA_ONLY},
+        {"hz", 4, in_hertz ? COLUMN_PEOPLE_ONLY | COLUMN_FOLDS : COLUMN_OFF, "Hz"},
         {"rtol", 4, adaptive | COLUMN_FOLDS},
         {"error", 3},
         {"order", 3, COLUMN_DATA_ONLY},
@@ -169,7 +173,7 @@ static void write_comparison(request *asked, const comparison *all)
         {"force_evals", WHOLE, work, "evals"},
         {"ns_per_particle_step", 3, fixed | timed, "ns/step"},
         {"run", 3, adaptive | timed | COLUMN_PEOPLE_ONLY, "ns/run"},
-        {"spread_pct", WHOLE, timed, "spread %"},
+        {"spread_pct", WHOLE, timed | COLUMN_SPARE, "spread %"},
         {"cost_ns", 3, timed | COLUMN_DATA_ONLY},
         {"particles", WHOLE, all->counts.count > 1 ? timed : setting | counted},
         {"isa", TEXT, setting},
@@ -201,7 +205,7 @@ static void write_true_flight(request *asked)
     const measurement truth = sb_accumulator_end(&gathered);
     const table after = {.out = results, .format = asked->format, .begun = true};
     put_paragraph(&after, "The true apex is %.6g, and the true end is at x = %.6g, y = %.6g.", truth.apex,
-                  truth.end.x[0], truth.end.x[1]);
+                  tidied(truth.end.x[0], truth.size), tidied(truth.end.x[1], truth.size));
 }
 
 static figure comparison_figure(const request *asked, const comparison *all)

@@ -18,13 +18,15 @@ typedef enum report_file {
     FILE_ENERGY,
     FILE_STABILITY,
     FILE_COST,
+    FILE_WORK,
     FILE_ADVICE,
     FILE_ADAPTIVE,
     FILES
 } report_file;
 
-static const char *const file_names[] = {"index.html",    "trajectories.csv", "convergence.csv", "energy.csv",
-                                         "stability.csv", "cost.csv",         "advice.csv",      "adaptive.csv"};
+static const char *const file_names[] = {"index.html", "trajectories.csv", "convergence.csv",
+                                         "energy.csv", "stability.csv",    "cost.csv",
+                                         "work.csv",   "advice.csv",       "adaptive.csv"};
 
 /* Steps of a trajectory that go into its CSV file, for all particles together. */
 enum { MOST_SAVED = 4000, MOST_LISTED = 12 };
@@ -82,6 +84,7 @@ static void write_ranking(FILE *page, const advice *plan)
     const words exclusions = advice_exclusions(plan);
     for (size_t i = 0; i < exclusions.count; i++)
         put_prose(page, exclusions.items[i]);
+    put_link(page, file_names[FILE_ADVICE]);
     end_section(page);
 }
 
@@ -121,10 +124,10 @@ static void write_page(FILE *page, report_contents *facts)
         write_figure(page, asked->trial.world.model ? "Invariants" : "Energy", motion_figure(asked, dt, VIEW_ENERGY),
                      energy_caption(facts), FILE_ENERGY);
     if (facts->regions.count > 0)
-        write_figure(page, "Stability", region_figure(facts->regions, facts->modes, dt), stability_caption(facts),
-                     FILE_STABILITY);
+        write_figure(page, "Stability", facts->region_plot, stability_caption(facts), FILE_STABILITY);
     write_figure(page, "Cost", cost_figure(asked, facts->timed), cost_caption(facts), FILE_COST);
-    write_figure(page, "Work against precision", advice_figure(asked, &facts->plan), work_caption(facts), FILE_ADVICE);
+    write_figure(page, "Work against precision", work_figure(asked, &facts->plan, &facts->work), work_caption(facts),
+                 FILE_WORK);
     write_ranking(page, &facts->plan);
     if (facts->gain.methods.count > 0)
         write_figure(page, "Adaptive steps", adaptive_gain_figure(asked, &facts->gain),
@@ -144,13 +147,15 @@ static void write_data(FILE *out, report_file which, report_contents *facts)
     else if (which == FILE_ENERGY)
         write_energies(out, asked, facts->dt, every);
     else if (which == FILE_STABILITY)
-        write_theories(out, FORMAT_CSV, facts->regions);
+        write_regions(out, &facts->region_plot);
+    else if (which == FILE_WORK)
+        write_work(out, &facts->work);
     else if (which == FILE_ADAPTIVE)
         write_convergence(out, FORMAT_CSV, asked, facts->gain.added);
     else if (which == FILE_COST)
         write_costs(out, facts->timed);
     else
-        write_advice(out, FORMAT_CSV, asked, &facts->plan);
+        write_advice(out, FORMAT_CSV, asked, &facts->plan, NULL);
 }
 
 /* Like mkdir -p. If `really` is false, it only fails where that would. */

@@ -68,7 +68,7 @@ typedef struct options {
     /* Checks. */
     number_option expect_order, slack;
     text_option baseline, junit;
-    switch_option update, thorough;
+    switch_option update, thorough, adaptive;
 
     /* Code and tables of the user's. */
     text_option plugin, cflags, exec, name, columns, fit;

@@ -32,14 +32,27 @@ static void require_reachable(const request *asked, sb_precision precision)
                           precision == SB_F32 ? ". Or use --precision f64." : "");
 }
 
+const given *adaptive_conflict(const request *asked)
+{
+    const options *all = &asked->options;
+    const bool corrects_walls = asked->how.impact != SB_IMPACT_LOCATE && has_walls(asked->trial.world.particles);
+    return all->snap.use ? all->snap.use : corrects_walls ? all->impact.use : NULL;
+}
+
+static void refuse_conflict(const request *asked, const char *option_name)
+{
+    const given *conflict = adaptive_conflict(asked);
+    if (conflict && conflict == asked->options.snap.use)
+        refuse_option(conflict, "rounding the positions would defeat the error control of %s", option_name);
+    if (conflict)
+        refuse_option(conflict, "only locate keeps the tolerance of %s", option_name);
+}
+
 static void refuse_conflicts(const request *asked)
 {
     const options *all = &asked->options;
     const scene *world = &asked->trial.world;
-    if (all->snap.use)
-        refuse_option(all->snap.use, "rounding the positions would defeat the error control of --rtol");
-    if (asked->how.impact != SB_IMPACT_LOCATE && has_walls(world->particles))
-        refuse_option(all->impact.use, "only locate keeps the tolerance of --rtol");
+    refuse_conflict(asked, "--rtol");
     if (is_typed(all->frames.use) && !asked->has_fixed_steps)
         refuse_option(all->frames.use,
                       "under --rtol the method chooses its steps; give --dt too, for rows of both kinds");
@@ -99,6 +112,15 @@ static bool adapts(const sb_method *method)
 
 static const char ADAPTIVE_METHODS[] =
     "bs3, dopri5, tsit5, dop853, radau5, GSL's steppers and a tableau with second weights";
+
+void require_adaptive_steps(const request *asked, const given *wanted_by)
+{
+    refuse_conflict(asked, "--adaptive");
+    for (size_t i = 0; i < asked->methods.count; i++)
+        if (adapts(asked->methods.items[i]))
+            return;
+    refuse_option(wanted_by, "none of these methods has an estimate of its error; %s have", ADAPTIVE_METHODS);
+}
 
 bool keeps_method(const request *asked, const sb_method *method, const given *named_by)
 {

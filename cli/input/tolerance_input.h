@@ -6,6 +6,12 @@
 /* Fills in `rtols` and `has_fixed_steps`. Fails with status 2 for options that do not go with adaptive steps. */
 void read_tolerances(request *asked);
 
+/* The option that rules adaptive steps out, or NULL. */
+const given *adaptive_conflict(const request *asked);
+
+/* For --adaptive: fails with status 2 if there is such an option, or if none of the methods adapts. */
+void require_adaptive_steps(const request *asked, const given *wanted_by);
+
 /* What --method means when it is not given. */
 methods default_adaptive_methods(const request_def *def);
 

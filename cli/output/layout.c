@@ -5,7 +5,7 @@
 #include "cli/base/memory.h"
 #include "cli/base/text.h"
 
-enum { GAP = 2, WIDEST_CELL = 40, NARROWEST_WRAP = 30 };
+enum { GAP = 2, WIDEST_CELL = 40, NARROWEST_WRAP = 30, TERMINAL_WIDTH = 80 };
 
 typedef struct laid_column {
     const column *described;
@@ -34,6 +34,21 @@ static bool is_constant(const laid_column *laid, size_t rows)
         if (strcmp(laid->cells[row], laid->cells[1]) != 0)
             return false;
     return true;
+}
+
+/* Returns how many columns are left. */
+static size_t drop_spare_columns(laid_column *columns, size_t count)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < count; i++)
+        width += (i > 0 ? GAP : 0) + columns[i].width;
+    for (size_t i = count; i-- > 0 && width > TERMINAL_WIDTH;) {
+        if (columns[i].described->flags & COLUMN_SPARE) {
+            width -= GAP + columns[i].width;
+            memmove(columns + i, columns + i + 1, (--count - i) * sizeof *columns);
+        }
+    }
+    return count;
 }
 
 /* The `keys` columns that name a row, and then those from `first` up to `end`. */
@@ -81,6 +96,7 @@ void print_laid_out(const table *rows)
         fputc('\n', rows->out);
     }
 
+    count = drop_spare_columns(columns, count);
     size_t keys = 1;
     size_t key_width = count > 0 ? columns->width : 0;
     while (keys < count && columns[keys].described->flags & COLUMN_FOLDS &&

@@ -14,7 +14,8 @@ enum {
     COLUMN_OFF = COLUMN_DATA_ONLY | COLUMN_PEOPLE_ONLY,
     COLUMN_FOLDS = 1 << 3, /* in text, moves above the table if all rows agree */
     COLUMN_WRAPS = 1 << 4, /* in text, takes several lines; it must be the last */
-    COLUMN_HEADS = 1 << 5  /* in streamed text, stands above the rows that share it */
+    COLUMN_HEADS = 1 << 5, /* in streamed text, stands above the rows that share it */
+    COLUMN_SPARE = 1 << 6  /* in text, is left out if the table would not fit a terminal; the last goes first */
 };
 
 /* Digits for people. Whole numbers are printed whole. */

@@ -47,10 +47,12 @@ report_contents measure_contents(request *asked)
     /* About a ten-thousandth of the motion, or a hundredth in f32. */
     const double tolerance = pow(10, round(log10(extent > 0 ? extent : 1)) - (asked->how.precision == SB_F64 ? 4 : 2));
     const search_def goal = {all->tolerance.use ? all->tolerance.value : tolerance, 0, (uint64_t)all->max_steps.value};
-    facts.plan = give_advice(asked, goal, 0, all->precision);
+    facts.plan = give_advice(asked, (advice_def){goal, .precisions = all->precision});
+    facts.work = measure_work(asked, &facts.plan, false);
     facts.gain = find_adaptive_gain(asked, facts.methods, &facts.plan);
     facts.regions = work_out_theories(asked->methods);
     facts.modes = modes_at_start(&asked->trial.world);
+    facts.region_plot = region_figure(facts.regions, facts.modes, (numbers){&facts.dt, 1});
     return facts;
 }
 
@@ -160,6 +162,8 @@ const char *work_caption(const report_contents *facts)
 {
     const advice *plan = &facts->plan;
     const char *how = "Each line is one method at ever shorter steps; lower and further left is better.";
+    if (facts->work.undrawn.count > 0)
+        how = text_of("%s %s", how, undrawn_text(&facts->work));
     if (plan->ranked == 0)
         return text_of("%s None reaches the tolerance of %g.", how, plan->goal.tolerance);
     return text_of("%s %s crosses the tolerance of %g first, after %llu step%s.", how, plan->items->method->name,

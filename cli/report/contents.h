@@ -12,8 +12,10 @@ typedef struct report_contents {
     measurement *runs;     /* at that dt, for each method */
     sb_benchmark *timed;
     advice plan;
+    work_diagram work;
     adaptive_gain gain;
     theories regions;
+    figure region_plot;
     const linear_modes *modes; /* NULL if the problem cannot be linearised at its start */
 } report_contents;
 

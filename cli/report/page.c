@@ -32,6 +32,11 @@ void put_prose(FILE *page, const char *text)
     fprintf(page, "<p>%s</p>\n", markup_escaped(text));
 }
 
+void put_link(FILE *page, const char *name)
+{
+    fprintf(page, "<p><a href=\"%s\">%s</a></p>\n", markup_escaped(name), markup_escaped(name));
+}
+
 void put_heading(FILE *page, const char *text)
 {
     fprintf(page, "<h3>%s</h3>\n", markup_escaped(text));

@@ -12,6 +12,9 @@ void begin_section(FILE *page, const char *heading);
 void end_section(FILE *page);
 
 void put_prose(FILE *page, const char *text);
+/* To a file beside the page. */
+void put_link(FILE *page, const char *name);
+
 void put_heading(FILE *page, const char *text);
 void put_description(FILE *page, description all);
 

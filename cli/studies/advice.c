@@ -2,21 +2,44 @@
 
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
-#include "cli/input/method_file.h"
+#include "cli/input/tolerance_input.h"
 #include "cli/studies/cost.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/evaluator.h"
+#include "integrators/internal/kernels.h"
 
 enum { FEW_PARTICLES = 64 };
 
 /* For all the items together, and for one that is timed again. */
 static const double TIMING_SECONDS = 2.5, RETIMING_SECONDS = 0.05;
 
-static sb_stepping stepping_of(const request *asked, const alternative *item)
+/* A search whose runs have fewer evaluations than this, over all the particles, is quick, and is never called off. */
+static const double QUICK_EVALUATIONS = 1 << 16;
+
+/* It is called off once the cost is sure to be this many times the leader's, which a glance at the timings can tell. */
+static const double OUTCLASSED = 2, GLANCE_SECONDS = 0.02;
+
+/* So many times a leader's evaluations cannot be made up for by cheaper steps, or by f32. An adaptive step has its
+ * controller to pay for too. */
+static const double FAR_BEHIND = 8, FAR_BEHIND_ADAPTIVE = 32;
+
+sb_stepping advised_stepping(const request *asked, const alternative *item)
 {
-    sb_stepping how = stepping_with(asked, item->method);
+    sb_stepping how =
+        item->adapts ? stepping_within(asked, item->method, item->found.run.rtol) : stepping_with(asked, item->method);
     how.precision = item->precision;
     return how;
+}
+
+/* In the catalogue's order. */
+static int place_of(const alternative *item)
+{
+    return (int)(4 * method_index(item->method)) + 2 * item->adapts + (int)item->precision;
+}
+
+static bool is_euler(const alternative *item)
+{
+    return item->method == find_method("euler") && item->precision == SB_F64;
 }
 
 static bool is_ranked(const alternative *item)
@@ -24,43 +47,140 @@ static bool is_ranked(const alternative *item)
     return item->found.outcome == SEARCH_MET && isfinite(item->cost_ns);
 }
 
-/* Each is timed at its own dt, on which the cost of an implicit solve or of walls depends. */
+static void add_item(const request *asked, sb_benchmark *all, const alternative *item, double dt)
+{
+    /* Particles that are solved for, or meet a wall, go one at a time: a few cost the same each, and are timed sooner.
+     */
+    const measurement *run = &item->found.run;
+    const double plain_evaluations = item->method->evaluations * ((double)run->steps + 1);
+    const bool one_by_one = item->method->flags & SB_METHOD_IMPLICIT ||
+                            (has_walls(asked->trial.world.particles) && run->force_evals > 1.2 * plain_evaluations);
+    const size_t particles = particle_count(asked);
+    all->def.may_time_fewer = true;
+    add_candidate(asked, all, advised_stepping(asked, item), dt,
+                  one_by_one && !asked->options.particles.use ? smaller(particles, FEW_PARTICLES) : particles);
+}
+
+/* The dt to time an item at, on which the cost of an implicit solve or of walls depends; NaN if it is not to be timed.
+ * A figure needs the time even of one that has no cost to be ranked by. */
+static double own_dt(const request *asked, const alternative *item, bool times_all)
+{
+    const search_result *found = &item->found;
+    const double duration = asked->trial.truth.duration;
+    if (found->outcome != SEARCH_MET)
+        return found->estimated_steps > 0 || !isfinite(found->run.error) || !times_all
+                   ? duration / found->estimated_steps
+                   : found->run.dt;
+    return item->adapts ? duration / mean_steps(&found->run) : found->run.dt;
+}
+
+/* One that is outclassed keeps the time that showed it. */
 static void time_items(const request *asked, alternative *items, size_t count, double tick, double seconds)
 {
     sb_benchmark *all = open_benchmark(asked);
     size_t *owners = keep(count, sizeof *owners);
+    size_t outclassed = 0;
+    const bool times_all = asked->options.command_bit == IN_REPORT || asked->options.plot.use;
     for (size_t i = 0; i < count; i++) {
-        const search_result *found = &items[i].found;
-        const double dt = tick > 0                       ? tick
-                          : found->outcome == SEARCH_MET ? found->run.dt
-                                                         : asked->trial.truth.duration / found->estimated_steps;
+        const double dt = tick > 0 ? tick : own_dt(asked, &items[i], times_all);
+        if (items[i].found.outcome == SEARCH_OUTCLASSED) {
+            outclassed++;
+            continue;
+        }
         items[i].ns = NAN;
         if (!(dt > 0))
             continue;
-        /* Particles that are solved for, or meet a wall, go one at a time: a few cost the same each, and are timed
-         * sooner. */
-        const sb_method *method = items[i].method;
-        const double plain_evaluations = method->evaluations * ((double)found->run.steps + 1);
-        const bool one_by_one =
-            method->flags & SB_METHOD_IMPLICIT ||
-            (has_walls(asked->trial.world.particles) && found->run.force_evals > 1.2 * plain_evaluations);
-        const size_t particles = particle_count(asked);
         owners[all->count] = i;
-        add_candidate(asked, all, stepping_of(asked, &items[i]), dt,
-                      one_by_one && !asked->options.particles.use ? smaller(particles, FEW_PARTICLES) : particles);
+        add_item(asked, all, &items[i], dt);
     }
-    time_all(asked, all, seconds);
+    time_all(asked, all, seconds * fmax(0.3, 1 - (double)outclassed / (double)count));
     for (size_t i = 0; i < all->count; i++)
         items[owners[i]].ns = all->items[i].timing.ns;
     sb_benchmark_destroy(all);
 }
 
-static void meet_tolerance(request *asked, const advice *plan, alternative *items, size_t count)
+/* The searches, of which one is under way. */
+typedef struct race {
+    const request *asked;
+    alternative *runner;
+    bool drops_slow;
+    const alternative
+        *leader;        /* of the explicit ones that have met the goal, that with the fewest evaluations; or NULL */
+    double least_ratio; /* of a step of the runner's to one of the leader's; 0 until they have been timed */
+    double done;
+} race;
+
+/* Timing a method may mean compiling it, which is wasted on one that is this far behind. Euler is followed further, for
+ * the comparison with it. */
+static bool is_far_behind(const race *now, double evaluations)
 {
-    for (size_t i = 0; i < count; i++) {
-        const sb_stepping how = stepping_of(asked, &items[i]);
-        show_progress(printable(items[i].method->name), (double)i / (double)count);
-        require_run(asked, how.method, sb_find_step(&asked->trial.truth, &how, &plan->goal, &items[i].found));
+    const alternative *leader = now->leader;
+    return !is_euler(now->runner) &&
+           evaluations > (leader->adapts ? FAR_BEHIND_ADAPTIVE : FAR_BEHIND) * leader->found.run.force_evals;
+}
+
+/* The two are timed briefly, in turns, and the runner gets the benefit of the doubt. */
+static bool is_dearer_than_leader(race *now, const measurement *run, double steps)
+{
+    if (now->least_ratio == 0) {
+        alternative so_far = *now->runner;
+        so_far.found.run = *run;
+        sb_benchmark *pair = open_benchmark(now->asked);
+        add_item(now->asked, pair, &so_far, now->asked->trial.truth.duration / mean_steps(run));
+        add_item(now->asked, pair, now->leader, own_dt(now->asked, now->leader, false));
+        require(sb_benchmark_run(pair, GLANCE_SECONDS));
+        now->runner->ns = pair->items[0].timing.ns;
+        now->least_ratio = sb_ratio_of(&pair->items[0].timing, &pair->items[1].timing).low;
+        sb_benchmark_destroy(pair);
+    }
+    return steps * now->least_ratio > OUTCLASSED * mean_steps(&now->leader->found.run);
+}
+
+static bool can_still_win(void *self, const measurement *run, double steps)
+{
+    race *now = self;
+    show_progress(
+        text_of("%s at %s", shortened(printable(now->runner->method->name), 30), pace_text(run->dt, run->rtol)),
+        now->done);
+    const double quick = QUICK_EVALUATIONS / (double)scene_weight(&now->asked->trial.world);
+    /* A run that has failed or was given up has no true count. */
+    const double a_step = fmax(run->force_evals / mean_steps(run), now->runner->method->evaluations);
+    if (!now->drops_slow || !now->leader || !(steps * a_step > quick))
+        return true;
+    const bool runs_are_long = mean_steps(run) * a_step > quick / 2;
+    return !is_far_behind(now, steps * a_step) && !(runs_are_long && is_dearer_than_leader(now, run, steps));
+}
+
+/* Adaptive steps and high orders come first, since they soon give a cost that the rest must beat. */
+static int compare_promise(const void *left, const void *right)
+{
+    const alternative *a = left;
+    const alternative *b = right;
+    if (a->adapts != b->adapts)
+        return b->adapts - a->adapts;
+    if (a->method->order != b->method->order)
+        return b->method->order - a->method->order;
+    return place_of(a) - place_of(b);
+}
+
+static void meet_tolerance(request *asked, advice_def def, alternative *items, size_t count)
+{
+    qsort(items, count, sizeof *items, compare_promise);
+    race now = {asked, .drops_slow = def.drops_slow};
+    def.goal.is_worth = can_still_win;
+    def.goal.self = &now;
+    for (now.runner = items; now.runner < items + count; now.runner++) {
+        alternative *item = now.runner;
+        const sb_stepping how = advised_stepping(asked, item);
+        now.least_ratio = 0;
+        now.done = (double)(item - items) / (double)count;
+        show_progress(printable(item->method->name), now.done);
+        require_run(
+            asked, how.method,
+            (item->adapts ? sb_find_tolerance : sb_find_step)(&asked->trial.truth, &how, &def.goal, &item->found));
+        if (item->found.outcome == SEARCH_MET && is_explicit(sb_rule_of(item->method)) &&
+            (!now.leader || item->found.run.force_evals < now.leader->found.run.force_evals))
+            now.leader = item;
     }
     time_items(asked, items, count, 0, TIMING_SECONDS);
 }
@@ -73,7 +193,7 @@ static double affordable_substeps(const advice *plan, const alternative *item)
 static void find_least_error(request *asked, const advice *plan, alternative *item, double affordable)
 {
     const double tick = plan->goal.tick;
-    const sb_stepping how = stepping_of(asked, item);
+    const sb_stepping how = advised_stepping(asked, item);
     const double substeps =
         fmin(affordable, fmax(1, floor((double)plan->goal.max_steps * tick / asked->trial.truth.duration)));
     search_result *found = &item->found;
@@ -121,88 +241,98 @@ static int compare_items(const void *left, const void *right, void *by_error)
     if (is_ranked(a) != is_ranked(b))
         return is_ranked(a) ? -1 : 1;
     if (!is_ranked(a))
-        return (int)(2 * method_index(a->method) + a->precision) - (int)(2 * method_index(b->method) + b->precision);
+        return place_of(a) - place_of(b);
     if (*(bool *)by_error && a->found.run.error != b->found.run.error)
         return a->found.run.error < b->found.run.error ? -1 : 1;
     return (a->cost_ns > b->cost_ns) - (a->cost_ns < b->cost_ns);
 }
 
-advice give_advice(request *asked, search_def goal, double budget_ns, choice_list precisions)
+/* Returns how many there are with Euler in f64, which is weighed even if it was not asked about. */
+static size_t list_alternatives(const request *asked, advice_def def, advice *plan)
 {
-    advice plan = {.goal = goal, .budget_ns = budget_ns};
-    plan.items = keep(asked->methods.count * precisions.count + 1, sizeof *plan.items);
-    const sb_method *euler = find_method("euler");
+    plan->items = keep(2 * asked->methods.count * def.precisions.count + 1, sizeof *plan->items);
     const sb_force *force = &asked->trial.world.problem->force;
-    size_t euler_place = SIZE_MAX;
-    for (size_t i = 0; i < asked->methods.count * precisions.count; i++) {
-        const alternative item = {.method = asked->methods.items[i / precisions.count],
-                                  .precision = (sb_precision)precisions.items[i % precisions.count]};
-        if (item.method == euler && item.precision == SB_F64)
-            euler_place = plan.count;
-        if (has_precision(item.method->precisions, item.precision) && sb_force_has_precision(force, item.precision))
-            plan.items[plan.count++] = item;
+    bool has_euler = false;
+    for (size_t i = 0; i < asked->methods.count * def.precisions.count; i++) {
+        alternative item = {.method = asked->methods.items[i / def.precisions.count],
+                            .precision = (sb_precision)def.precisions.items[i % def.precisions.count]};
+        if (!has_precision(item.method->precisions, item.precision) || !sb_force_has_precision(force, item.precision))
+            continue;
+        has_euler |= is_euler(&item);
+        plan->items[plan->count++] = item;
+        item.adapts = def.adaptive && sb_method_adapts(item.method);
+        if (item.adapts)
+            plan->items[plan->count++] = item;
     }
-    size_t weighed = plan.count;
-    if (euler_place == SIZE_MAX) {
-        euler_place = weighed;
-        plan.items[weighed++] = (alternative){.method = euler};
-    }
-    plan.particles = particle_count(asked);
-    check_memory_for(asked, stepping_of(asked, &plan.items[euler_place]));
+    if (!has_euler)
+        plan->items[plan->count] = (alternative){.method = find_method("euler")};
+    return plan->count + !has_euler;
+}
 
-    (budget_ns > 0 ? fit_budget : meet_tolerance)(asked, &plan, plan.items, weighed);
-    for (alternative *item = plan.items; item < plan.items + weighed; item++)
-        item->cost_ns = item->ns * (item->found.outcome == SEARCH_MET ? (double)item->found.run.steps
-                                                                      : item->found.estimated_steps);
-    plan.euler = plan.items[euler_place];
-    bool by_error = budget_ns > 0;
+advice give_advice(request *asked, advice_def def)
+{
+    def.goal.atol = atol_for(asked, (double)NAN);
+    advice plan = {.goal = def.goal, .budget_ns = def.budget_ns, .adaptive = def.adaptive};
+    const size_t weighed = list_alternatives(asked, def, &plan);
+    plan.particles = particle_count(asked);
+    check_memory_for(asked, advised_stepping(asked, &(alternative){.method = find_method("euler")}));
+
+    if (def.budget_ns > 0)
+        fit_budget(asked, &plan, plan.items, weighed);
+    else
+        meet_tolerance(asked, def, plan.items, weighed);
+    size_t kept = 0;
+    for (alternative *item = plan.items; item < plan.items + weighed; item++) {
+        item->cost_ns =
+            item->ns * (item->found.outcome == SEARCH_MET ? mean_steps(&item->found.run) : item->found.estimated_steps);
+        if (is_euler(item))
+            plan.euler = *item;
+        if (!is_euler(item) || weighed == plan.count)
+            plan.items[kept++] = *item;
+    }
+    bool by_error = def.budget_ns > 0;
     qsort_r(plan.items, plan.count, sizeof *plan.items, compare_items, &by_error);
     while (plan.ranked < plan.count && is_ranked(&plan.items[plan.ranked]))
         plan.ranked++;
     return plan;
 }
 
-static void draw_curve(request *asked, figure *plot, const alternative *item)
+/* An adaptive step costs more than a fixed one with as many evaluations, but not this many times more. */
+static const double WORTH_A_HINT = 4;
+
+/* Without a fixed step to compare with, a hint may cost runs of this many evaluations. */
+static const double HINT_EVALUATIONS = 3e5;
+
+static bool is_within(void *most_evaluations, const measurement *run, double steps)
 {
-    enum { MOST_STEPS = 1 << 18 };
-    const sb_stepping how = stepping_of(asked, item);
-    const bool met = item->found.outcome == SEARCH_MET;
-    const double steps =
-        met ? asked->trial.truth.duration / item->found.run.dt : fmin(item->found.estimated_steps, MOST_STEPS / 4.0);
-    series *line =
-        add_series(plot, text_of("%s, %s", item->method->name, choice_name(PRECISIONS, (int)item->precision)),
-                   (int)method_index(item->method), STROKE_MARKED_LINE);
-    line->variant = (int)item->precision;
-    for (int doublings = met && item->method->order > 2 ? -3 : -10; doublings <= 2; doublings++) {
-        const double count = ldexp(steps, doublings);
-        if (count < 1 || (count > MOST_STEPS && doublings != 0))
-            continue;
-        const measurement run = measure_error(asked, &how, asked->trial.truth.duration / count);
-        if (run.error < run.size)
-            add_point(line, item->ns * (double)run.steps, run.error);
-    }
+    (void)steps;
+    return run->force_evals < *(const double *)most_evaluations;
 }
 
-figure advice_figure(request *asked, const advice *plan)
+const char *adaptive_hint(request *asked, const advice *plan)
 {
-    enum { LEADERS = 7 };
-    figure plot = {.title = text_of("%s: work against precision", asked->label),
-                   .x = {"cost of the whole run, ns per particle", true},
-                   .y = {"largest error", true}};
-    bool *drawn = keep(known_methods().count + file_methods().count, sizeof *drawn);
-    for (size_t i = 0; i <= plan->count; i++) {
-        const alternative *item = i < plan->count ? &plan->items[i] : &plan->euler;
-        if (isfinite(item->cost_ns) && !drawn[method_index(item->method)] &&
-            (plot.series_count < LEADERS || i == plan->count)) {
-            drawn[method_index(item->method)] = true;
-            draw_curve(asked, &plot, item);
-        }
-    }
-    if (plan->budget_ns > 0)
-        add_landmark(&plot, (landmark){"budget", false,
-                                       plan->budget_ns / (double)plan->particles * asked->trial.truth.duration /
-                                           plan->goal.tick});
-    else
-        add_landmark(&plot, (landmark){"tolerance", true, plan->goal.tolerance});
-    return plot;
+    if (plan->adaptive || plan->goal.tick > 0 || adaptive_conflict(asked))
+        return NULL;
+    const sb_method *method = sb_method_find(asked->trial.truth.is_stiff ? "radau5" : "dop853");
+    const double fixed = plan->ranked > 0 ? plan->items->found.run.force_evals : HUGE_VAL;
+    bool competes = false;
+    for (size_t i = 0; i < asked->methods.count; i++)
+        competes |= asked->methods.items[i] == method;
+    /* Among other methods, the gain might be that of its order alone. */
+    if (!competes)
+        return NULL;
+    double most = fmin(fixed / WORTH_A_HINT, HINT_EVALUATIONS / (double)scene_weight(&asked->trial.world));
+    search_def goal = plan->goal;
+    goal.max_steps = (uint64_t)fmin((double)goal.max_steps, most + 1);
+    goal.is_worth = is_within;
+    goal.self = &most;
+    const sb_stepping how = stepping_with(asked, method);
+    search_result found;
+    show_progress("adaptive steps", 1);
+    require_run(asked, method, sb_find_tolerance(&asked->trial.truth, &how, &goal, &found));
+    if (found.outcome != SEARCH_MET || found.run.force_evals * WORTH_A_HINT > fixed)
+        return NULL;
+    return text_of("Adaptive steps are likely to be much cheaper here: %s meets the tolerance with %.0f evaluations of "
+                   "the force%s. Add --adaptive to rank them too.",
+                   method->name, found.run.force_evals, plan->ranked > 0 ? text_of(", against %.0f", fixed) : "");
 }

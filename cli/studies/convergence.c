@@ -132,10 +132,11 @@ static const column usual_columns[] = {
     {"rejected", WHOLE},
     {"force_evals", WHOLE, .heading = "evals"},
     {"error", 3},
-    {"final_error", 3},
+    {"slope", 3, COLUMN_PEOPLE_ONLY},
+    {"final_error", 3, COLUMN_SPARE},
     {"energy_error", 3},
-    {"order", 3},
-    {"verdict", TEXT},
+    {"order", 3, COLUMN_DATA_ONLY},
+    {"verdict", TEXT, COLUMN_DATA_ONLY},
     {"reference", TEXT, COLUMN_DATA_ONLY},
     {"velocity_error", 3, COLUMN_DATA_ONLY},
     {"velocity_order", 3, COLUMN_DATA_ONLY},
@@ -165,13 +166,30 @@ static table open_rungs(FILE *out, table_format format, const request *asked, or
     for (size_t i = 0; i < COUNT_OF(usual_columns) && !has_energy_column; i++)
         columns[i].flags |= strcmp(columns[i].name, "energy_error") == 0 ? COLUMN_DATA_ONLY : 0;
     for (size_t i = 0; i < COUNT_OF(usual_columns) && asked->trial.truth.kind == REFERENCE_NONE; i++)
-        columns[i].flags |= list_has_word("error final_error order verdict", columns[i].name) ? COLUMN_DATA_ONLY : 0;
+        columns[i].flags |= list_has_word("error slope final_error", columns[i].name) ? COLUMN_DATA_ONLY : 0;
     for (size_t i = 0; i < COUNT_OF(usual_columns) && !adapts; i++)
         columns[i].flags |= list_has_word("rtol rejected", columns[i].name) ? COLUMN_OFF : 0;
-    for (size_t i = 0; i < COUNT_OF(usual_columns) && adapts; i++)
-        if (list_has_word(asked->has_fixed_steps ? "final_error verdict" : "dt order verdict", columns[i].name))
-            columns[i].flags |= COLUMN_DATA_ONLY;
+    for (size_t i = 0; i < COUNT_OF(usual_columns) && !asked->has_fixed_steps; i++)
+        columns[i].flags |= list_has_word("dt slope", columns[i].name) ? COLUMN_DATA_ONLY : 0;
     return open_table(out, format, columns, count);
+}
+
+static bool is_round_off(const request *asked, const measurement *run)
+{
+    return run->error <= 2 * sb_noise_floor(run, asked->how.precision);
+}
+
+/* The slope of log error on log dt from the row above, or why it would mean nothing. */
+static const char *slope_text(const request *asked, const order_study *each, const measurement *run)
+{
+    if (has_blown_up(run))
+        return "blows up";
+    if (is_round_off(asked, run))
+        return "round-off";
+    if (run == each->steps.rungs || has_blown_up(run - 1) || is_round_off(asked, run - 1))
+        return NULL;
+    const double slope = sb_slope_between(run - 1, run);
+    return isfinite(slope) ? text_of("%.2f", fabs(slope) < 0.005 ? 0 : slope) : NULL;
 }
 
 static void put_run(table *rows, const request *asked, const order_study *each, const measurement *run)
@@ -184,6 +202,7 @@ static void put_run(table *rows, const request *asked, const order_study *each, 
     put_number(rows, is_fixed ? (double)NAN : run->adaptive.rejected);
     put_number(rows, run->force_evals);
     put_number(rows, run->error);
+    put_text(rows, is_fixed ? slope_text(asked, each, run) : NULL);
     put_number(rows, run->final_error);
     put_number(rows, run->energy_error);
     put_number(rows, is_fixed ? each->steps.fit.order : (double)NAN);
@@ -211,6 +230,36 @@ static bool write_rungs(table *rows, const request *asked, const order_study *ea
     return finished == each->steps.count || (!chosen && finished > 0);
 }
 
+/* For people: each ladder's verdict, once. */
+static void write_verdicts(const table *rungs, order_studies all)
+{
+    bool has_ladders = false;
+    bool has_velocities = false;
+    for (const order_study *each = all.items; each < all.items + all.count; each++) {
+        has_ladders |= each->steps.count > 1;
+        has_velocities |= each->steps.count > 0 && !isnan(each->steps.rungs[each->steps.count - 1].velocity_error);
+    }
+    if (!has_ladders)
+        return;
+    put_paragraph(
+        rungs, "From the row above, halving dt divides the error by 2^slope. The order is what the slope settles to.");
+    fputc('\n', rungs->out);
+    const column columns[] = {{"method", TEXT},
+                              {"verdict", TEXT},
+                              {"order", 3},
+                              {"velocity", TEXT, has_velocities ? 0 : COLUMN_OFF, "in velocity"}};
+    table rows = open_table(rungs->out, rungs->format, columns, COUNT_OF(columns));
+    for (const order_study *each = all.items; each < all.items + all.count; each++) {
+        if (each->steps.count == 0)
+            continue;
+        put_text(&rows, each->name);
+        put_text(&rows, sb_verdict_name(each->steps.fit.verdict));
+        put_number(&rows, each->steps.fit.order);
+        put_text(&rows, fit_text(&each->steps.velocity_fit));
+    }
+    close_table(&rows);
+}
+
 bool write_convergence(FILE *out, table_format format, const request *asked, order_studies all)
 {
     table rows = open_rungs(out, format, asked, all);
@@ -219,13 +268,8 @@ bool write_convergence(FILE *out, table_format format, const request *asked, ord
     for (size_t i = 0; i < all.count; i++)
         whole &= write_rungs(&rows, asked, &all.items[i]);
     close_table(&rows);
-    words velocities = {0};
-    for (const order_study *each = all.items; each < all.items + all.count; each++)
-        if (each->steps.velocity_fit.verdict != SB_INCONCLUSIVE)
-            APPEND(velocities.items, velocities.count,
-                   text_of("%s, %s", each->name, fit_text(&each->steps.velocity_fit)));
-    if (velocities.count > 0)
-        put_paragraph(&rows, "In velocity: %s.", join(velocities, "; "));
+    if (asked->trial.truth.kind != REFERENCE_NONE && is_for_people(format))
+        write_verdicts(&rows, all);
     explain_inconclusive(&rows, asked, all);
     for (size_t i = 0; i < all.count; i++)
         for (size_t k = 0; k < all.items[i].steps.count; k++)

@@ -151,3 +151,22 @@ figure region_figure(theories all, const linear_modes *modes, numbers dts)
         add_point(marked, creal(marks[i]), cimag(marks[i]));
     return plot;
 }
+
+void write_regions(FILE *out, const figure *plot)
+{
+    static const column columns[] = {{"method", TEXT}, {"kind", TEXT}, {"real", 6}, {"imaginary", 6}};
+    table rows = open_table(out, FORMAT_CSV, columns, sizeof columns / sizeof *columns);
+    for (size_t i = 0; i < plot->series_count; i++) {
+        const series *line = plot->series[i];
+        for (const point *at = line->points; line->stroke != STROKE_AREA && at && at < line->points + line->count;
+             at++) {
+            if (isnan(at->x))
+                continue;
+            put_text(&rows, line->stroke == STROKE_MARKS ? NULL : line->title);
+            put_text(&rows, line->stroke == STROKE_MARKS ? "mode" : "outline");
+            put_number(&rows, at->x);
+            put_number(&rows, at->y);
+        }
+    }
+    close_table(&rows);
+}

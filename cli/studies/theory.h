@@ -30,3 +30,6 @@ const char *failed_condition_text(const order_proof *proof);
 
 /* Marks each dt times each eigenvalue of `modes`, which may be NULL. */
 figure region_figure(theories all, const linear_modes *modes, numbers dts);
+
+/* The points of that figure's outlines and marks, as CSV. */
+void write_regions(FILE *out, const figure *plot);

@@ -1,3 +1,5 @@
+#include <complex.h>
+
 #include "tests/cli/shell.h"
 
 CLI_SUITE(advise);
@@ -94,4 +96,68 @@ Test(advise, a_method_that_is_exact_is_advised_at_any_step)
     const outcome run = SUCCEED("stepbench advise bounce --method verlet --tolerance 1e-3 --particles 64");
     EXPECT_HAS(run.out, "at any step");
     EXPECT_LACKS(run.out, "dt = 5");
+}
+
+Test(advise, tolerances_tighter_than_the_advised_one_pass_too)
+{
+    const char *problem = "orbit --set ecc=0.93";
+    const outcome advised = SUCCEED("stepbench advise %s --method dopri5 --adaptive --precision f64 --tolerance 3e-4 "
+                                    "--particles 64 --max-steps 3000 --format csv",
+                                    problem);
+    cr_assert_eq(row_count(advised), 1);
+    cr_expect_str_eq(cell(advised, "first", "dt"), "");
+    const double rtol = number(advised, "first", "rtol");
+    const outcome run = SUCCEED("stepbench converge %s --method dopri5 --format csv --rtol %g,%g,%g,%g,%g", problem,
+                                rtol, rtol * 0.71, rtol * 0.33, rtol * 0.02, rtol * 3);
+    cr_expect_eq(strtod(cell_at(run, 0, "error"), NULL), number(advised, "first", "error"));
+    for (size_t row = 0; row < 4; row++)
+        cr_expect_leq(strtod(cell_at(run, row, "error"), NULL), 3e-4, "row %zu", row);
+    cr_expect_gt(strtod(cell_at(run, 4, "error"), NULL), 3e-4);
+}
+
+Test(advise, adaptive_steps_are_suggested_only_where_they_help)
+{
+    const char *rest = "--method dop853 --precision f64 --tolerance 1e-5 --particles 64";
+    EXPECT_HAS(SUCCEED("stepbench advise orbit --set ecc=0.95 %s", rest).out, "Add --adaptive");
+    EXPECT_LACKS(SUCCEED("stepbench advise orbit --set ecc=0 %s", rest).out, "--adaptive");
+}
+
+Test(advise, adaptive_steps_are_refused_where_they_cannot_be_taken)
+{
+    expect_refusal(shell("stepbench advise --tolerance 1e-3 --adaptive --dt 60hz"), 2, "--dt");
+    expect_refusal(shell("stepbench advise --budget 1ms --adaptive"), 2, "--budget");
+    expect_refusal(shell("stepbench advise --tolerance 1e-3 --adaptive --method rk4"), 2, "dop853");
+    expect_refusal(shell("stepbench advise --tolerance 1e-3 --adaptive --snap 0.1"), 2, "--adaptive");
+    expect_refusal(shell("stepbench advise --tolerance 1e-3 --atol 1e-9"), 2, "--adaptive");
+}
+
+/* Verlet's error on this spring is about t h^2/24, so it needs 190,000 steps, where rk4 needs under 2,000. */
+Test(advise, a_long_search_is_dropped_unless_its_method_is_named)
+{
+    const char *command =
+        "stepbench advise spring --set k=1,c=0,x=1,vx=0 --t-end 10 --tolerance 1e-9 --precision f64 --particles 64";
+    const outcome run = SUCCEED("%s --format csv", command);
+    EXPECT_HAS(run.out, "\nrk4,");
+    EXPECT_LACKS(run.out, "velocity-verlet");
+    cr_assert(strstr(run.err, "Too slow to win"));
+    EXPECT_HAS(strstr(run.err, "Too slow to win"), "velocity-verlet");
+    cr_expect_gt(number(SUCCEED("%s --method rk4,verlet --format csv", command), "method=velocity-verlet", "steps"),
+                 1e5);
+}
+
+/* Leapfrog does not reach the tolerance within the steps allowed, so it is in the figure but not in the ranking. */
+Test(advise, a_report_draws_every_method_and_gives_the_points)
+{
+    SUCCEED("stepbench report orbit --method rk4,leapfrog --t-end 40 --max-steps 6000 --particles 64 --out r");
+    const outcome work = SUCCEED("cat r/work.csv");
+    const outcome again = SUCCEED("stepbench converge orbit --method leapfrog --t-end 40 --dt %.17g --format csv",
+                                  number(work, "method=leapfrog", "dt"));
+    cr_expect_eq(number(again, "first", "error"), number(work, "method=leapfrog", "error"));
+    EXPECT_LACKS(SUCCEED("cat r/advice.csv").out, "leapfrog");
+
+    /* On the outline of rk4's region, its polynomial has the size 1. */
+    const outcome regions = SUCCEED("cat r/stability.csv");
+    const double complex z =
+        number(regions, "method=rk4", "real") + number(regions, "method=rk4", "imaginary") * (double complex)I;
+    EXPECT_NEAR(cabs(1 + z * (1 + z / 2 * (1 + z / 3 * (1 + z / 4)))), 1, 0.01);
 }
