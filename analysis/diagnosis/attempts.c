@@ -25,12 +25,18 @@ static sb_status only_memory_fails(sb_status status)
     return status == SB_NO_MEMORY ? status : SB_OK;
 }
 
+static sb_status identify_guess(const observations *data, hypothesis asked, search_space space, identification *found)
+{
+    asked.is_guess = true;
+    space.trusts_round_dt = true;
+    return sb_identify(data, &asked, &space, found);
+}
+
 sb_status sb_follow(investigation *in, const variant *on, size_t method, size_t rows, size_t *followed)
 {
     search_space one = in->given->space;
     one.methods += method;
     one.count = 1;
-    one.trusts_round_dt = true;
     one.precisions = in->needs_f64 ? SB_HAS_F64 : one.precisions;
     observations data = on->data;
     sb_log head;
@@ -41,7 +47,7 @@ sb_status sb_follow(investigation *in, const variant *on, size_t method, size_t 
         data.finite_rows = smaller(data.finite_rows, rows);
     }
     identification found = {.followed = followed};
-    const sb_status status = sb_identify(&data, &on->asked, &one, &found);
+    const sb_status status = identify_guess(&data, on->asked, one, &found);
     in->followed_in_f64 = found.best.how.precision == SB_F64;
     const hypothesis tried = sb_run_of(on, method);
     /* The comparison makes a perturbed run for each component, and a few more. */
@@ -82,7 +88,7 @@ sb_status sb_identify_among(investigation *in, variant *on, const bool *only, id
     sb_status status = chosen ? SB_OK : SB_NO_MEMORY;
     double scale[MOST_COMPONENTS];
     sb_scale_by_rounding(on, smaller(on->data.finite_rows, SCREENED_ROWS), scale);
-    search_space space = {chosen, 0, all->precisions, all->how, .trusts_round_dt = true};
+    search_space space = {chosen, 0, all->precisions, .how = all->how};
     for (size_t i = 0; i < all->count && status == SB_OK; i++) {
         bool is_near = false;
         if (!only || only[i])
@@ -92,7 +98,7 @@ sb_status sb_identify_among(investigation *in, variant *on, const bool *only, id
     }
     *found = (identification){.followed = in->followed};
     if (status == SB_OK && space.count > 0)
-        status = sb_identify(&on->data, &on->asked, &space, found);
+        status = identify_guess(&on->data, on->asked, space, found);
     if (status == SB_OK && space.count > 0)
         in->budget -= 10 * sb_cost_of_rows(&on->data, &found->best, found->rows);
     found->match_count = status == SB_OK ? found->match_count : 0;

@@ -4,8 +4,9 @@
 #include "analysis/internal/vectors.h"
 #include "integrators/internal/arrays.h"
 
-/* A log misses only slightly if it would match with this many times its rounding. */
-static const double SLIGHT_MISS = 2.5;
+/* A log misses only slightly if it would match with this many times its rounding. A value of many digits can be
+ * tuned to cancel a larger mistake than a simple change can, and so needs a larger miss to be believed. */
+static const double SLIGHT_MISS = 2.5, SLIGHT_MISS_IF_TUNED = 10;
 
 typedef struct cause_search {
     investigation in;
@@ -262,7 +263,8 @@ static sb_status judge_miss(cause_search *s, mismatch *result)
     variant coarse;
     identification found = {0};
     sb_status status = sb_variant_create(s->in.given, &(change){0}, &coarse);
-    coarse.data.coarseness = SLIGHT_MISS;
+    const bool is_tuned = result->found.has_cause[CAUSE_PARAMETER] && !is_simple(result->found.of);
+    coarse.data.coarseness = is_tuned ? SLIGHT_MISS_IF_TUNED : SLIGHT_MISS;
     if (status == SB_OK)
         status = sb_identify_among(&s->in, &coarse, NULL, &found);
     result->is_slight = found.match_count > 0;

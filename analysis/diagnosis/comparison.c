@@ -11,7 +11,10 @@
 enum {
     STEP_ROUNDINGS = 6, /* one step of many stages may be off by this many epsilons of the state's size */
     REFIT_FACTOR = 8, /* a fit of dt starts again, with a better linear model, once its range has narrowed this much */
-    MOST_REFITS = 24
+    MOST_REFITS = 24,
+    /* After the first rows, an allowance seldom grows by this factor in one step. */
+    EARLY_ROWS = 3,
+    SUDDEN_FACTOR = 100
 };
 
 /* The effect of a change of dt is taken to be linear to within this share. */
@@ -31,7 +34,9 @@ typedef struct comparer {
     replay run;
     linear_model model; /* of the present row; all zero while dt and the time are certain */
     replay longer;      /* a second run with the longest dt, where dt is fitted */
-    sensitivity spread;
+    sensitivity spread; /* made when it is first needed */
+    bool drifts;
+    sb_status status; /* of making it */
     shared_sensitivity *shared;
     const double *allowed; /* the allowance from one of those two, computed up to `allowed_row` */
     size_t allowed_row;
@@ -88,7 +93,7 @@ static void model_time(comparer *c, linear_model *model)
 }
 
 /* Narrows `range` to the values of the unknown that put the run on the row, and returns whether any are left. */
-static bool meets_row(const comparer *c, interval *range)
+static bool meets_row(const comparer *c, double leniency, interval *range)
 {
     const linear_model *model = &c->model;
     const observations *data = c->data;
@@ -105,7 +110,7 @@ static bool meets_row(const comparer *c, interval *range)
         const double miss = logged(data, k)[c->run.row] - c->run.state[k];
         if (largest_shift == 0 && fabs(miss) <= tolerance)
             continue;
-        tolerance += sb_observed_rounding(data, k, c->run.row);
+        tolerance = leniency * (tolerance + sb_observed_rounding(data, k, c->run.row));
         /* This close to a wall, the program may have bounced where our run has not, so the velocity is not compared. */
         if (is_rate(data, k) && k - axes(data) < walled(data) &&
             gap_to_wall(data, k - axes(data), c->run.state[k - axes(data)]) <= 2 * position_tolerance[k - axes(data)] &&
@@ -133,9 +138,15 @@ static void note_size(comparer *c)
 /* The perturbed runs go only twice as far each time, because a small part of the allowance is often enough. */
 static void update_allowance(comparer *c)
 {
-    c->allowed_row = smaller(c->run.row, 2 * c->allowed_row + 1);
+    const bool is_shared = c->run.row > LONG_LOG && c->shared->spread.data;
+    if (c->allowed_row == 0 && !is_shared)
+        c->status = sb_sensitivity_create(c->data, &c->run.tried, c->drifts, &c->spread);
+    c->allowed_row = c->status == SB_OK ? smaller(c->run.row, 2 * c->allowed_row + 1) : c->run.row;
+    if (c->status != SB_OK)
+        return;
     if (c->run.row <= LONG_LOG) {
         sb_sensitivity_advance(&c->spread, c->allowed_row);
+        c->allowed = c->spread.allowed;
         return;
     }
     if (!c->shared->spread.data) {
@@ -163,14 +174,16 @@ static bool compare_row(comparer *c)
      * fit of dt always needs the latest, or it would narrow its range too far. */
     interval range;
     const bool needs_latest = fits_dt && c->allowed_row < c->run.row;
-    bool meets = !needs_latest && meets_row(c, &range);
+    bool meets = !needs_latest && meets_row(c, 1, &range);
+    if (!meets && c->run.tried.is_guess && c->run.row > EARLY_ROWS && !meets_row(c, SUDDEN_FACTOR, &range))
+        return false;
     while (!meets && c->allowed_row < c->run.row) {
         update_allowance(c);
-        meets = meets_row(c, &range);
+        meets = meets_row(c, 1, &range);
     }
     if (fits_dt && meets)
         c->dt_range = range;
-    return meets;
+    return meets && c->status == SB_OK;
 }
 
 static void add_checkpoint(const comparer *c, comparison *result, size_t row)
@@ -232,20 +245,21 @@ static sb_status compare_once(const observations *data, bool drifts, shared_sens
     hypothesis longest = result->tried;
     longest.times.dt = times->dt_high;
 
-    comparer c = {.data = data, .shared = shared, .dt_range = {-1, 1}};
-    if (!(c.before = alloc_components(data, 4)))
+    comparer c = {.data = data, .drifts = drifts, .shared = shared, .dt_range = {-1, 1}};
+    if (!(c.before = alloc_components(data, 5)))
         return SB_NO_MEMORY;
     c.rates = state_in(data->world, c.before, 1);
     c.model = (linear_model){.rate = state_in(data->world, c.before, 2), .error = state_in(data->world, c.before, 3)};
+    c.allowed = state_in(data->world, c.before, 4);
     result->checkpoint_count = 0;
     sb_status status = sb_replay_create(data, &result->tried, &c.run);
     if (status == SB_OK && fits_dt)
         status = sb_replay_create(data, &longest, &c.longer);
-    if (status == SB_OK && (status = sb_sensitivity_create(data, &result->tried, drifts, &c.spread)) == SB_OK) {
-        c.allowed = c.spread.allowed;
+    if (status == SB_OK) {
         *refit = compare_rows(&c, result);
-        sb_sensitivity_destroy(&c.spread);
+        status = c.status;
     }
+    sb_sensitivity_destroy(&c.spread);
     sb_replay_destroy(&c.run);
     sb_replay_destroy(&c.longer);
     free(c.before);

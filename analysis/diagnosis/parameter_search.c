@@ -20,7 +20,8 @@ typedef struct fitting {
     size_t first_rows;
     double first_misfit; /* over those rows, before the fit */
     double misfit;
-    int digits; /* of the values together, once they match */
+    bool is_near; /* the values match, or almost */
+    int digits;   /* of the values together, once they match */
 } fitting;
 
 static sb_status follow_with(fitting *f, const parameter_values *values, size_t *followed)
@@ -54,11 +55,14 @@ static sb_status try_values(fitting *f, const parameter_values *values, double *
 {
     size_t followed = 0;
     sb_status status = sb_misfit(&f->task, values, misfit, NULL);
-    if (status == SB_OK && *misfit <= FAIR_MISFIT * (f->misfit + 1))
+    const double bound = f->is_near ? FAIR_MISFIT * (f->misfit + 1) : f->misfit / GREAT_GAIN;
+    if (status == SB_OK && *misfit <= bound)
         status = follow_with(f, values, &followed);
     *matches = followed == f->task.on->log.rows;
-    if (*matches)
+    if (*matches) {
         f->values = *values;
+        f->is_near = true;
+    }
     return status;
 }
 
@@ -131,7 +135,8 @@ static sb_status fit_method(fitting *f, bool *matches)
         *matches = followed == on->log.rows;
         const bool goes_on = followed >= rows || f->misfit < GOOD_MISFIT;
         /* The least squares may miss one row where the true values miss none, or be a step off at a jump. */
-        is_plausible &= goes_on || f->misfit < FAIR_MISFIT || sb_force_jumps_in_time(&on->world);
+        f->is_near = goes_on || *matches || f->misfit < FAIR_MISFIT;
+        is_plausible &= f->is_near || sb_force_jumps_in_time(&on->world);
         if (*matches || !goes_on || rows == on->data.finite_rows || f->in->budget < 0)
             break;
         rows = smaller(on->data.finite_rows, GROWTH * rows > 2 * followed ? GROWTH * rows : 2 * followed);

@@ -154,7 +154,7 @@ sb_status sb_variant_create(const inquiry *given, const change *made, variant *r
     if (formula && sb_force_jumps_in_time(&result->world) &&
         sb_copy_with_literal_times(formula, &result->data.literal) != SB_OK)
         return SB_NO_MEMORY;
-    result->asked = (hypothesis){given->space.how, sb_read_timeline(&result->log), made->substeps};
+    result->asked = (hypothesis){given->space.how, sb_read_timeline(&result->log), .substeps = made->substeps};
     if (made->has_impact)
         result->asked.how.impact = made->impact;
     return result->data.finite_rows < 2 ? SB_INVALID : SB_OK;

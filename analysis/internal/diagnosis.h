@@ -143,6 +143,9 @@ typedef struct hypothesis {
     sb_stepping how;
     timeline times;
     int substeps; /* the steps from one row to the next; 0 counts as 1 */
+    /* One of many that are tried for a cause. It fails at a sudden large miss, without the work of measuring whether
+     * the rounding could explain that. */
+    bool is_guess;
 } hypothesis;
 
 /* A run of a hypothesis, which goes from row to row. */

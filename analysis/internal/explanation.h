@@ -103,6 +103,12 @@ typedef struct explanation {
     int complexity; /* about the number of digits that it takes to state the change */
 } explanation;
 
+/* Such as a shift of the rows, or c = 0.51. */
+static inline bool is_simple(const explanation *found)
+{
+    return found->kind != CAUSE_NONE && found->complexity <= 3;
+}
+
 enum { MOST_EXPLANATIONS = 8 };
 
 typedef struct explanations {

@@ -188,6 +188,26 @@ static void require_free_columns(const request *asked, const parameter_values *w
     }
 }
 
+/* An implicit method solves with a dense matrix, in each of the dozens of runs that a comparison takes. */
+static void leave_out_slow_methods(request *asked)
+{
+    enum { MOST_VARIABLES = 100 };
+    if (asked->options.method.use || variable_count(asked->trial.world.shape) <= MOST_VARIABLES)
+        return;
+    methods kept = {0};
+    words names = {0};
+    for (size_t i = 0; i < asked->methods.count; i++) {
+        const sb_method *method = asked->methods.items[i];
+        if (method->flags & SB_METHOD_IMPLICIT)
+            APPEND(names.items, names.count, method->name);
+        else
+            APPEND(kept.items, kept.count, method);
+    }
+    asked->methods = kept;
+    note("left out unless --method names them, since they are slow on more than %d variables: %s", MOST_VARIABLES,
+         join(names, ", "));
+}
+
 static exit_status diagnose(const options *command_line)
 {
     const words paths = command_line->arguments;
@@ -201,6 +221,7 @@ static exit_status diagnose(const options *command_line)
     if (asked->trial.world.count > 1)
         fail(EXIT_BAD_INPUT, "a log holds one particle's trajectory, but %s has %zu particles", asked->label,
              asked->trial.world.count);
+    leave_out_slow_methods(asked);
     const inquiry stated = inquiry_of(asked);
     const parameter_values wanted = parameters_to_fit(asked, &stated);
     require_free_columns(asked, &wanted);

@@ -105,13 +105,12 @@ static size_t first_match(const diagnosis *known)
  * have such a dt, so a simple cause under the round one is the better explanation. */
 static void prefer_round_dt(diagnosis *known)
 {
-    enum { SIMPLE = 3 };
     known->given.space.trusts_round_dt = true;
     identify(known);
     if (known->found.match_count == 0)
         require(sb_explain(&known->plain, &known->found, &known->why));
     known->given.space.trusts_round_dt = false;
-    if (is_explained(known) && known->why.found.of->kind != CAUSE_NONE && known->why.found.of->complexity <= SIMPLE)
+    if (is_explained(known) && is_simple(known->why.found.of))
         return;
     known->why = (mismatch){.nearest = known->why.nearest};
     identify(known);
