@@ -12,9 +12,7 @@ enum {
     STEP_ROUNDINGS = 6, /* one step of many stages may be off by this many epsilons of the state's size */
     REFIT_FACTOR = 8, /* a fit of dt starts again, with a better linear model, once its range has narrowed this much */
     MOST_REFITS = 24,
-    /* After the first rows, an allowance seldom grows by this factor in one step. */
-    EARLY_ROWS = 3,
-    SUDDEN_FACTOR = 100
+    SUDDEN_FACTOR = 100 /* after the early rows, an allowance seldom grows this much in one step */
 };
 
 /* The effect of a change of dt is taken to be linear to within this share. */

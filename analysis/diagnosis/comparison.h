@@ -3,7 +3,7 @@
 
 #include "analysis/diagnosis/sensitivity.h"
 
-enum { EVEN_CHECKPOINTS = 64, MOST_CHECKPOINTS = 2 * EVEN_CHECKPOINTS };
+enum { EARLY_ROWS = 3, EVEN_CHECKPOINTS = 64, MOST_CHECKPOINTS = 2 * EVEN_CHECKPOINTS };
 
 typedef struct comparison {
     hypothesis tried; /* with its dt, if that had to be fitted */

@@ -48,6 +48,18 @@ static bool can_run(const search *s, const sb_method *method, sb_precision preci
            sb_force_has_precision(force, precision);
 }
 
+/* The readings that follow the even grid differ from it only at a jump in the force, or after round-off has built up.
+ * They cannot save a guess that has failed before either. */
+static bool has_failed_too_early(const search *s, const hypothesis *tried, size_t followed)
+{
+    const timeline *times = &tried->times;
+    const scene *world = s->data->world;
+    if (!tried->is_guess || times->kind == TIMING_GRID || times->kind > TIMING_SUMMED_F32)
+        return false;
+    const double departure = time_of_row(times, smaller(followed + 1, s->data->log->rows - 1));
+    return world->problem->opens ? departure < world->particles->value[SLOT_T_OPEN] : followed <= EARLY_ROWS;
+}
+
 static sb_status try_methods(search *s, hypothesis tried)
 {
     identification *found = s->found;
@@ -62,6 +74,8 @@ static sb_status try_methods(search *s, hypothesis tried)
         const bool may_replace_f32 = has_matched && found->best.how.precision == SB_F32 &&
                                      tried.how.precision == SB_F64 && tried.times.kind <= TIMING_SUMMED_F32;
         if ((has_matched && !may_replace_f32) || !can_run(s, tried.how.method, tried.how.precision))
+            continue;
+        if (!has_matched && has_failed_too_early(s, &tried, found->followed[i]))
             continue;
         const comparison *result;
         const sb_status status = compare_method(s, &tried, drifts, &result);

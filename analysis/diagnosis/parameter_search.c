@@ -9,7 +9,8 @@
 enum { FIRST_ROWS = 8, GROWTH = 4, LONG_FIT = 2000, MOST_FAILURES = 16 };
 
 /* Misfits are in units of the rounding. The right method has less than 1, unless the motion amplifies the rounding of
- * the first row. So a larger misfit is tested too, if the fit has removed most of what there was. */
+ * the first row. So one that is larger by up to the number of rows is tested too, if the fit has removed most of what
+ * there was. */
 static const double GOOD_MISFIT = 2, FAIR_MISFIT = 10, GREAT_GAIN = 10;
 
 typedef struct fitting {
@@ -129,14 +130,15 @@ static sb_status fit_method(fitting *f, bool *matches)
         sb_scale_by_rounding(on, rows, f->task.scale);
         size_t followed = 0;
         status = sb_minimise_misfit(&f->task, &f->values, &f->misfit);
-        is_plausible = f->misfit < FAIR_MISFIT || rows > f->first_rows || f->misfit < f->first_misfit / GREAT_GAIN;
+        const bool has_gained = rows > f->first_rows || f->misfit < f->first_misfit / GREAT_GAIN;
+        is_plausible = f->misfit < FAIR_MISFIT * (has_gained ? (double)rows : 1);
         if (status == SB_OK && is_plausible)
             status = follow_with(f, &f->values, &followed);
         *matches = followed == on->log.rows;
         const bool goes_on = followed >= rows || f->misfit < GOOD_MISFIT;
         /* The least squares may miss one row where the true values miss none, or be a step off at a jump. */
         f->is_near = goes_on || *matches || f->misfit < FAIR_MISFIT;
-        is_plausible &= f->is_near || sb_force_jumps_in_time(&on->world);
+        is_plausible = (is_plausible && f->is_near) || (has_gained && sb_force_jumps_in_time(&on->world));
         if (*matches || !goes_on || rows == on->data.finite_rows || f->in->budget < 0)
             break;
         rows = smaller(on->data.finite_rows, GROWTH * rows > 2 * followed ? GROWTH * rows : 2 * followed);
