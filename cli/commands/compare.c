@@ -2,6 +2,7 @@
 
 #include "analysis/internal/measurement.h"
 #include "cli/commands/commands.h"
+#include "cli/input/model_input.h"
 #include "cli/input/tolerance_input.h"
 #include "cli/studies/convergence.h"
 #include "cli/studies/cost.h"
@@ -16,10 +17,11 @@ typedef struct compared_run {
 
 typedef struct comparison {
     order_studies methods;
+    order_studies contrasts; /* are only drawn */
     numbers counts;
     bool has_series; /* of dt or of tolerances */
     compared_run *items;
-    size_t count;
+    size_t count, listed; /* the contrasts' runs come after those that the table lists */
     sb_benchmark *timed;
 } comparison;
 
@@ -75,7 +77,7 @@ static void explain_comparison(const table *rows, const request *asked, const co
 {
     explain_inconclusive(rows, asked, all->methods);
     words blown = {0};
-    for (const compared_run *each = all->items; each < all->items + all->count; each++)
+    for (const compared_run *each = all->items; each < all->items + all->listed; each++)
         if (each->run.rtol == 0 && has_blown_up(&each->run))
             APPEND(blown.items, blown.count, text_of("%s at dt = %.4g", each->study->name, each->run.dt));
     if (blown.count > 0)
@@ -183,7 +185,7 @@ static void write_comparison(request *asked, const comparison *all)
     if (asked->methods.count > 0)
         put_machine(&rows, asked);
     put_request(&rows, asked);
-    for (const compared_run *each = all->items; each < all->items + all->count; each++)
+    for (const compared_run *each = all->items; each < all->items + all->listed; each++)
         for (size_t i = 0; i < (each->study->method ? all->counts.count : 1); i++)
             put_row(&rows, asked, each, timing_of(all, each, i), &end);
     close_table(&rows);
@@ -284,6 +286,40 @@ static bool add_runs(request *asked, comparison *all, const order_study *each)
     return whole;
 }
 
+/* The default adaptive methods alone would not show what adapting gains, or how a library compares. */
+static order_studies choose_contrasts(const request *asked)
+{
+    order_studies chosen = {0};
+    const options *all = &asked->options;
+    if (!tolerances_are_auto(asked) || asked->has_fixed_steps || all->method.use || all->exec.use)
+        return chosen;
+    const words names = split(asked->trial.truth.is_stiff ? "radau5" : "gsl-rk8pd velocity-verlet rk4", ' ');
+    for (size_t i = 0; i < names.count; i++) {
+        const sb_method *method = find_method(names.items[i]);
+        const bool adapts = sb_method_adapts(method);
+        if (has_precision(method->precisions, asked->how.precision) && !misfit_text(&asked->trial.world, method))
+            APPEND(chosen.items, chosen.count,
+                   ((order_study){method->name, method, (int)method_index(method), .takes_fixed_steps = !adapts,
+                                  .takes_tolerances = adapts}));
+    }
+    return chosen;
+}
+
+static void add_contrasts(request *asked, comparison *all)
+{
+    all->contrasts = choose_contrasts(asked);
+    measure_orders(asked, all->contrasts, (numbers){0});
+    measure_tolerances(asked, all->contrasts);
+    words names = {0};
+    for (const order_study *each = all->contrasts.items; names.count < all->contrasts.count; each++) {
+        add_runs(asked, all, each);
+        APPEND(names.items, names.count, each->name);
+    }
+    if (names.count > 0)
+        note("for contrast, the figure also has %s. For such rows, use --method%s.", join(names, ", "),
+             asked->trial.truth.is_stiff ? "" : " and --dt auto");
+}
+
 static exit_status compare(const options *command_line)
 {
     request *asked = open_sole_request(command_line, (request_def){0});
@@ -304,6 +340,9 @@ static exit_status compare(const options *command_line)
     bool whole = true;
     for (size_t i = 0; i < all.methods.count; i++)
         whole &= add_runs(asked, &all, &all.methods.items[i]);
+    all.listed = all.count;
+    if (plots)
+        add_contrasts(asked, &all);
     if (all.timed->count > 0)
         time_all(asked, all.timed, fmin(3, 0.5 + 0.05 * (double)all.timed->count));
 
