@@ -8,6 +8,9 @@ static const double CLOSE = 1.05;
 /* A run longer than this is made only to see whether it passes, and stops at the first step that does not. */
 enum { SURVEY_STEPS = 1 << 16 };
 
+/* Beside a rival, a method that still fails with this many steps is screened before it gets longer runs in full. */
+enum { SCREENED_STEPS = 1 << 12 };
+
 /* A step is advised only if this many in a row pass: itself, 16 shorter ones, and its half. */
 enum { STREAK = 18 };
 
@@ -123,16 +126,19 @@ static bool is_safely_passed(const search *s, const measurement *rungs, size_t c
     return run->steps >= 4096 && run->error * most * run->dt / s->unit <= s->def->tolerance;
 }
 
-/* How many times more steps than the last of these failing runs' are needed, at the least. The error is allowed to fall
- * with an order more than the method's, or as fast as it just has. Next to a run that blows up, it may fall at once. */
-static double least_growth(const search *s, const measurement *rungs, size_t count)
+/* Goes on doubling a failing n, with runs that stop at their first miss, which a hopeless method makes at once. They
+ * give no slope, so this only finds out whether the search is called off before a run passes. */
+static bool is_screened_out(search *s, double n, double most)
 {
-    enum { TELLING_STEPS = 2048 };
-    const measurement *run = &rungs[count - 1];
-    if (count < 2 || run->steps < TELLING_STEPS || s->how->method->order < 1 || has_blown_up(run - 1) ||
-        !isfinite(run->error + run[-1].error))
-        return 1;
-    return pow(run->error / s->def->tolerance, 1 / fmax(s->how->method->order + 1, sb_slope_between(run - 1, run)));
+    const double usual_share = 0.1; /* of its steps that such a run takes, so that it seldom pays to compile */
+    measurement run;
+    do {
+        n = fmin(2 * n, most);
+        s->status = sb_measure_sampled(s->truth, s->how, s->unit / n, s->def->tolerance, UINT64_MAX, usual_share, &run);
+        if (s->status != SB_OK || passes(s, &run) || is_round_off(s, &run))
+            return false;
+    } while (!calls_off(s, &run, n < most ? n : HUGE_VAL) && n < most);
+    return s->is_called_off;
 }
 
 /* Doubles n until the runs pass for good, round-off takes over, or they grow long. */
@@ -140,6 +146,7 @@ static size_t survey(search *s, double most, measurement *rungs, order_fit *fit)
 {
     size_t count = 0;
     bool has_passed = false;
+    bool may_screen = s->def->has_rival;
     for (double n = 1; count < MAX_RUNGS && s->status == SB_OK; n = fmin(2 * n, most)) {
         const measurement *run = &rungs[count];
         rungs[count++] = run_at(s, n, 1);
@@ -149,8 +156,13 @@ static size_t survey(search *s, double most, measurement *rungs, order_fit *fit)
             (passes(s, run) ? is_safely_passed(s, rungs, count, most) : long_enough))
             break;
         has_passed |= passes(s, run);
-        if (!has_passed && calls_off(s, run, n * least_growth(s, rungs, count)))
+        if (!has_passed && calls_off(s, run, n))
             break;
+        if (!has_passed && may_screen && run->steps >= SCREENED_STEPS) {
+            may_screen = false;
+            if (is_screened_out(s, n, most))
+                break;
+        }
     }
     return count;
 }
@@ -208,27 +220,27 @@ sb_status sb_find_step(reference *truth, const sb_stepping *how, const search_de
     /* A slope is trusted to a factor of two. */
     const double least = passes(&s, &last) ? failing : fit.settled && guess > 2 * n ? guess / 2 : n;
     const bool is_hopeless = !passes(&s, &last) && (fit.at_floor || guess > 1.5 * most || n >= most);
-    if (s.status == SB_OK && (s.is_called_off || (!is_hopeless && calls_off(&s, &last, least)))) {
-        *result = (search_result){
-            .outcome = SEARCH_OUTCLASSED, .run = last, .estimated_steps = guess * truth->duration / s.unit};
-        return SB_OK;
-    }
+    if (s.status == SB_OK && !s.is_called_off && !is_hopeless)
+        calls_off(&s, &last, least);
 
     /* On a clean slope, go straight to where it points; without one, see whether the most steps allowed would do. */
-    if (!passes(&s, &last) && !is_hopeless) {
-        for (int attempt = 0; attempt < 3 && !passes(&s, &last) && n < most; attempt++) {
-            failing = n;
-            n = attempt < 2 && guess > n ? fmin(most, ceil(guess * (attempt == 0 ? 1.015 : 1.5))) : most;
-            last = run_at(&s, n, 1);
-        }
+    for (int attempt = 0; attempt < 3 && !is_hopeless && !s.is_called_off && !passes(&s, &last) && n < most;
+         attempt++) {
+        failing = n;
+        n = attempt < 2 && guess > n ? fmin(most, ceil(guess * (attempt == 0 ? 1.015 : 1.5))) : most;
+        last = run_at(&s, n, 1);
+        if (s.status == SB_OK && !passes(&s, &last) && n < most)
+            calls_off(&s, &last, n);
     }
-    if (!passes(&s, &last)) {
+    if (!s.is_called_off && !passes(&s, &last)) {
         explain_failure(&s, rungs, count, fit.at_floor, guess, result);
         return s.status;
     }
-    last = narrow(&s, failing, n, last, guess);
+    if (!s.is_called_off)
+        last = narrow(&s, failing, n, last, guess);
     if (s.is_called_off) {
-        *result = (search_result){.outcome = SEARCH_OUTCLASSED, .run = last, .estimated_steps = (double)last.steps};
+        const double steps = passes(&s, &last) ? (double)last.steps : guess * truth->duration / s.unit;
+        *result = (search_result){.outcome = SEARCH_OUTCLASSED, .run = last, .estimated_steps = steps};
         return s.status;
     }
     result->run = find_streak(&s, last, most);

@@ -20,6 +20,7 @@ typedef struct search_def {
      * the search should go on. */
     bool (*is_worth)(void *self, const measurement *run, double steps);
     void *self;
+    bool has_rival; /* so that a long search is likely to be called off */
 } search_def;
 
 static inline bool is_worth_going_on(const search_def *def, const measurement *run, double steps)

@@ -210,6 +210,15 @@ static void write_true_flight(request *asked)
                   tidied(truth.end.x[0], truth.size), tidied(truth.end.x[1], truth.size));
 }
 
+/* The catalogue's colours would repeat between the methods and their contrasts, so there they go by place. */
+static int style_in_figure(const comparison *all, const order_study *each)
+{
+    for (size_t i = 0; i < all->contrasts.count; i++)
+        if (each == &all->contrasts.items[i])
+            return (int)(all->methods.count + i);
+    return all->contrasts.count > 0 ? (int)(each - all->methods.items) : each->style;
+}
+
 static figure comparison_figure(const request *asked, const comparison *all)
 {
     const bool by_time = asked->options.cost.value == COST_TIME;
@@ -225,7 +234,8 @@ static figure comparison_figure(const request *asked, const comparison *all)
         const bool is_contrast = asked->rtols.count > 0 && run->rtol == 0;
         if (!line || each->study != each[-1].study || (run->rtol > 0) != (each[-1].run.rtol > 0)) {
             name = is_contrast ? text_of("%s, fixed", each->study->name) : each->study->name;
-            line = add_series(&plot, name, each->study->style, all->has_series ? STROKE_MARKED_LINE : STROKE_MARKS);
+            line = add_series(&plot, name, style_in_figure(all, each->study),
+                              all->has_series ? STROKE_MARKED_LINE : STROKE_MARKS);
             line->variant = is_contrast;
         }
         add_point(line, by_time ? cost_of(each, timing_of(all, each, 0)) : run->force_evals,

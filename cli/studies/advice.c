@@ -1,5 +1,7 @@
 #include "cli/studies/advice.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
 #include "cli/input/tolerance_input.h"
@@ -104,9 +106,9 @@ typedef struct race {
     const request *asked;
     alternative *runner;
     bool drops_slow;
-    const alternative
-        *leader;        /* of the explicit ones that have met the goal, that with the fewest evaluations; or NULL */
-    double least_ratio; /* of a step of the runner's to one of the leader's; 0 until they have been timed */
+    /* Of the explicit ones that have met the goal, that with the fewest evaluations; or NULL. */
+    const alternative *leader;
+    double step_ratio; /* of a step of the runner's to one of the leader's; 0 until they have been timed */
     double done;
 } race;
 
@@ -119,10 +121,28 @@ static bool is_far_behind(const race *now, double evaluations)
            evaluations > (leader->adapts ? FAR_BEHIND_ADAPTIVE : FAR_BEHIND) * leader->found.run.force_evals;
 }
 
-/* The two are timed briefly, in turns, and the runner gets the benefit of the doubt. */
+/* A timing may have to compile the method. So it is made only if long runs are ahead, and the method may well be too
+ * dear: evaluations cost about the same in all the explicit methods that we generate. */
+static bool is_worth_timing(const race *now, const measurement *run, double steps, double evaluations, double quick)
+{
+    const method_rule *rule = sb_rule_of(now->runner->method);
+    const bool is_like_leader = is_explicit(rule) && now->runner->adapts == now->leader->adapts;
+    const double discount = now->runner->precision == SB_F32 && now->leader->precision == SB_F64 ? 2 : 1;
+    return (run->force_evals > quick || steps > 2 * mean_steps(run)) &&
+           (!is_like_leader || evaluations > discount * OUTCLASSED * now->leader->found.run.force_evals);
+}
+
+/* Other work on the machine only adds time, so of a few samples the least is the one to trust. */
+static double least_ns(const candidate *entry)
+{
+    const timing *taken = &entry->timing;
+    return taken->rounds > 0 ? gsl_stats_min(taken->samples, 1, (size_t)taken->rounds) : (double)NAN;
+}
+
+/* The two are timed briefly, in turns. */
 static bool is_dearer_than_leader(race *now, const measurement *run, double steps)
 {
-    if (now->least_ratio == 0) {
+    if (!(now->step_ratio > 0)) {
         alternative so_far = *now->runner;
         so_far.found.run = *run;
         sb_benchmark *pair = open_benchmark(now->asked);
@@ -130,10 +150,10 @@ static bool is_dearer_than_leader(race *now, const measurement *run, double step
         add_item(now->asked, pair, now->leader, own_dt(now->asked, now->leader, false));
         require(sb_benchmark_run(pair, GLANCE_SECONDS));
         now->runner->ns = pair->items[0].timing.ns;
-        now->least_ratio = sb_ratio_of(&pair->items[0].timing, &pair->items[1].timing).low;
+        now->step_ratio = least_ns(&pair->items[0]) / least_ns(&pair->items[1]);
         sb_benchmark_destroy(pair);
     }
-    return steps * now->least_ratio > OUTCLASSED * mean_steps(&now->leader->found.run);
+    return steps * now->step_ratio > OUTCLASSED * mean_steps(&now->leader->found.run);
 }
 
 static bool can_still_win(void *self, const measurement *run, double steps)
@@ -147,8 +167,8 @@ static bool can_still_win(void *self, const measurement *run, double steps)
     const double a_step = fmax(run->force_evals / mean_steps(run), now->runner->method->evaluations);
     if (!now->drops_slow || !now->leader || !(steps * a_step > quick))
         return true;
-    const bool runs_are_long = mean_steps(run) * a_step > quick / 2;
-    return !is_far_behind(now, steps * a_step) && !(runs_are_long && is_dearer_than_leader(now, run, steps));
+    return !is_far_behind(now, steps * a_step) &&
+           !(is_worth_timing(now, run, steps, steps * a_step, quick) && is_dearer_than_leader(now, run, steps));
 }
 
 /* Adaptive steps and high orders come first, since they soon give a cost that the rest must beat. */
@@ -163,6 +183,13 @@ static int compare_promise(const void *left, const void *right)
     return place_of(a) - place_of(b);
 }
 
+/* In f32 a method needs as many steps as in f64, and at best halves their cost, which OUTCLASSED allows for. */
+static bool shares_defeat(const alternative *item, const alternative *twin)
+{
+    return item->precision == SB_F32 && twin->method == item->method && twin->adapts == item->adapts &&
+           twin->found.outcome == SEARCH_OUTCLASSED;
+}
+
 static void meet_tolerance(request *asked, advice_def def, alternative *items, size_t count)
 {
     qsort(items, count, sizeof *items, compare_promise);
@@ -172,9 +199,14 @@ static void meet_tolerance(request *asked, advice_def def, alternative *items, s
     for (now.runner = items; now.runner < items + count; now.runner++) {
         alternative *item = now.runner;
         const sb_stepping how = advised_stepping(asked, item);
-        now.least_ratio = 0;
+        now.step_ratio = 0;
         now.done = (double)(item - items) / (double)count;
         show_progress(printable(item->method->name), now.done);
+        def.goal.has_rival = def.drops_slow && now.leader && !is_euler(item);
+        if (item > items && shares_defeat(item, item - 1)) {
+            item->found = item[-1].found;
+            continue;
+        }
         require_run(
             asked, how.method,
             (item->adapts ? sb_find_tolerance : sb_find_step)(&asked->trial.truth, &how, &def.goal, &item->found));
