@@ -14,7 +14,8 @@ enum { RANKING_ROWS = 2000 };
 typedef struct score {
     size_t numbers;   /* that it reproduces */
     size_t odd_steps; /* in which it does not reproduce them all */
-    double distance;  /* summed over the rows; a miss in velocity counts as the way that it makes in a step */
+    size_t wrong_positions, wrong_velocities;
+    double distance; /* summed over the rows; a miss in velocity counts as the way that it makes in a step */
 } score;
 
 /* A component that the log lacks is left out where it rests at 0, as z does in a plane. */
@@ -46,6 +47,7 @@ static void score_row(const observations *data, const replay *run, bool restarts
         /* The margin is for the effect of a rounded state on the force. */
         const bool agrees = fabs(miss[k]) <= 1.5 * allowed;
         sum->numbers += agrees;
+        *(is_rate(data, k) ? &sum->wrong_velocities : &sum->wrong_positions) += !agrees;
         is_odd |= !agrees;
     }
     sum->odd_steps += is_odd;
@@ -165,6 +167,9 @@ sb_status sb_find_nearest(const variant *plain, const size_t *followed, mismatch
         choose_nearest(scores, followed, methods, rows, result);
         const bool covers_log = has_whole_state(&plain->data) && rows == plain->log.rows;
         result->odd_steps = covers_log ? scores[result->leader].odd_steps : 0;
+        const bool has_both = covers_log && axes(&plain->data) > 0 && rows >= FEWEST_ROWS;
+        result->positions_agree = has_both && scores[result->leader].wrong_positions == 0;
+        result->velocities_agree = has_both && scores[result->leader].wrong_velocities == 0;
         status = measure_scatter(plain, result->leader, rows, &result->scatter);
     }
     free(scores);

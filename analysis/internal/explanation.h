@@ -133,7 +133,8 @@ typedef struct mismatch {
     /* These are known only where there is no explanation. */
     bool is_only_closest; /* no method explains more than another, so distance chose the nearest */
     size_t odd_steps; /* that the leader gets wrong if each starts from the log; 0 unless the log has the whole state */
-    double scatter;   /* the standard deviation of noise in the positions, or 0 if there is none to see */
+    bool positions_agree, velocities_agree; /* in all of those steps */
+    double scatter; /* the standard deviation of noise in the positions, or 0 if there is none to see */
     parameter_values fitted_in_vain; /* these parameters were fitted for every method, and made no match */
 } mismatch;
 

@@ -107,6 +107,16 @@ static const char *explained_text(const diagnosis *known)
                    others.count ? text_of(" The log cannot tell that from %s.", join(others, ", or from ")) : "");
 }
 
+/* To within the rounding of this row and of the first. */
+static bool has_right_position(const observations *data, size_t row, const double *miss)
+{
+    for (int k = 0; k < components(data); k++)
+        if (logged(data, k) && !is_rate(data, k) &&
+            !(fabs(miss[k]) <= sb_observed_rounding(data, k, row) + sb_observed_rounding(data, k, 0)))
+            return false;
+    return true;
+}
+
 static const char *departure_text(const diagnosis *known, double *miss)
 {
     const observations *data = &known->plain.data;
@@ -115,13 +125,15 @@ static const char *departure_text(const diagnosis *known, double *miss)
     const bool is_best = known->given.space.methods[known->why.leader] == known->found.best.how.method;
     const hypothesis tried = is_best ? known->found.best : sb_run_of(&known->plain, known->why.leader);
     require(sb_miss_at_row(data, &tried, row, miss));
-    const bool in_velocity = length_in(data, miss, true) * tried.times.dt > 10 * length_in(data, miss, false);
+    const double velocity_miss = length_in(data, miss, true);
+    const bool in_velocity = velocity_miss * tried.times.dt > 10 * length_in(data, miss, false) ||
+                             (velocity_miss > 0 && has_right_position(data, row, miss));
     const size_t count = marked_names(known, known->why.nearest).count;
     const char *name = tried.how.method->name;
     const char *subject = known->why.is_only_closest
                               ? text_of("None explains more than another. The closest, %s, departs", name)
                           : count == 1 ? text_of("The nearest is %s, which departs", name)
-                                       : text_of("The %zu nearest, such as %s, depart", count, name);
+                                       : text_of("Of the %zu nearest, %s departs", count, name);
     return text_of("%s at row %zu (t = %.*g), by %.2g in %s.", subject, row + 1, fabs(t) < 1e3 ? 6 : 15, t,
                    length_in(data, miss, in_velocity), in_velocity ? "velocity" : "position");
 }
@@ -151,6 +163,21 @@ static const char *start_hint(const diagnosis *known, const double *miss)
                : "";
 }
 
+static const char *where_to_look(const diagnosis *known)
+{
+    const mismatch *why = &known->why;
+    if (why->departs >= SIGNIFICANT_ROWS)
+        return text_of(" Something may change there, such as %sthe force or a limit on speed, or a small mistake may "
+                       "have grown past the last digit.",
+                       known->plain.data.walled ? "an impact, " : "");
+    if (why->velocities_agree && !why->positions_agree)
+        return " From each row it gives the next one's velocity, so look at how the position is updated.";
+    if (why->positions_agree && !why->velocities_agree)
+        return " From each row it gives the next one's position, so look at the force, and at how the velocity is "
+               "updated.";
+    return " Check the step's formulas, the force and the units.";
+}
+
 static const char *hint_text(const diagnosis *known, const double *miss)
 {
     const mismatch *why = &known->why;
@@ -164,9 +191,10 @@ static const char *hint_text(const diagnosis *known, const double *miss)
                                         : "");
     if (data->log->assumed_radians && why->departs < SIGNIFICANT_ROWS && fabs(start_state(data->world, 0)[0]) > PI)
         return " The angle was read as radians: if it is in degrees, name its column 'angle (deg)'.";
-    if (why->scatter > 0)
-        return text_of(" The positions scatter by about %.2g, as measured ones do, so no method can match. --fit%s%s "
-                       "gives the best parameters.",
+    /* Noise would have spoilt the first rows too. */
+    if (why->scatter > 0 && why->departs < SIGNIFICANT_ROWS)
+        return text_of(" The positions scatter by about %.2g, as measured ones do: --fit%s%s gives the best "
+                       "parameters. If they were computed, look for rounding, or for a step so long that it zigzags.",
                        why->scatter, *names ? " " : "", names);
     if (why->odd_steps > 0 && why->odd_steps <= 1 + data->log->rows / 20 && data->log->rows > SIGNIFICANT_ROWS)
         return text_of(" Taken one at a time, it reproduces all steps but %zu. Look for what happens there, such as an "
@@ -174,10 +202,7 @@ static const char *hint_text(const diagnosis *known, const double *miss)
                        why->odd_steps);
     return text_of("%s%s%s", start_hint(known, miss),
                    *names ? text_of(" A fit of %s makes no match either.", names_text(&why->fitted_in_vain, ", ")) : "",
-                   why->departs < SIGNIFICANT_ROWS
-                       ? " Check the step's formulas, the force and the units."
-                       : " Something may change there, such as the force or a limit on speed, or a small mistake may "
-                         "have grown past the last digit.");
+                   where_to_look(known));
 }
 
 const char *mismatch_text(const diagnosis *known)

@@ -106,6 +106,34 @@ Test(diagnose_causes, a_wrong_step_gets_no_cause)
     EXPECT_LACKS(run.out, "Check the parameters");
 }
 
+Test(diagnose_causes, says_which_half_of_the_step_is_wrong)
+{
+    write_log((program){.step = "x += vx; y += vy; vy -= 9.81*h", .start = "h = 0.02"});
+    EXPECT_FINDING(DIAGNOSE("--problem drop"), "look at how the position is updated");
+    write_log((program){.step = EULER, "-x", "0", "x = 2; vx = vy = 0; h = 0.05"});
+    EXPECT_FINDING(DIAGNOSE("--problem pendulum"), "look at the force");
+}
+
+/* It is turned round but not lifted out of the floor, and so is turned round again at each step. */
+Test(diagnose_causes, a_ball_that_jitters_in_the_floor_is_no_measurement)
+{
+    SUCCEED("awk 'BEGIN { print \"t,y,vy\"; y = 1; for (i = 0; i <= 150; i++) { printf \"%%.2f,%%.6f,%%.6f\\n\", i/50, "
+            "y, v; v -= 9.81/50; y += v/50; if (y < 0) v *= -0.8 } }' >log.csv");
+    const outcome run = DIAGNOSE("--problem bounce");
+    expect_cause(run, "", "semi-implicit-euler", "an impact");
+    EXPECT_LACKS(run.out, "measured");
+}
+
+/* The force is 0.1% too strong at most. In one step that moves the velocity by 20 roundings, and the position by none.
+ */
+Test(diagnose_causes, a_position_within_its_rounding_is_no_departure)
+{
+    SUCCEED(
+        "awk 'BEGIN { print \"t,x,vx\"; x = 1; for (i = 0; i <= 300; i++) { printf \"%%.9f,%%.6f,%%.6f\\n\", i/100, "
+        "x, v; v -= (x + x^3/1000)/100; x += v/100 } }' >log.csv");
+    EXPECT_FINDING(DIAGNOSE("--problem spring --method semi-implicit-euler"), "by 1e-05 in velocity");
+}
+
 Test(diagnose_causes, says_where_a_log_departs)
 {
     write_log((program){.step = EULER, .start = "h = 0.02", .before_step = "if (i == 39) vx += 0.001"});
