@@ -378,7 +378,7 @@ const command compare_command = {
     "and "
     "with several dt the end point. With --rtol it has a row for each tolerance, and --plot is the work-precision "
     "diagram.",
-    "compare\ncompare drop --set y=0,vy=12,gy=-30 --t-end 0.8 --dt 30hz,60hz,144hz\ncompare orbit --method rk4,dop853 "
-    "--dt auto --rtol auto --plot work.png",
+    "compare\ncompare drop --set y=0,vy=12,gy=-30 --t-end 0.8 --dt 30hz,60hz,144hz\ncompare orbit --rtol auto "
+    "--plot work.png",
     compare,
 };

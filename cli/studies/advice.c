@@ -341,18 +341,28 @@ static bool is_within(void *most_evaluations, const measurement *run, double ste
     return run->force_evals < *(const double *)most_evaluations;
 }
 
+/* It is one of those that were ranked, since another's gain might come from its order alone. NULL if none suits. */
+static const sb_method *likeliest_adaptive(const request *asked)
+{
+    const sb_method *best = NULL;
+    for (size_t i = 0; i < asked->methods.count; i++) {
+        const sb_method *method = asked->methods.items[i];
+        const bool is_implicit = method->flags & SB_METHOD_IMPLICIT;
+        if (sb_method_adapts(method) && has_precision(method->precisions, asked->how.precision) &&
+            is_implicit == asked->trial.truth.is_stiff && (!best || method->order > best->order))
+            best = method;
+    }
+    return best;
+}
+
 const char *adaptive_hint(request *asked, const advice *plan)
 {
     if (plan->adaptive || plan->goal.tick > 0 || adaptive_conflict(asked))
         return NULL;
-    const sb_method *method = sb_method_find(asked->trial.truth.is_stiff ? "radau5" : "dop853");
-    const double fixed = plan->ranked > 0 ? plan->items->found.run.force_evals : HUGE_VAL;
-    bool competes = false;
-    for (size_t i = 0; i < asked->methods.count; i++)
-        competes |= asked->methods.items[i] == method;
-    /* Among other methods, the gain might be that of its order alone. */
-    if (!competes)
+    const sb_method *method = likeliest_adaptive(asked);
+    if (!method)
         return NULL;
+    const double fixed = plan->ranked > 0 ? plan->items->found.run.force_evals : HUGE_VAL;
     double most = fmin(fixed / WORTH_A_HINT, HINT_EVALUATIONS / (double)scene_weight(&asked->trial.world));
     search_def goal = plan->goal;
     goal.max_steps = (uint64_t)fmin((double)goal.max_steps, most + 1);

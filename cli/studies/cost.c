@@ -87,7 +87,10 @@ static bool is_cut_short(const candidate *entry)
 
 bool was_interpreted(const candidate *entry)
 {
-    return entry->status == SB_OK && !entry->fused && sb_rule_of(entry->how.method) && entry->careful_share < 1;
+    /* An adaptive implicit method is written in C, and so is never fused. */
+    const method_rule *rule = sb_rule_of(entry->how.method);
+    return entry->status == SB_OK && !entry->fused && rule && entry->careful_share < 1 &&
+           (is_explicit(rule) || !is_adaptive(&entry->how));
 }
 
 const char *kernel_text(const candidate *entry)

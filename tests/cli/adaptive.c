@@ -188,6 +188,23 @@ Test(adaptive, both_kinds_share_a_table_and_a_figure)
     cr_expect_eq(number(timed, "first", "force_evals"), number(run, "last", "force_evals"));
 }
 
+Test(adaptive, the_default_diagram_has_fixed_steps_and_gsl_but_the_rows_stay)
+{
+    const char *command = "stepbench compare spring --t-end 1 --rtol auto --particles 16";
+    const outcome run = SUCCEED("%s --plot work.svg" CSV, command);
+    SUCCEED("grep -q 'rk4, fixed' work.svg && grep -q '>gsl-rk8pd<' work.svg && grep -q '>tsit5<' work.svg");
+    EXPECT_LACKS(run.out, "rk4");
+    EXPECT_HAS(run.err, "gsl-rk8pd");
+    SUCCEED("%s --precision f32 --plot work.svg && grep -q 'rk4, fixed' work.svg && ! grep -q gsl work.svg", command);
+    SUCCEED("%s --method tsit5 --plot work.svg && ! grep -q rk4 work.svg", command);
+}
+
+Test(adaptive, radau5_is_not_said_to_lack_a_compiler)
+{
+    EXPECT_LACKS(SUCCEED("stepbench compare custom --ax -x --set x=1 --method radau5 --rtol 1e-3 --particles 4").err,
+                 "interpreted");
+}
+
 Test(adaptive, the_command_line_overrides_a_scenarios_kind_of_step)
 {
     write_text("fixed.ini", "[scenario]\nproblem = spring\nmethod = euler\ndt = 0.1\n");

@@ -104,12 +104,14 @@ Test(advise, tolerances_tighter_than_the_advised_one_pass_too)
     const outcome advised = SUCCEED("stepbench advise %s --method dopri5 --adaptive --precision f64 --tolerance 3e-4 "
                                     "--particles 64 --max-steps 3000 --format csv",
                                     problem);
-    cr_assert_eq(row_count(advised), 1);
-    cr_expect_str_eq(cell(advised, "first", "dt"), "");
-    const double rtol = number(advised, "first", "rtol");
+    cr_assert_eq(row_count(advised), 2);
+    const size_t adaptive = *cell_at(advised, 0, "rtol") ? 0 : 1;
+    cr_expect_str_empty(cell_at(advised, adaptive, "dt"));
+    cr_expect_str_empty(cell_at(advised, 1 - adaptive, "rtol"));
+    const double rtol = strtod(cell_at(advised, adaptive, "rtol"), NULL);
     const outcome run = SUCCEED("stepbench converge %s --method dopri5 --format csv --rtol %g,%g,%g,%g,%g", problem,
                                 rtol, rtol * 0.71, rtol * 0.33, rtol * 0.02, rtol * 3);
-    cr_expect_eq(strtod(cell_at(run, 0, "error"), NULL), number(advised, "first", "error"));
+    cr_expect_eq(strtod(cell_at(run, 0, "error"), NULL), strtod(cell_at(advised, adaptive, "error"), NULL));
     for (size_t row = 0; row < 4; row++)
         cr_expect_leq(strtod(cell_at(run, row, "error"), NULL), 3e-4, "row %zu", row);
     cr_expect_gt(strtod(cell_at(run, 4, "error"), NULL), 3e-4);
@@ -117,7 +119,7 @@ Test(advise, tolerances_tighter_than_the_advised_one_pass_too)
 
 Test(advise, adaptive_steps_are_suggested_only_where_they_help)
 {
-    const char *rest = "--method dop853 --precision f64 --tolerance 1e-5 --particles 64";
+    const char *rest = "--method rk4,tsit5 --precision f64 --tolerance 1e-5 --particles 64";
     EXPECT_HAS(SUCCEED("stepbench advise orbit --set ecc=0.95 %s", rest).out, "Add --adaptive");
     EXPECT_LACKS(SUCCEED("stepbench advise orbit --set ecc=0 %s", rest).out, "--adaptive");
 }
@@ -143,6 +145,20 @@ Test(advise, a_long_search_is_dropped_unless_its_method_is_named)
     EXPECT_HAS(strstr(run.err, "Too slow to win"), "velocity-verlet");
     cr_expect_gt(number(SUCCEED("%s --method rk4,verlet --format csv", command), "method=velocity-verlet", "steps"),
                  1e5);
+}
+
+/* A near pass is not followed by any run of a few thousand steps, so the searches are screened. */
+Test(advise, screening_keeps_the_step_that_a_full_search_finds)
+{
+    const char *command = "stepbench advise orbit --set ecc=0.98 --tolerance 1e-4 --precision f64 --particles 64 "
+                          "--format csv";
+    const outcome screened = SUCCEED("%s", command);
+    const outcome full = SUCCEED("%s --method dopri5,heun", command);
+    cr_expect_gt(number(full, "method=dopri5", "steps"), 8192);
+    cr_expect_eq(number(screened, "method=dopri5", "dt"), number(full, "method=dopri5", "dt"));
+    EXPECT_LACKS(screened.out, "heun");
+    cr_assert(strstr(screened.err, "Too slow to win"));
+    EXPECT_HAS(strstr(screened.err, "Too slow to win"), "heun");
 }
 
 /* Leapfrog does not reach the tolerance within the steps allowed, so it is in the figure but not in the ranking. */
