@@ -4,7 +4,7 @@
 
 #include "integrators/internal/team.h"
 
-SUITE(team);
+TestSuite(team, .timeout = 120);
 
 enum { SHARES = 3, PASSES = 200 };
 
