@@ -14,8 +14,8 @@ include(../cmake/Flags.cmake)
 # The part of the analysis that needs no GSL.
 set(patterns error/*.c events/*.c order/*.c scene/*.c theory/*.c exact/flight.c exact/kepler.c exact/spring.c
     problems/orbits.c problems/oscillators.c problems/projectiles.c
-    reference/events.c reference/reference.c reference/sensitivity.c stability/step_matrix.c
-    simulation/*.c)
+    reference/events.c reference/exact_check.c reference/reference.c reference/sensitivity.c
+    stability/step_matrix.c simulation/*.c)
 list(TRANSFORM patterns PREPEND ../analysis/)
 file(GLOB analysis CONFIGURE_DEPENDS ${patterns})
 list(FILTER analysis EXCLUDE REGEX "/gsl_[a-z_]+.c$")

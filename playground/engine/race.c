@@ -102,8 +102,8 @@ const char *EXPORT(race_pose)(race *heat, const char *problem_name, const char *
     heat->posed = posed;
     if (state_size(posed.shape) > MAX_STATE)
         return "the page takes at most 24 variables and velocities; the command line takes more";
-    const char *reason = failure(begin_truth(&heat->posed, heat->plan.t_end, &heat->truth));
-    if (!reason && !posed.model)
+    const char *reason = failure(begin_truth(&heat->posed, &heat->plan, &heat->truth));
+    if (!reason && heat->truth.is_closed)
         seek_truth(&heat->truth, 0);
     return reason;
 }
@@ -174,6 +174,11 @@ double EXPORT(race_stop_time)(const race *heat, int index)
 double EXPORT(race_evaluations)(const race *heat, size_t index)
 {
     return sb_simulation_evaluations(&heat->lanes[index].running);
+}
+
+bool EXPORT(race_has_closed_form)(const race *heat)
+{
+    return heat->truth.is_closed;
 }
 
 /* How far a model's true motion has got from its start. */

@@ -14,7 +14,13 @@ static const double EXPLICIT_RTOL = 1e-13, STIFF_RTOL = 1e-10, CHECK_FACTOR = 10
 static const double LARGEST_UNCERTAINTY = 1e-4;
 
 /* Steps beyond the two that each seek may need. A run that wants more is taken to be stiff. */
-enum { STEPS_IN_ALL = 20000, STEPS_IN_A_SEEK = 600 };
+enum { STEPS_IN_ALL = 20000 };
+
+/* A stiff motion's steps crowd into its start and its snaps, so that one seek may need a large share of them. */
+enum { STEPS_IN_A_SEEK = 600, STIFF_STEPS_IN_A_SEEK = 4000 };
+
+/* A race of fewer steps seeks further each time, and is allowed more in proportion. */
+enum { USUAL_SEEKS = 1500 };
 
 static sb_status start_run(const true_motion *truth, tight_run *run, double rtol)
 {
@@ -24,8 +30,10 @@ static sb_status start_run(const true_motion *truth, tight_run *run, double rtol
     const sb_stepper_def def = sb_stepper_def_for(world, 0, &how);
     const double scale = distance_over(size, start_state(world, 0), NULL);
     /* A variable may matter while it is far smaller than the rest, as the first cases of an epidemic do. */
+    const double usual = truth->is_stiff ? STIFF_STEPS_IN_A_SEEK : STEPS_IN_A_SEEK;
+    const double most = fmin(usual * fmax(1, USUAL_SEEKS / fmax(1, (double)truth->planned_seeks)), STEPS_IN_ALL);
     const sb_tolerance tolerance = {
-        .rtol = rtol, .atol = 1e-3 * rtol * (scale > 0 ? scale : 1), .max_steps = STEPS_IN_A_SEEK};
+        .rtol = rtol, .atol = 1e-3 * rtol * (scale > 0 ? scale : 1), .max_steps = (uint64_t)most};
     void *arrays[MAX_STATE];
     for (size_t k = 0; k < size; k++)
         arrays[k] = &run->state[k];
@@ -44,10 +52,19 @@ static sb_status start_runs(true_motion *truth)
     return status == SB_OK && truth->is_checked ? start_run(truth, &truth->check, CHECK_FACTOR * rtol) : status;
 }
 
-sb_status begin_truth(const scene *world, double t_end, true_motion *made)
+/* An edit or a slider may leave [exact] behind, and it knows nothing of walls. */
+static bool is_solved_by_exact(const scene *world, double t_end)
 {
-    *made = (true_motion){.world = world};
-    if (!world->model) {
+    exact_fault fault;
+    return has_closed_form(world) && !has_walls(world->particles) && sb_check_exact(world, t_end, &fault) == SB_OK;
+}
+
+sb_status begin_truth(const scene *world, const schedule *plan, true_motion *made)
+{
+    const double t_end = plan->t_end;
+    *made = (true_motion){
+        .world = world, .planned_seeks = plan->steps, .is_closed = !world->model || is_solved_by_exact(world, t_end)};
+    if (made->is_closed) {
         /* A reference follows every impact up to its t_end at once, and a closed form is good beyond that too. */
         const sb_status status =
             sb_reference_create(world, REFERENCE_ANALYTIC, world->conditions[EVENT_STOP] ? t_end : 0, &made->closed);
@@ -66,7 +83,7 @@ sb_status begin_truth(const scene *world, double t_end, true_motion *made)
 sb_status begin_checking(true_motion *truth)
 {
     truth->is_checked = true;
-    return truth->world->model ? start_runs(truth) : SB_OK;
+    return truth->is_closed ? SB_OK : start_runs(truth);
 }
 
 void end_truth(true_motion *truth)
@@ -87,7 +104,7 @@ static sb_status advance_runs(true_motion *truth, double t)
     return status == SB_OK && is_slow ? SB_TOO_MANY_STEPS : status;
 }
 
-static const char *follow_model(true_motion *truth, double t)
+static const char *follow_numerically(true_motion *truth, double t)
 {
     const scene *world = truth->world;
     const tight_run before[] = {truth->fine, truth->check};
@@ -101,7 +118,7 @@ static const char *follow_model(true_motion *truth, double t)
         status = status == SB_OK ? advance_runs(truth, t) : status;
     }
     if (status == SB_STEP_VANISHED)
-        return "its steps shrink to nothing, as they do where a value becomes infinite or is not a number";
+        return "its steps shrink to nothing, as they do where a value jumps, becomes infinite or is not a number";
     if (status != SB_OK)
         return status == SB_TOO_MANY_STEPS ? "it needs too many steps" : sb_status_text(status);
 
@@ -117,15 +134,23 @@ static const char *follow_model(true_motion *truth, double t)
     return NULL;
 }
 
+static const char *follow_closed_form(true_motion *truth, double t)
+{
+    const scene *world = truth->world;
+    const sb_status status = sb_reference_seek(&truth->closed, t);
+    if (!world->model)
+        return status == SB_OK ? NULL : sb_status_text(status);
+    const double moved = state_distance(world->shape, truth->states, start_state(world, 0));
+    if (status != SB_OK || !isfinite(moved))
+        return "it is infinite there, or not a number";
+    truth->extent = fmax(truth->extent, moved);
+    return NULL;
+}
+
 void seek_truth(true_motion *truth, double t)
 {
     if (truth->failure)
         return;
     truth->failure = TOO_MUCH_WORK;
-    if (truth->world->model) {
-        truth->failure = follow_model(truth, t);
-    } else {
-        const sb_status status = sb_reference_seek(&truth->closed, t);
-        truth->failure = status == SB_OK ? NULL : sb_status_text(status);
-    }
+    truth->failure = truth->is_closed ? follow_closed_form(truth, t) : follow_numerically(truth, t);
 }

@@ -1,9 +1,10 @@
-/* A scene's true motion, at times in order: its closed form, or for a model an adaptive run at a tight tolerance. */
+/* A scene's true motion, at times in order: its closed form, or else an adaptive run at a tight tolerance. */
 #pragma once
 
 #include <stepbench/adaptive.h>
 
 #include "analysis/internal/reference.h"
+#include "analysis/internal/schedule.h"
 
 enum { MAX_STATE = 24 };
 
@@ -21,13 +22,13 @@ typedef struct true_motion {
 
     reference closed;
     tight_run fine, check;
-    bool is_checked, is_stiff;
+    bool is_closed, is_checked, is_stiff;
     double t;
-    uint64_t seeks;
+    uint64_t seeks, planned_seeks;
 } true_motion;
 
-/* `made` must not move. Only a scene that stops needs `t_end`. End it even if this fails. */
-sb_status begin_truth(const scene *world, double t_end, true_motion *made);
+/* `made` must not move. End it even if this fails. */
+sb_status begin_truth(const scene *world, const schedule *plan, true_motion *made);
 void end_truth(true_motion *truth);
 
 /* From the start on, a second run finds a model's `uncertainty` and `extent`, and ends it where it is not to be

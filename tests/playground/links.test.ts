@@ -40,7 +40,7 @@ suite("links", (test) => {
         await playground.slide("Elasticity", 0.35);
         await playground.watch(1);
         const [command, rows] = [await playground.command(), await playground.rows()];
-        await playground.open(await playground.addressOnceItHas("elasticity=0.35"));
+        await playground.load(await playground.addressOnceItHas("elasticity=0.35"));
         await playground.watch(1);
         assert.equal(await playground.command(), command);
         assert.deepEqual(await playground.rows(), rows);
@@ -134,12 +134,8 @@ suite("links", (test) => {
     );
 
     test("a link pasted into the open page takes effect", async (playground) => {
-        await playground.open("scene=spring");
-        await playground.page.evaluate(async () => {
-            const noticed = new Promise((resolve) => window.addEventListener("hashchange", resolve));
-            location.hash = "scene=orbit&gravity=2";
-            await noticed;
-        });
+        await playground.load("scene=spring");
+        await playground.open("scene=orbit&gravity=2");
         assert.deepEqual(await playground.setting("mu"), [2]);
     });
 

@@ -113,7 +113,9 @@ suite("your own method", (test) => {
             assert.equal(await playground.text("#region-verdict"), `This scene's h·λ = ${expected}.`);
         }
 
-        // Euler's region is a disc.
+        // Euler's region is a disc, whose area is 2 pi times the mean square distance from its centre. A square's is
+        // 6 times that, and any other shape's is less than a disc's too. No mark covers it here.
+        await playground.open(`scene=spring&dt=0.5&${euler}`);
         await playground.settle();
         const shaded = await playground.page.locator("#region").evaluate((canvas: HTMLCanvasElement) => {
             const data = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
@@ -123,8 +125,10 @@ suite("your own method", (test) => {
                     found.push([(i / 4) % canvas.width, Math.floor(i / 4 / canvas.width)]);
             return found;
         });
-        const span = (axis: number): number => new Set(shaded.map((point) => point[axis])).size;
-        assert.ok(Math.abs(shaded.length / (span(0) * span(1)) - Math.PI / 4) < 0.05);
+        const mean = (values: number[]): number => values.reduce((sum, value) => sum + value) / values.length;
+        const [cx, cy] = [mean(shaded.map(([x]) => x)), mean(shaded.map(([, y]) => y))];
+        const ratio = shaded.length / mean(shaded.map(([x, y]) => (x - cx) ** 2 + (y - cy) ** 2));
+        assert.ok(Math.abs(ratio - 2 * Math.PI) < 0.05, String(ratio));
     });
 
     test("travels in a link, as text", async (playground) => {
@@ -133,7 +137,7 @@ suite("your own method", (test) => {
         await playground.open("scene=spring");
         await playground.click("Write your own");
         await playground.type("method", text);
-        await playground.open(await playground.addressOnceItHas("onerror"));
+        await playground.load(await playground.addressOnceItHas("onerror"));
         await playground.click("Step");
         assert.equal(await playground.page.locator("#method-text").inputValue(), text);
         assert.equal(await playground.text("#working article:last-child h3"), name);
@@ -161,6 +165,10 @@ suite("your own method", (test) => {
             }
             await playground.watch(1);
             await playground.assertMatchesCommandLine();
+
+            // Anywhere else, Enter fires the cannon.
+            await playground.click("Cannon");
+            await Promise.all([page.waitForEvent("download"), page.getByRole("link").press("Enter")]);
         },
         DESKTOP,
     );

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { pixelsOf } from "./support/gestures";
 import { field } from "./support/playground";
-import { suite } from "./support/suite";
+import { DESKTOP, suite } from "./support/suite";
 
 const SWING =
     "[scenario]\nt_end = 6\ndt = 0.1\n[model]\nq'' = -k*q\n[set]\nw = 2\nk = w^2\nq' = 1\nunused = 3\n[invariants]\nE = q'^2 + k*q^2\n";
@@ -39,7 +40,7 @@ suite("your own system", (test) => {
         await playground.type("system", SWING.replace("w = 2", "w = 1"));
         assert.match(await playground.command(), /--set "q'=0.5"$/);
         const command = await playground.command();
-        await playground.open(await playground.addressOnceItHas("w+%3D+1"));
+        await playground.load(await playground.addressOnceItHas("w+%3D+1"));
         assert.equal(await playground.command(), command);
     });
 
@@ -64,7 +65,7 @@ suite("your own system", (test) => {
             ["unused", "t", /^Line 10: /],
             ["t_end = 6", "t_end = -1", /^Line 2: /],
             ["dt = 0.1", "dt = 1e-9", /^Line 3: .*20000 steps/],
-            ["dt = 0.1", "method = rk4", /^Line 3: .*only t_end and dt/],
+            ["dt = 0.1", "precision = f32", /^Line 3: .*only t_end, dt/],
             ["[set]", "[vary]", /^Line 6: /],
             ["E =", "error =", /^Line 12: .*column/],
             ["[set]", `${Array.from({ length: 30 }, (_, i) => `u${i}' = 1`).join("\n")}\n[set]`, /at most 24/],
@@ -89,6 +90,49 @@ suite("your own system", (test) => {
         // 1/(1 - t) has a pole at 1.
         await playground.type("system", "[scenario]\nt_end = 2\n[model]\nx' = x^2\n[set]\nx = 1");
         assert.ok(Math.abs((await end()) - 1) < 0.01);
+    });
+
+    test("takes the grey path from [exact], for as long as that solves the system", async (playground) => {
+        const system = "[model]\nn' = -n\n[set]\nn = 1\n[exact]\nn = exp(-t)";
+        await playground.open(`scene=system&dt=0.1&methods=euler&${field("system", system)}`);
+        await playground.watch(3);
+        assert.equal((await playground.text("#captions")).trim(), "Grey is your [exact] solution.");
+        const [{ step, t, error }] = await playground.rows();
+        assert.ok(Math.abs(Math.exp(-Number(t)) - 0.9 ** Number(step) - Number(error)) < 1e-15);
+        await playground.assertMatchesCommandLine();
+
+        await playground.slide("n", 2);
+        assert.match(await playground.text("#captions"), /adaptive run .* \[exact\] does not fit/);
+        await playground.assertMatchesCommandLine();
+    });
+
+    test(
+        "runs each of the command line's examples, with the methods that it names",
+        async (playground) => {
+            await playground.open("scene=system");
+            const names = readdirSync("examples/models");
+            assert.ok(names.length > 0);
+            for (const name of names) {
+                const text = readFileSync(`examples/models/${name}`, "utf8");
+                await playground.type("system", text);
+                assert.equal(await playground.text("#system-text-mistake"), "", name);
+                assert.doesNotMatch(await playground.text("#captions"), /It ends/, name);
+                const methods = /^method = (.*)/m.exec(text)?.[1] ?? "euler,rk4,heun";
+                assert.ok((await playground.command()).includes(` --method ${methods} `), name);
+                await playground.click("Reset");
+                await playground.click("Step");
+                await playground.assertMatchesCommandLine();
+            }
+        },
+        DESKTOP,
+    );
+
+    test("reads a file as it is saved on Windows, with its step as a rate", async (playground) => {
+        const system = "\uFEFF[scenario]\r\ndt = 60Hz\r\n[model]\r\nn' = -n\r\n[set]\r\nn = 1\r\n";
+        await playground.open(`scene=system&${field("system", system)}`);
+        await playground.watch(1);
+        assert.match(await playground.command(), / --dt 1\/60 --steps 600$/);
+        await playground.assertMatchesCommandLine();
     });
 
     test("has a grey path for a stiff system too", async (playground) => {

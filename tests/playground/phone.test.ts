@@ -61,7 +61,7 @@ suite("on a phone", (onAnyDevice) => {
             ["spring", "#dial-drag"],
             ["spring", "#dial-stiffness"],
         ]) {
-            await playground.open(`scene=${scene}&${scene === "spring" ? "stiffness=50" : ""}`);
+            await playground.load(`scene=${scene}&${scene === "spring" ? "stiffness=50" : ""}`);
             await playground.watch(1);
             const from = await middleOf(playground, selector);
             const state = async () => [await playground.command(), await playground.step()];

@@ -70,10 +70,18 @@ suite("reading the page", (test) => {
     });
 
     test("a drift of a millionth of the energy fills the chart", async (playground) => {
-        await playground.open("scene=orbit&methods=rk4");
+        await playground.open("scene=orbit&methods=rk4&energy=shared");
         await playground.watch(12);
         const heights = (await pixelsOf(playground, "#energy-chart", "#CC79A7")).map(({ y }) => y);
         assert.ok(Math.max(...heights) - Math.min(...heights) > 80);
+    });
+
+    test("the orbit's defaults show RK4's drift beside Euler's", async (playground) => {
+        await playground.open("scene=orbit");
+        await playground.watch(24);
+        const line = (await pixelsOf(playground, "#energy-chart", "#CC79A7")).sort((one, other) => one.x - other.x);
+        // RK4 loses energy, so its line falls.
+        assert.ok(line[line.length - 1].y - line[0].y > 20);
     });
 
     for (const device of [undefined, PHONE]) {

@@ -92,12 +92,12 @@ void describe("the work of a frame", () => {
     });
 
     void it("is bounded for a typed method whose one step has no end in sight, and the other methods go on", () => {
-        // It gains so much speed that it crosses the box thousands of times in a step.
+        // It is costly, and it moves so far that it crosses the box hundreds of times in a step.
         const stages = Array.from({ length: 300 }, () => "a = f(t, x, v + a)").join("\n");
-        const method = `[step]\na = v\n${stages}\nv = v + 1e6*h*a\nx = x + h*v`;
+        const method = `[step]\na = v\n${stages}\nv = v + h*a\nx = x + 1e4*h*v`;
         const frames = framesToFinish(
             player,
-            settingsOf(`scene=balls&impact=locate&methods=euler,my-method&${field("method", method)}`),
+            settingsOf(`scene=balls&impact=locate&elasticity=1&methods=euler,my-method&${field("method", method)}`),
         );
         assert.ok(Math.max(...frames) <= MOST_IN_A_FRAME);
         const [euler, own] = player.run.lanes;

@@ -8,6 +8,8 @@ export interface Axis {
     high: number;
     /** At most about so many. */
     ticks(count: number): { at: number; label: string }[];
+    /** Room to keep for labels that change, so that the plot holds still. Such labels name rows, and have no grid. */
+    labelWidth?: number;
 }
 
 /** Of the values that are finite. */
@@ -54,7 +56,7 @@ export function decadeAxis(low: number, high: number): Axis {
 export function drawAxes(pen: Pen, across: Axis, up: Axis, area: Rect = pen.area): View {
     const [top, bottom] = [10, 20 * pen.zoom];
     const levels = up.ticks(Math.max(2, (area.height - top - bottom) / (area.height > 260 ? 48 : 21) / pen.zoom));
-    const left = 10 + Math.max(24 * pen.zoom, ...levels.map(({ label }) => pen.widthOf(label)));
+    const left = 10 + Math.max(up.labelWidth ?? 24 * pen.zoom, ...levels.map(({ label }) => pen.widthOf(label)));
     const plot = inset(area, top, 14, bottom, left);
     const view = new View(
         { x: across.low, y: up.low, width: across.high - across.low, height: up.high - up.low },
@@ -63,7 +65,7 @@ export function drawAxes(pen: Pen, across: Axis, up: Axis, area: Rect = pen.area
 
     for (const { at, label } of levels) {
         const { y } = view.toScreen({ x: 0, y: at });
-        pen.segment({ x: plot.x, y }, { x: plot.x + plot.width, y }, { stroke: GRID });
+        if (!up.labelWidth) pen.segment({ x: plot.x, y }, { x: plot.x + plot.width, y }, { stroke: GRID });
         pen.text(label, { x: plot.x - 7, y }, { align: "right" });
     }
     let free = -Infinity;

@@ -40,9 +40,9 @@ export function inOrder(ids: readonly string[]): string[] {
 }
 
 /** A built-in method as a file to edit. A tableau's nodes are left out, since they follow from its rows. */
-export function starterText({ pointer, name, summary }: Method): string {
+export function starterText({ pointer, name }: Method): string {
     const equations = textAt(native.method_equations(pointer)).replace(/^(\[tableau\]\n)c = .*\n/m, "$1");
-    return `# From ${name}: ${summary}\n${equations.startsWith("[") ? "" : "[step]\n"}${equations}\n`;
+    return `# From ${name}\n${equations.startsWith("[") ? "" : "[step]\n"}${equations}\n`;
 }
 
 /** Runs and studies share a method, and each holds it for as long as it needs it. */

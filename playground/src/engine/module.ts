@@ -40,6 +40,7 @@ interface Exports {
     race_largest_error(race: number, lane: number): number;
     race_stop_time(race: number, lane: number): number;
     race_evaluations(race: number, lane: number): number;
+    race_has_closed_form(race: number): number;
     race_extent(race: number): number;
     race_steps(race: number): number;
     race_particles(race: number): number;

@@ -117,6 +117,11 @@ export class Race {
         return native.race_state_size(this.handle);
     }
 
+    /** A model has one while its [exact] solves it. */
+    get hasClosedForm(): boolean {
+        return native.race_has_closed_form(this.handle) !== 0;
+    }
+
     /** How far a model's true motion has got from its start. */
     get extent(): number {
         return native.race_extent(this.handle);

@@ -57,11 +57,12 @@ export function charts(player: Player, redraw: () => void): Refresh {
         setText(part("error-caption"), withUnit(distance, units.length));
         drawErrorChart(new Pen(byId("error-chart", HTMLCanvasElement)), run);
 
-        const isChange = drawEnergyChart(new Pen(byId("energy-chart", HTMLCanvasElement)), run);
+        const drawn = drawEnergyChart(new Pen(byId("energy-chart", HTMLCanvasElement)), run);
         const whole = system ? "against time" : `${several ? "mean " : ""}kinetic plus potential`;
-        const caption = withUnit(isChange ? "change since the start" : whole, units.energy);
+        const caption = withUnit(drawn === "energy" ? whole : "change since the start", units.energy);
         setText(part("energy-title"), run.pose.shown?.energy ?? "Energy");
-        setText(part("energy-caption"), system ? caption : `${caption}; grey is true`);
+        const key = drawn === "changes" ? "; each to its own scale" : system ? "" : "; grey is true";
+        setText(part("energy-caption"), caption + key);
         refreshCosts();
     };
 }

@@ -28,6 +28,7 @@ export function editor(box: HTMLTextAreaElement, edited: Edited, redraw: () => v
         const number = (line: number) =>
             element("div", { className: line === mistake?.line ? "wrong" : "" }, String(line));
         gutter.replaceChildren(...Array.from({ length }, (_, i) => number(i + 1)));
+        frame.style.setProperty("--lines", String(length));
         gutter.scrollTop = box.scrollTop;
         box.setAttribute("aria-invalid", String(mistake !== undefined));
         const described = mistake?.described.replace(/^[a-z]/, (letter) => letter.toUpperCase());

@@ -5,7 +5,8 @@ import { part } from "./dom";
 function controlTakes({ target, key }: KeyboardEvent): boolean {
     if (!(target instanceof Element)) return false;
     if (target.matches("select, textarea")) return true;
-    if (target.matches("input[type=range], pre")) return key.startsWith("Arrow");
+    if (target.matches("input[type=range], pre, article")) return key.startsWith("Arrow");
+    if (target.matches("a")) return key === "Enter";
     return target.matches("button, summary, input") && (key === " " || key === "Enter");
 }
 

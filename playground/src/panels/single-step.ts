@@ -49,8 +49,8 @@ function equation({ formula, filled, result, note }: Line): HTMLElement {
 
 function systemLaw({ settings: { scene } }: Run, { label, position }: Component): string {
     const meaning = position
-        ? `Below, x is ${label}, v is ${label}', and f is ${label}''.`
-        : `Below, v is ${label} and f is ${label}'. A variable of first order has no use for x.`;
+        ? `In the methods' lines, x stands for your ${label}, v for ${label}', and f for ${label}''.`
+        : `In the methods' lines, v stands for your ${label}, and f for ${label}'. Ignore their x: an equation of first order has no position.`;
     const isWorked = componentsOf(scene).length <= MOST_VARIABLES;
     return `The equations are ${scene.system?.equations.join(";  ") ?? ""}. ${isWorked ? meaning : ""}`;
 }
@@ -63,16 +63,17 @@ function forceLaw(run: Run, particle: number, component: Component): string {
     const parameter = (name: string): number => run.race.parameter(particle, name);
     const values = [...new Set(law.formula.match(/[a-z]\w*/g))].flatMap((name) => {
         const value = [parameter(name), parameter(name + position)].find((found) => !Number.isNaN(found));
-        return value === undefined ? [] : `${name} = ${figure(value)}`;
+        return value === undefined ? [] : `${name}\u00a0=\u00a0${figure(value)}`;
     });
     const formula = formulaAlong(`f(t, x, v) = ${law.formula}`, position);
     return `The force law is ${formula}, with ${values.join(", ")}. ${law.note?.(run.settings) ?? ""}`.trim();
 }
 
 function butcherTable({ a, b, c }: Tableau): HTMLElement {
-    const row = (node: string, weights: number[]): HTMLElement =>
-        element("tr", {}, element("th", {}, node), ...weights.map((weight) => element("td", {}, figure(weight))));
-    const rows = [...a.map((weights, i) => row(figure(c[i]), weights)), row("", b)];
+    const cells = (weights: number[]): HTMLElement[] => weights.map((weight) => element("td", {}, figure(weight)));
+    const rows = [...a.map((weights, i) => cells([c[i], ...weights])), [element("td"), ...cells(b)]].map((row) =>
+        element("tr", {}, ...row),
+    );
     return element("table", { ariaLabel: "Butcher tableau" }, ...rows);
 }
 
@@ -126,7 +127,9 @@ export function singleStep(player: Player): Refresh {
                 trace && lane.place !== undefined
                     ? explanation(run, lane.place, trace, traced.particle, axis)
                     : [remark(whyNoLines(run, lane))];
-            return element("article", {}, element("h3", {}, markerIcon(lane.livery), lane.name), ...body);
+            // A wide tableau scrolls, which the keyboard must be able to do too.
+            const scrolling = trace?.tableau ? { tabIndex: 0 } : {};
+            return element("article", scrolling, element("h3", {}, markerIcon(lane.livery), lane.name), ...body);
         });
         part("working-cards").replaceChildren(...cards);
     };

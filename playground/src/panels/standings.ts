@@ -97,7 +97,7 @@ export function standings(player: Player, redraw: () => void): Refresh {
         if (adaptive) adaptiveRow.show(run, adaptive.method, adaptive);
         setText(more, showsAll ? `Show fewer (up to ${MAX_METHODS} can race)` : `Show all ${rows.length - 1} methods`);
         setText(part("energy-heading"), run.pose.shown?.energy ?? "energy");
-        setText(part("true-name"), settings.scene.system ? "tight adaptive run" : "true motion");
+        setText(part("true-name"), run.race.hasClosedForm ? "true motion" : "tight adaptive run");
         setText(part("true-energy"), run.hasTruth ? brief(run.truth.energy, 4) : "ended");
         announce();
     };

@@ -17,16 +17,22 @@ export function filesOf({ settings: { own, scene } }: Run): { name: string; text
     ];
 }
 
-function problemOptions({ pose, settings, path }: Run): string[] {
+/** Only where the command would not choose the page's true motion by itself. */
+function referenceOption({ settings, path, race }: Run): string[] {
+    if (path.end || path.uncertaintyAt(Infinity) > LARGEST_UNCERTAINTY * path.extent) return ["--reference none"];
+    const has = (name: string): boolean => settings.scene.system?.has.has(name) ?? false;
+    if (race.hasClosedForm) return has("reference") ? ["--reference analytic"] : [];
+    return has("reference") || has("exact") ? ["--reference gsl"] : [];
+}
+
+function problemOptions({ pose, settings }: Run): string[] {
     const set = (pose.model ? movedSettings(settings) : Object.entries(pose.set)).map((pair) => pair.join("=")).join();
-    const isChaotic = path.end !== undefined || path.uncertaintyAt(Infinity) > LARGEST_UNCERTAINTY * path.extent;
     return [
         // The engine has checked a student's names, so the prime of a velocity is all that a shell could misread.
         ...(set ? [set.includes("'") ? `--set "${set}"` : `--set ${set}`] : []),
         ...(pose.impact ? [`--impact ${pose.impact}`] : []),
         ...(pose.snap ? [`--snap ${pose.snap}`] : []),
         ...Object.entries(pose.vary ?? {}).map(([name, values]) => `--vary ${name}=${values.join(",")}`),
-        ...(isChaotic ? ["--reference none"] : []),
     ];
 }
 
@@ -34,7 +40,7 @@ function problemOptions({ pose, settings, path }: Run): string[] {
 export function commandFor(run: Run): string {
     const command = (methods: string, steps: string): string =>
         [`stepbench run ${run.pose.model ? SYSTEM_FILE : run.pose.problem} --method ${methods}`, steps]
-            .concat(problemOptions(run))
+            .concat(problemOptions(run), referenceOption(run))
             .join(" ");
     // If all are left out, the command says why.
     const entered = run.lanes.filter(({ place }) => place !== undefined);

@@ -7,14 +7,18 @@ import { AdaptiveTrack } from "./track";
 
 /** Multiples of the run's step. The cheap ones come first, and each of the rest costs as much as all before it. */
 const FACTORS = [1, 2, 4, 8, 16, 1 / 2, 1 / 4, 1 / 8, 1 / 16];
-/** In units of engine/work.ts: a run past the first is given up, and no shorter step is begun past the second. */
+/** The error is seen only at the steps. A run of fewer may see none of the motion, and be on the ground at each. */
+const FEWEST_STEPS = 12;
+/** In units of engine/work.ts: a run past the first is given up, and no step under a half is begun past the second. */
 const [MOST_WORK, AMPLE_WORK] = [600e6, 30e6];
 
 export interface CostPoint {
     evaluations: number;
     /** The largest of the run. */
     error: number;
-    /** The step or the tolerance on show. */
+    /** The step or the tolerance. */
+    coarseness: number;
+    /** Whether that is the one on show. */
     isCurrent: boolean;
 }
 
@@ -24,7 +28,7 @@ export interface Costs {
     size: number;
     /** Smaller errors cannot be told from that of the true motion. */
     uncertainty: number;
-    /** From the cheapest. */
+    /** From the coarsest, which finding a bounce may keep from being the cheapest. */
     curves: { lane: Lane; points: CostPoint[] }[];
 }
 
@@ -56,7 +60,12 @@ function* addFixedStep(run: Run, costs: Costs, factor: number, tally: Tally): Wo
             if (typeof place === "string" || race.failure(place)) continue;
             const error = race.largestError(place);
             if (error <= run.blowUp)
-                points.push({ evaluations: race.evaluations(place), error, isCurrent: factor === 1 });
+                points.push({
+                    evaluations: race.evaluations(place),
+                    error,
+                    coarseness: factor,
+                    isCurrent: factor === 1,
+                });
         }
     } finally {
         race.destroy();
@@ -71,7 +80,7 @@ function* addTolerances(run: Run, lane: Lane, track: AdaptiveTrack, points: Cost
             ? track.run
             : adaptiveRun(run.pose, lane.method, rtol, run.end);
         const error = steps.reduce((largest, { reading }) => Math.max(largest, reading.error), 0);
-        if (!failure && error <= run.blowUp) points.push({ evaluations, error, isCurrent });
+        if (!failure && error <= run.blowUp) points.push({ evaluations, error, coarseness: rtol, isCurrent });
         yield;
     }
 }
@@ -85,12 +94,12 @@ export function* measureCosts(run: Run): Work<Costs> {
     const costs = { end, size: run.size, uncertainty: run.path.uncertaintyAt(end), curves };
     const tally = new Tally();
     for (const factor of FACTORS) {
-        if (factor * dt <= end && (factor >= 1 || tally.spent < AMPLE_WORK))
-            yield* addFixedStep(run, costs, factor, tally);
+        const isWanted = factor > 1 ? FEWEST_STEPS * factor * dt <= end : factor >= 1 / 2 || tally.spent < AMPLE_WORK;
+        if (isWanted && factor * dt <= end) yield* addFixedStep(run, costs, factor, tally);
     }
     for (const { lane, points } of curves) {
         if (lane.track instanceof AdaptiveTrack) yield* addTolerances(run, lane, lane.track, points);
-        points.sort((one, other) => one.evaluations - other.evaluations);
+        points.sort((one, other) => other.coarseness - one.coarseness);
     }
     return costs;
 }

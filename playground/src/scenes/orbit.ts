@@ -48,7 +48,7 @@ export const orbit: Scene = {
     id: "orbit",
     title: "Orbit",
     lesson: "The true orbit closes on itself. Euler spirals out; semi-implicit Euler, at the same cost, keeps its energy.",
-    hint: "Watch the energy: a drift is worse than a wobble.",
+    hint: "Watch the energy: a drift keeps growing, and a wobble does not.",
     units: METRES,
     size: 1,
     duration: () => 60,
@@ -80,11 +80,17 @@ export const orbit: Scene = {
             options: ["bs3", "dopri5", "tsit5", "dop853", "radau5"],
             initial: "dopri5",
         },
+        { key: "energy", label: "Energy scales", options: ["separate", "shared"], initial: "separate" },
     ],
     experiments: [
         {
             label: "RK4 drifts, Verlet does not",
-            change: { dt: 0.25, methods: ["rk4", "velocity-verlet"], dials: { eccentricity: 0.5 } },
+            change: {
+                dt: 0.25,
+                methods: ["rk4", "velocity-verlet"],
+                dials: { eccentricity: 0.5 },
+                choices: { energy: "shared" },
+            },
         },
         { label: "Adaptive steps", change: { dt: 0.05, methods: ["rk4"], dials: { eccentricity: 0.8, rtol: 1e-7 } } },
         { label: "A circle", change: { dials: { eccentricity: 0 } } },

@@ -3,6 +3,8 @@ import { checkSize, linesOf, Mistake } from "../engine/mistake";
 import { computeInOrder, withRace } from "../engine/race";
 
 const MODEL_SECTIONS = ["model", "invariants", "exact"];
+/** The command that the page shows overrides each of these. Any other would change its numbers, but not the page's. */
+const SCENARIO_KEYS = ["t_end", "dt", "method", "rtol", "atol", "reference"];
 /** The command line's tables have these columns already. */
 const TAKEN = { state: ["method", "dt", "particle", "step", "error"], invariant: ["final", "velocity"] };
 /** Phones and word processors have signs of their own for primes and for minus. */
@@ -24,6 +26,10 @@ export interface SystemFile {
     equations: string[];
     end: number;
     dt?: { value: number; line: number };
+    /** The names in its line `method`. */
+    methods: string[];
+    /** Its sections, and the keys of its [scenario]. */
+    has: Set<string>;
     set: SetLine[];
     /** The positions, their velocities, and then the variables of first order. */
     state: string[];
@@ -33,8 +39,15 @@ export interface SystemFile {
 
 type Pairs = Map<string, { formula: string; line: number }>;
 
-function splitSections(lines: string[]): { scenario: Pairs; set: Pairs; equations: string[] } {
-    const found = { scenario: new Map() as Pairs, set: new Map() as Pairs, equations: [] as string[] };
+interface Sections {
+    names: string[];
+    scenario: Pairs;
+    set: Pairs;
+    equations: string[];
+}
+
+function splitSections(lines: string[]): Sections {
+    const found: Sections = { names: [], scenario: new Map(), set: new Map(), equations: [] };
     let section = "";
     lines.forEach((text, index) => {
         const refuse = (reason: string, word = text): never => {
@@ -44,6 +57,7 @@ function splitSections(lines: string[]): { scenario: Pairs; set: Pairs; equation
             section = text.endsWith("]") ? text.slice(1, -1).trim().toLowerCase() : refuse("this lacks its closing ]");
             if (!["scenario", "set", ...MODEL_SECTIONS].includes(section))
                 refuse("the page has the sections [scenario], [model], [set], [invariants] and [exact]");
+            found.names.push(section);
         } else if (text && !section) {
             refuse("this comes before any section; put [model] above it");
         } else if (text && section === "model") {
@@ -52,8 +66,8 @@ function splitSections(lines: string[]): { scenario: Pairs; set: Pairs; equation
             const equals = text.indexOf("=");
             const typed = equals > 0 ? text.slice(0, equals).trim() : refuse("this is not NAME = VALUE");
             const key = section === "set" ? typed : typed.toLowerCase().replace("-", "_");
-            if (section === "scenario" && key !== "t_end" && key !== "dt")
-                refuse("on the page, [scenario] takes only t_end and dt", typed);
+            if (section === "scenario" && !SCENARIO_KEYS.includes(key))
+                refuse(`on the page, [scenario] takes only ${SCENARIO_KEYS.join(", ")}`, typed);
             if (found[section].has(key)) refuse("this is repeated", typed);
             found[section].set(key, { formula: text.slice(equals + 1).trim(), line: index + 1 });
         }
@@ -74,7 +88,8 @@ function among<Result>(pairs: Pairs, call: () => Result): Result {
 function readTime(scenario: Pairs, key: string): { value: number; line: number } | undefined {
     const pair = scenario.get(key);
     if (!pair) return undefined;
-    const [value] = among(scenario, () => computeInOrder([[key, pair.formula]]));
+    const formula = pair.formula.replace(/^(.*[\d. ])hz$/i, "1/($1)").replace(/^(.*[\d. ])ms$/i, "($1)/1000");
+    const [value] = among(scenario, () => computeInOrder([[key, formula]]));
     if (!(value >= 1e-15 && value <= 1e15)) throw new Mistake("this must lie between 1e-15 and 1e15", pair.line, key);
     return { value, line: pair.line };
 }
@@ -86,15 +101,21 @@ function namesIn(text: string): string[] {
 /** Throws a Mistake. */
 export function readSystem(text: string): SystemFile {
     checkSize(text);
-    const plain = text.replace(/[’′″−–]/g, (sign) => PLAIN_SIGNS[sign]);
+    const plain = text.replace(/^\uFEFF/, "").replace(/[’′″−–]/g, (sign) => PLAIN_SIGNS[sign]);
     const lines = linesOf(plain).map((line) =>
         line
             .replace(/(^|[ \t\]])[#;].*/s, "$1")
             .replace(/^[ \t]+/, "")
             .trimEnd(),
     );
-    const { scenario, set, equations } = splitSections(lines);
+    const { names, scenario, set, equations } = splitSections(lines);
     const model = lines.join("\n");
+    // The page has no use for a tolerance, but its command would refuse a bad one.
+    for (const key of ["rtol", "atol"]) {
+        const pair = scenario.get(key);
+        if (pair && pair.formula !== "auto" && !(Number(pair.formula) > 0))
+            throw new Mistake("this must be a number above zero", pair.line, key);
+    }
 
     const values = among(set, () => computeInOrder([...set].map(([name, { formula }]) => [name, formula])));
     const pose = {
@@ -126,6 +147,8 @@ export function readSystem(text: string): SystemFile {
         equations,
         end: readTime(scenario, "t_end")?.value ?? 10,
         dt: readTime(scenario, "dt"),
+        methods: scenario.get("method")?.formula.split(/\s*,\s*/) ?? [],
+        has: new Set([...names, ...scenario.keys()]),
         set: [...set].map(([name, pair], i) => ({
             ...pair,
             name,

@@ -6,12 +6,13 @@ import { drawAxes, linearAxis, rangeOf } from "../draw/axes";
 import { drawOverlaid } from "../draw/marks";
 import { GHOST, INK, type Pen } from "../draw/pen";
 import { inset } from "../draw/view";
+import { findMethod, inOrder, OWN } from "../engine/methods";
 import { Mistake } from "../engine/mistake";
 import { computeInOrder } from "../engine/race";
 import { readable, roundSpacing } from "../numbers";
 import type { Player } from "../run/player";
 import type { Run } from "../run/run";
-import { defaultsOf, type Change, type Settings } from "../run/settings";
+import { defaultsOf, MAX_METHODS, withOwnRacing, type Change, type Settings } from "../run/settings";
 import type { Caption, Choice, Dial, Experiment, Scene } from "./scene";
 import { readSystem, type SetLine, type SystemFile } from "./system-file";
 
@@ -48,11 +49,11 @@ const EXPERIMENTS: readonly Experiment[] = [
     },
 ];
 
-/** From near zero to a round number of about three times the value. A start of zero may go either way. */
+/** From zero to a round number of about three times the value. A start of zero may go either way. */
 function dialFor({ name, value }: SetLine): Dial {
     const reach = value === 0 ? 1 : roundSpacing(2 * Math.abs(value), 1);
     const step = Number(roundSpacing(reach, 200).toPrecision(1));
-    const [min, max] = value > 0 ? [step, reach] : value < 0 ? [-reach, -step] : [-reach, reach];
+    const [min, max] = [value > 0 ? 0 : -reach, value < 0 ? 0 : reach];
     return { key: KEY_PREFIX + name, label: name, unit: "", min, max, step, initial: value };
 }
 
@@ -97,11 +98,11 @@ function draw(pen: Pen, { run, blend, settings: { choices } }: Player): void {
         return linearAxis([Math.max(least, low - room), Math.min(most, high + room)], 0.12);
     };
     pen.backdrop("#f6f8fb", "#fbfdff");
-    const area = inset(pen.area, pen.narrow ? 14 : 20, 0, 4, 4);
+    const area = inset(pen.area, 0, 0, 4, 4);
     const view = drawAxes(pen, axisOf(choices.across, "x"), axisOf(choices.up, "y"), area);
     const { x, y, width, height } = view.screen;
     const type = { colour: INK, size: 14, bold: true };
-    pen.text(`↑ ${choices.up}`, { x: x + 6, y: y + (pen.narrow ? 30 : 22) * pen.zoom }, { ...type, align: "left" });
+    pen.text(`↑ ${choices.up}`, { x: x + 6, y: y + 8 * pen.zoom }, { ...type, align: "left" });
     pen.text(`${choices.across} →`, { x: x + width - 4, y: y + height - 12 * pen.zoom }, { ...type, align: "right" });
 
     pen.line(path.map(view.toScreen), { stroke: `${GHOST}44`, width: (pen.narrow ? 4 : 7) * pen.zoom });
@@ -109,9 +110,20 @@ function draw(pen: Pen, { run, blend, settings: { choices } }: Player): void {
     if (run.path.end) pen.circle(view.toScreen(path[path.length - 1]), 5 * pen.zoom, { fill: GHOST, stroke: "#fff" });
 }
 
-function captions({ path: { end } }: Run): Caption[] {
-    const ending = end ? ` It ends at t = ${readable(end.t)}: ${end.reason}.` : "";
-    return [{ text: `Grey is an adaptive run at a tight tolerance.${ending}` }];
+function captions({ path: { end }, race }: Run, { has }: SystemFile): Caption[] {
+    const sentences = [
+        race.hasClosedForm ? "Grey is your [exact] solution." : "Grey is an adaptive run at a tight tolerance.",
+        !race.hasClosedForm && has.has("exact") && "[exact] does not fit these equations, this start or the walls.",
+        end && `It ends at t = ${readable(end.t)}: ${end.reason}.`,
+        has.has("rtol") && "The methods take fixed steps here, whatever rtol says.",
+    ];
+    return [{ text: sentences.filter(Boolean).join(" ") }];
+}
+
+/** Those that the file names, as far as the page has them. */
+function methodsFor({ methods }: SystemFile): string[] {
+    const ids = inOrder(methods.flatMap((name) => findMethod(name)?.id ?? []));
+    return ids.length > 0 ? ids.slice(0, MAX_METHODS) : ["euler", "heun", "rk4"];
 }
 
 /** Throws a Mistake. */
@@ -130,7 +142,7 @@ export function systemScene(text: string): Scene {
         system: file,
         axis: 0,
         ...timeSteps(file),
-        methods: ["euler", "heun", "rk4"],
+        methods: methodsFor(file),
         dials: file.set
             .filter((line) => line.isFree && hasRange(line))
             .slice(0, MOST_DIALS)
@@ -145,7 +157,7 @@ export function systemScene(text: string): Scene {
             const set = Object.fromEntries(file.set.map(({ name }, i) => [name, values[i]]));
             return { problem: "model", model: file.model, set, shown: { x: across, y: up, energy: chart } };
         },
-        createStage: (player) => ({ draw: (pen) => draw(pen, player), captions: () => captions(player.run) }),
+        createStage: (player) => ({ draw: (pen) => draw(pen, player), captions: () => captions(player.run, file) }),
     };
 }
 
@@ -161,5 +173,7 @@ export function editedSystem(old: Settings, text: string): Change {
         return [key, isKept ? old.choices[key] : initial] as const;
     });
     const dt = scene.dt === old.scene.dt && scene.dtStops.includes(old.dt) ? old.dt : scene.dt;
-    return { scene, dt, dials: Object.fromEntries(dials), choices: Object.fromEntries(choices) };
+    const named = old.methods.includes(OWN) ? withOwnRacing(scene.methods) : scene.methods;
+    const methods = scene.methods.join() === old.scene.methods.join() ? old.methods : named;
+    return { scene, dt, methods, dials: Object.fromEntries(dials), choices: Object.fromEntries(choices) };
 }

@@ -66,6 +66,8 @@ function installDisplay(): void {
 export class Playground {
     static readonly address = pathToFileURL(pathOf("PLAYGROUND")).href;
 
+    private isLoaded = false;
+
     private constructor(readonly page: Page) {}
 
     static async attach(page: Page): Promise<Playground> {
@@ -74,11 +76,24 @@ export class Playground {
     }
 
     /** Loads the file anew, as following a link from elsewhere does. */
-    async open(fragment = ""): Promise<void> {
-        await this.page.goto("about:blank");
+    async load(fragment: string): Promise<void> {
+        if (this.isLoaded) await this.page.goto("about:blank");
+        this.isLoaded = true;
         await this.page.goto(`${Playground.address}#${fragment}`);
         await this.page.locator("nav button").first().waitFor();
         await this.page.evaluate(() => document.querySelector("#digits")?.setAttribute("open", ""));
+        await this.catchUp();
+    }
+
+    /** Loading is most of a test's time, so after the first this pastes the link into the open page. */
+    async open(fragment = ""): Promise<void> {
+        if (!this.isLoaded) return this.load(fragment);
+        await this.page.evaluate(async (hash) => {
+            history.replaceState(null, "", "#elsewhere");
+            const noticed = new Promise((resolve) => window.addEventListener("hashchange", resolve, { once: true }));
+            location.hash = hash;
+            await noticed;
+        }, fragment);
         await this.catchUp();
     }
 
@@ -107,8 +122,13 @@ export class Playground {
         return fragment();
     }
 
+    /** All at once, as if it were pasted. Firefox's driver would press each key. */
     async type(editor: "method" | "system", text: string): Promise<void> {
-        await this.page.locator(`#${editor}-text`).fill(text);
+        await this.page.locator(`#${editor}-text:visible`).evaluate((box: HTMLTextAreaElement, pasted) => {
+            box.focus();
+            box.value = pasted;
+            box.dispatchEvent(new InputEvent("input"));
+        }, text);
         await this.catchUp();
     }
 
