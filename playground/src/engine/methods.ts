@@ -1,4 +1,4 @@
-import { check, checkSize, linesOf, Mistake } from "./mistake";
+import { check, checkedText, linesOf, Mistake } from "./mistake";
 import { native, textAt, withRoom, withTexts, wordsAt } from "./module";
 import { CALL_LIMIT, limited } from "./work";
 
@@ -49,8 +49,8 @@ export function starterText({ pointer, name }: Method): string {
 const unheld = new FinalizationRegistry((pointer: number) => native.method_destroy(pointer));
 
 /** Throws a Mistake. */
-export function readMethod(text: string): Method {
-    checkSize(text);
+export function readMethod(typed: string): Method {
+    const text = checkedText(typed);
     const pointer = withRoom((made) => {
         const read = (source: number, name: number) =>
             limited(CALL_LIMIT, () => native.method_read(source, name, made));

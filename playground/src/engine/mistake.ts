@@ -39,8 +39,10 @@ export function linesOf(text: string): string[] {
     return text.split(/\r\n|\r|\n/);
 }
 
-export function checkSize(text: string): void {
+/** Without the byte-order mark that a paste from a Windows file may bring. */
+export function checkedText(text: string): string {
     if (text.length > MOST_CHARACTERS) throw new Mistake(`the page takes at most ${MOST_CHARACTERS} characters`);
     const line = linesOf(text).findIndex((each) => each.includes("\0"));
     if (line >= 0) throw new Mistake("this holds a zero byte, which is not text", line + 1);
+    return text.replace(/^\uFEFF/, "");
 }

@@ -1,5 +1,5 @@
 // Reads the file of a student's system. The engine reads its equations and works out its numbers.
-import { checkSize, linesOf, Mistake } from "../engine/mistake";
+import { checkedText, linesOf, Mistake } from "../engine/mistake";
 import { computeInOrder, withRace } from "../engine/race";
 
 const MODEL_SECTIONS = ["model", "invariants", "exact"];
@@ -100,8 +100,7 @@ function namesIn(text: string): string[] {
 
 /** Throws a Mistake. */
 export function readSystem(text: string): SystemFile {
-    checkSize(text);
-    const plain = text.replace(/^\uFEFF/, "").replace(/[’′″−–]/g, (sign) => PLAIN_SIGNS[sign]);
+    const plain = checkedText(text).replace(/[’′″−–]/g, (sign) => PLAIN_SIGNS[sign]);
     const lines = linesOf(plain).map((line) =>
         line
             .replace(/(^|[ \t\]])[#;].*/s, "$1")
