@@ -4,6 +4,7 @@
 
 #include "cli/base/memory.h"
 #include "cli/base/progress.h"
+#include "cli/foreign/plugins.h"
 #include "cli/input/tolerance_input.h"
 #include "cli/studies/cost.h"
 #include "integrators/internal/arrays.h"
@@ -22,8 +23,8 @@ static const double QUICK_EVALUATIONS = 1 << 16;
 static const double OUTCLASSED = 2, GLANCE_SECONDS = 0.02;
 
 /* So many times a leader's evaluations cannot be made up for by cheaper steps, or by f32. An adaptive step has its
- * controller to pay for too. */
-static const double FAR_BEHIND = 8, FAR_BEHIND_ADAPTIVE = 32;
+ * controller to pay for too, and with walls or a plug-in's force it has no SIMD lanes. */
+static const double FAR_BEHIND = 8, FAR_BEHIND_ADAPTIVE = 32, FAR_BEHIND_WITHOUT_LANES = 256;
 
 sb_stepping advised_stepping(const request *asked, const alternative *item)
 {
@@ -117,8 +118,10 @@ typedef struct race {
 static bool is_far_behind(const race *now, double evaluations)
 {
     const alternative *leader = now->leader;
-    return !is_euler(now->runner) &&
-           evaluations > (leader->adapts ? FAR_BEHIND_ADAPTIVE : FAR_BEHIND) * leader->found.run.force_evals;
+    const scene *world = &now->asked->trial.world;
+    const bool has_lanes = !has_walls(world->particles) && !plugin_of_problem(world->problem);
+    const double factor = !leader->adapts ? FAR_BEHIND : has_lanes ? FAR_BEHIND_ADAPTIVE : FAR_BEHIND_WITHOUT_LANES;
+    return !is_euler(now->runner) && evaluations > factor * leader->found.run.force_evals;
 }
 
 /* A timing may have to compile the method. So it is made only if long runs are ahead, and the method may well be too
