@@ -49,7 +49,10 @@ static const char *colour_of(int style)
 
 static page lay_out(const figure *plot, medium on)
 {
-    page sheet = {on, on == MEDIUM_PAGE ? 640 : 900, on == MEDIUM_PAGE ? 500 : 540, 1, 0};
+    /* On a screen 360 pixels wide, a phone's 15-point type is 12 pixels high. */
+    page sheet = on == MEDIUM_PHONE  ? (page){on, 450, 400, 1, 0}
+                 : on == MEDIUM_PAGE ? (page){on, 640, 500, 1, 0}
+                                     : (page){on, 900, 540, 1, 0};
     size_t titles = 0;
     size_t widest = 1;
     for (size_t i = 0; i < plot->series_count; i++) {
@@ -59,7 +62,9 @@ static page lay_out(const figure *plot, medium on)
     }
     sheet.key_columns = (int)fmax(1, fmin(4, (sheet.width - 60) / (8.6 * (double)widest + 60)));
     sheet.key_rows = ((int)titles + sheet.key_columns - 1) / sheet.key_columns;
-    sheet.height = plot->bar_count ? 130 + 28 * (int)smaller(plot->bar_count, 500) : sheet.height + 21 * sheet.key_rows;
+    const int bar_height = on == MEDIUM_PHONE ? 48 : 28;
+    sheet.height =
+        plot->bar_count ? 130 + bar_height * (int)smaller(plot->bar_count, 500) : sheet.height + 21 * sheet.key_rows;
     return sheet;
 }
 
@@ -79,7 +84,8 @@ static void set_page(FILE *out, const figure *plot, page sheet)
     else
         fprintf(out, "set terminal svg size %d,%d dynamic font 'sans-serif,15' noenhanced background 'white'\n", width,
                 height);
-    fprintf(out, "set title %s\n", quoted(plot->title));
+    if (sheet.on != MEDIUM_PHONE)
+        fprintf(out, "set title %s\n", quoted(plot->title));
     fputs("set border 3 linecolor rgb '#555555'\nset tics nomirror out scale 0.5,0.25\nset clip two\n", out);
     if (sheet.on != MEDIUM_TERMINAL)
         fprintf(out, "set grid xtics %s linetype 1 linecolor rgb '#E8E8E8'\n", plot->bar_count ? "" : "ytics");
@@ -256,6 +262,11 @@ static void draw_bars(FILE *out, figure *plot, page sheet)
         fprintf(out, "%s%s %zu", i ? ", " : "", quoted(join(split(shortened(plot->bars[i].label, 44), '%'), "%%")),
                 i + 1);
     fputs(")\n", out);
+    /* A phone has no room for the names beside the bars, so they go above them. */
+    const bool names_above = sheet.on == MEDIUM_PHONE;
+    const double top = names_above ? 0 : -0.35, bottom = names_above ? 0.4 : 0.35;
+    if (names_above)
+        fputs("set ytics left offset 2,0.6\nset lmargin 3\n", out);
     if (sheet.on == MEDIUM_TERMINAL)
         fprintf(out, "set lmargin %d\nset rmargin 2\n", TERMINAL_COLUMNS - 3 - TERMINAL_BAR_COLUMNS);
     for (size_t i = 0; i < plot->bar_count; i++) {
@@ -271,8 +282,9 @@ static void draw_bars(FILE *out, figure *plot, page sheet)
             continue;
         }
         fprintf(out, "set object rectangle from %e,%g to %e,%g front fillcolor rgb '%s' fillstyle solid noborder\n",
-                plot->x.min, row - 0.35, end, row + 0.35, colour_of(each->style));
-        fprintf(out, "set label %s at %e,%g left front offset 1,0\n", quoted(each->note), end, row);
+                plot->x.min, row + top, end, row + bottom, colour_of(each->style));
+        fprintf(out, "set label %s at %e,%g left front offset 1,0\n", quoted(each->note), end,
+                row + (top + bottom) / 2);
     }
     draw_landmarks(out, plot);
     fputs("plot NaN notitle\n", out);

@@ -1,15 +1,33 @@
 #include "cli/report/page.h"
 
+#include <string.h>
+
 #include "cli/base/embedded.h"
 #include "cli/output/gnuplot.h"
+
+/* Escaped. A browser would break a line after the hyphen of 9.2e-05, so such a number is kept whole. */
+static void put_text(FILE *page, const char *text)
+{
+    const char *rest = markup_escaped(text);
+    while (*rest) {
+        const size_t mantissa = strspn(rest, "0123456789.");
+        const bool has_hyphen = mantissa > 0 && strncmp(rest + mantissa, "e-", 2) == 0;
+        const size_t exponent = has_hyphen ? strspn(rest + mantissa + 2, "0123456789") : 0;
+        const size_t length = exponent > 0 ? mantissa + 2 + exponent : 1;
+        fprintf(page, exponent > 0 ? "<span class=\"whole\">%.*s</span>" : "%.*s", (int)length, rest);
+        rest += length;
+    }
+}
 
 void begin_page(FILE *page, const char *title, const char *lead)
 {
     fprintf(page,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-            "<title>%s</title>\n<style>\n%s</style>\n</head>\n<body>\n<main>\n<h1>%s</h1>\n<p class=\"lead\">%s</p>\n",
-            markup_escaped(title), embedded_styles->text, markup_escaped(title), markup_escaped(lead));
+            "<title>%s</title>\n<style>\n%s</style>\n</head>\n<body>\n<main>\n<h1>%s</h1>\n<p class=\"lead\">",
+            markup_escaped(title), embedded_styles->text, markup_escaped(title));
+    put_text(page, lead);
+    fputs("</p>\n", page);
 }
 
 void end_page(FILE *page)
@@ -29,7 +47,9 @@ void end_section(FILE *page)
 
 void put_prose(FILE *page, const char *text)
 {
-    fprintf(page, "<p>%s</p>\n", markup_escaped(text));
+    fputs("<p>", page);
+    put_text(page, text);
+    fputs("</p>\n", page);
 }
 
 void put_link(FILE *page, const char *name)
@@ -48,8 +68,10 @@ void put_description(FILE *page, description all)
     for (const paragraph *each = all.items; each < all.items + all.count; each++) {
         fprintf(page, "<dt>%s</dt><dd>%s", markup_escaped(each->label), each->is_code ? "<pre>" : "");
         const words lines = split(each->text, '\n');
-        for (size_t i = 0; i < lines.count; i++)
-            fprintf(page, "%s%s", i ? "\n" : "", markup_escaped(lines.items[i]));
+        for (size_t i = 0; i < lines.count; i++) {
+            fputs(i ? "\n" : "", page);
+            put_text(page, lines.items[i]);
+        }
         fprintf(page, "%s</dd>\n", each->is_code ? "</pre>" : "");
     }
     fputs("</dl>\n", page);
@@ -70,10 +92,15 @@ static void put_base64(FILE *page, buffer data)
 /* As an image, an SVG can run nothing, and its ids cannot clash with another's. */
 void put_figure(FILE *page, figure *plot, const char *caption, const char *data)
 {
-    fprintf(page, "<figure>\n<img alt=\"%s\" src=\"data:image/svg+xml;base64,", markup_escaped(plot->title));
+    const char *title = markup_escaped(plot->title);
+    fprintf(page, "<figure>\n<p class=\"title\" aria-hidden=\"true\">%s</p>\n", title);
+    fputs("<picture><source media=\"screen and (max-width: 32rem)\" srcset=\"data:image/svg+xml;base64,", page);
+    put_base64(page, render(plot, MEDIUM_PHONE));
+    fprintf(page, "\"><img alt=\"%s\" src=\"data:image/svg+xml;base64,", title);
     put_base64(page, render(plot, MEDIUM_PAGE));
-    fprintf(page, "\">\n<figcaption>%s <a href=\"%s\">%s</a></figcaption>\n</figure>\n", markup_escaped(caption), data,
-            data);
+    fputs("\"></picture>\n<figcaption>", page);
+    put_text(page, caption);
+    fprintf(page, " <a href=\"%s\">%s</a></figcaption>\n</figure>\n", data, data);
 }
 
 void put_grid(FILE *page, words cells, size_t columns)

@@ -1,4 +1,10 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { pathOf } from "./support/environment";
 import { middleOf, onStage, pixelsOf, swipe } from "./support/gestures";
 import { SCENES } from "./support/playground";
 import { PHONE, suite } from "./support/suite";
@@ -79,6 +85,44 @@ suite("on a phone", (onAnyDevice) => {
         assert.ok((await playground.setting("k"))[0] > 70);
         await playground.page.touchscreen.tap(middle.x - 90, middle.y);
         assert.ok((await playground.setting("k"))[0] < 30);
+    });
+
+    test("a report's figures can be read too, and none of its numbers is broken across lines", async ({ page }) => {
+        const folder = mkdtempSync(join(tmpdir(), "report-"));
+        try {
+            const options = ["--method", "euler,rk4", "--tolerance", "1e-5", "--particles", "16", "--out", folder];
+            execFileSync(pathOf("STEPBENCH"), ["report", "spring", ...options], { stdio: "pipe" });
+            await page.goto(pathToFileURL(join(folder, "index.html")).href);
+        } finally {
+            rmSync(folder, { recursive: true });
+        }
+        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+        const sizes = await page.locator("figure img").evaluateAll((images: HTMLImageElement[]) =>
+            images.map(({ currentSrc, width }) => {
+                const svg = atob(currentSrc.split(",")[1]);
+                const [drawn, type] = [/viewBox="0 0 (\d+)/, /font-size="([\d.]+)/].map((it) =>
+                    Number(it.exec(svg)?.[1]),
+                );
+                return (type * width) / drawn;
+            }),
+        );
+        assert.ok(sizes.length >= 5 && sizes.every((size) => size >= 11.5), sizes.join());
+
+        // So narrow that a line breaks wherever it may.
+        const lines = await page.evaluate(() => {
+            document.body.style.width = "7rem";
+            const found = [];
+            for (const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT); texts.nextNode(); ) {
+                for (const { index, 0: number } of (texts.currentNode.textContent ?? "").matchAll(/[\d.]+e-\d+/g)) {
+                    const range = document.createRange();
+                    range.setStart(texts.currentNode, index);
+                    range.setEnd(texts.currentNode, index + number.length);
+                    found.push(range.getClientRects().length);
+                }
+            }
+            return found;
+        });
+        assert.deepEqual(new Set(lines), new Set([1]));
     });
 
     test("a swipe across the sky does not open the parachute either", async (playground) => {
