@@ -5,6 +5,9 @@ import { withOwnRacing } from "../run/settings";
 import { byId, element, part, setText, type Refresh } from "./dom";
 import { editor } from "./editor";
 
+const STEP_HELP = "Lines run in order. f(t, x, v) is the acceleration, and h is the step.";
+const TABLEAU_HELP = "Row a3 weights the slopes that lead to stage 3, and b weights those of the whole step.";
+
 export function ownMethod(player: Player, redraw: () => void): Refresh {
     const box = byId("method-text", HTMLTextAreaElement);
     const accept = (text: string): void =>
@@ -39,6 +42,7 @@ export function ownMethod(player: Player, redraw: () => void): Refresh {
     return () => {
         refreshEditor();
         part("own-method").hidden = !player.settings.own;
+        setText(part("method-help"), /\[tableau\]/i.test(box.value) ? TABLEAU_HELP : STEP_HELP);
         setText(part("write-method"), player.settings.own ? "Edit yours" : "Write your own");
     };
 }

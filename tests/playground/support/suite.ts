@@ -44,16 +44,19 @@ async function inFreshPage(browser: Browser, body: Body, options: BrowserContext
 }
 
 export function suite(title: string, define: (test: Test) => void): void {
+    const all: Parameters<Test>[] = [];
+    define((...test) => all.push(test));
     for (const [name, launch] of Object.entries(LAUNCHERS)) {
+        const tests = all.filter(([, , device]) => name === "Chromium" || !device);
+        if (tests.length === 0) continue;
         void describe(`${title}, in ${name}`, () => {
             let browser: Browser;
             before(async () => (browser = await launch()));
             after(() => browser.close());
-            define((test, body, device) => {
-                if (name === "Chromium")
-                    void it(test, () => inFreshPage(browser, body, { ...DESKTOP, ...device, offline: true }));
-                else if (!device) void it(test, () => inFreshPage(browser, body, DESKTOP));
-            });
+            for (const [test, body, device] of tests) {
+                const options = name === "Chromium" ? { ...DESKTOP, ...device, offline: true } : DESKTOP;
+                void it(test, () => inFreshPage(browser, body, options));
+            }
         });
     }
 }
