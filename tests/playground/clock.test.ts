@@ -67,8 +67,10 @@ suite("the clock", (test) => {
         assert.doesNotMatch(await row("semi-implicit-euler"), /blew up/);
 
         await playground.open("scene=spring&dt=0.41&methods=semi-implicit-euler,rk4");
+        const slider = await playground.page.locator("#dial-dt").boundingBox();
         await playground.watch(8);
         assert.match(await row("semi-implicit-euler"), /blew up/);
+        assert.deepEqual(await playground.page.locator("#dial-dt").boundingBox(), slider);
         assert.doesNotMatch(await row("rk4"), /blew up/);
         assert.match(await playground.text("#announcer"), /^semi-implicit-euler blew up: [^.]*\.$/);
         const step = await playground.step();

@@ -44,6 +44,7 @@ class Row {
 
     show(run: Run, method: Method, lane?: Lane): void {
         this.name(lane?.name ?? method.name, lane?.livery ?? usualLivery(method), method.summary);
+        this.row.title = lane?.mishap?.reason ?? "";
         this.box.checked = lane !== undefined;
         this.row.className = lane ? (lane.mishap ? "mishap" : "") : "absent";
         (lane ? cellsOf(run, lane) : ["", ""]).forEach((text, i) => setText(this.cells[i], text));
@@ -75,11 +76,14 @@ export function standings(player: Player, redraw: () => void): Refresh {
         redraw();
     };
 
-    const mishaps = (): string[] =>
-        player.run.lanes.flatMap(({ name, mishap }) => (mishap ? `${name} ${mishap.label}: ${mishap.reason}.` : []));
+    const mishaps = () => player.run.lanes.flatMap(({ name, mishap }) => (mishap ? { name, ...mishap } : []));
+    // The table and the picture show a blow-up already. More lines would push the time step's slider from under the
+    // hand that is raising it.
+    const sentence = ({ name, label, reason }: ReturnType<typeof mishaps>[number]): HTMLElement =>
+        element("p", { className: label === "blew up" ? "unseen" : "" }, `${name} ${label}: ${reason}.`);
     const announce = whenChanged(
-        () => mishaps().join(),
-        () => part("announcer").replaceChildren(...mishaps().map((text) => element("p", {}, text))),
+        () => String(mishaps().map(({ name, label, reason }) => [name, label, reason])),
+        () => part("announcer").replaceChildren(...mishaps().map(sentence)),
     );
 
     return () => {

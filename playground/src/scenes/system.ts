@@ -114,7 +114,7 @@ function captions({ path: { end }, race }: Run, { has }: SystemFile): Caption[] 
     const sentences = [
         race.hasClosedForm ? "Grey is your [exact] solution." : "Grey is an adaptive run at a tight tolerance.",
         !race.hasClosedForm && has.has("exact") && "[exact] does not fit these equations, this start or the walls.",
-        end && `It ends at t = ${readable(end.t)}: ${end.reason}.`,
+        end && `It ends at t\u00a0=\u00a0${readable(end.t)}: ${end.reason}.`,
         has.has("rtol") && "The methods take fixed steps here, whatever rtol says.",
     ];
     return [{ text: sentences.filter(Boolean).join(" ") }];
