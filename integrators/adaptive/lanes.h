@@ -8,7 +8,7 @@
 #include "integrators/walls/walls.h"
 
 enum {
-    MOST_LANES = 64, /* of a thread; it uses four registers' worth */
+    MOST_LANES = 96, /* of a thread; it uses six registers' worth */
     QUEUE = 64       /* particles whose first steps are chosen together */
 };
 

@@ -7,9 +7,9 @@
 #include "integrators/stepping/force_object.h"
 #include "integrators/stepping/schemes.h"
 
-/* Two registers hide most of the wait for a root, and more gain little. A thread has twice as many lanes again, so that
- * the work between attempts is shared among more of them. */
-enum { INTERLEAVE = 2, BLOCKS = 2 };
+/* A step that is interleaved takes two registers at once. A thread has six, which fill the loops of a step that is cut
+ * into stages, and share the work between attempts. */
+enum { INTERLEAVE = 2, BLOCKS = 3 };
 
 /* A step must move the clock by this many epsilons, or its stages could not be told apart. */
 enum { LEAST_STEP_EPSILONS = 10 };

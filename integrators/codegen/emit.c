@@ -292,7 +292,39 @@ static void emit_stage_in_registers(const emitter *e, int stage)
     sb_append(e->out, "}\n");
 }
 
-static void emit_pipelined_loop(const emitter *e)
+static void emit_loop_for_each_stage(const emitter *e)
+{
+    const pipeline *plan = &e->plan;
+    sb_append(e->out,
+              "for (size_t first = 0, end; first < count; first = end) {\n"
+              "end = count - first < %d * LANES ? count : first + %d * LANES;\nsimd *column;\n",
+              plan->columns, plan->columns);
+    for (int stage = 0; stage < plan->stages; stage++) {
+        sb_append(e->out, "column = (simd *)ring;\nfor (size_t at = first; at < end; at += LANES, column += %d) {\n",
+                  plan->height);
+        emit_arithmetic(e, stage);
+        if (stage == plan->stages - 1)
+            emit_stores(e);
+        sb_append(e->out, "}\n");
+    }
+    sb_append(e->out, "}\n");
+}
+
+static void emit_loop_for_all_stages(const emitter *e)
+{
+    const pipeline *plan = &e->plan;
+    sb_append(e->out, "for (size_t turn = 0, at; turn < count + %d * (size_t)LANES; turn += LANES) {\n",
+              (plan->stages - 1) * plan->lag);
+    for (int k = 0; k < plan->stages; k++) {
+        if (plan->in_registers) /* the later stages go first, to empty the registers that the earlier ones fill */
+            emit_stage_in_registers(e, plan->stages - 1 - k);
+        else
+            emit_stage_in_ring(e, k);
+    }
+    sb_append(e->out, "}\n");
+}
+
+static void emit_stages(const emitter *e)
 {
     const pipeline *plan = &e->plan;
     if (e->is_step) {
@@ -313,16 +345,7 @@ static void emit_pipelined_loop(const emitter *e)
         for (int stage = plan->stage[i] + 1; plan->in_registers && stage <= plan->last_stage[i]; stage++)
             sb_append(e->out, "simd n%d_%d = simd_splat(1);\n", i, stage);
     }
-
-    sb_append(e->out, "for (size_t turn = 0, at; turn < count + %d * (size_t)LANES; turn += LANES) {\n",
-              (plan->stages - 1) * plan->lag);
-    for (int k = 0; k < plan->stages; k++) {
-        if (plan->in_registers) /* the later stages go first, to empty the registers that the earlier ones fill */
-            emit_stage_in_registers(e, plan->stages - 1 - k);
-        else
-            emit_stage_in_ring(e, k);
-    }
-    sb_append(e->out, "}\n");
+    (plan->has_own_loops ? emit_loop_for_each_stage : emit_loop_for_all_stages)(e);
 }
 
 void sb_emit_kernel(growing_text *text, int number, const kernel_recipe *recipe, kernel_task task, const program *code)
@@ -342,7 +365,7 @@ void sb_emit_kernel(growing_text *text, int number, const kernel_recipe *recipe,
         sb_append(text, "\nstatic void kernel_%d(const sb_job *job)\n{\n%s", number,
                   e.is_step ? "real *const saved = job->saved;\n" : "");
         emit_shared(&e);
-        (e.plan.stages > 1 ? emit_pipelined_loop : emit_plain_loop)(&e);
+        (e.plan.stages > 1 ? emit_stages : emit_plain_loop)(&e);
         sb_append(text, "}\n");
     } else {
         text->out_of_memory = true;

@@ -99,6 +99,39 @@ INLINE simd_mask simd_is_unset(const bool *flags)
 #endif
 }
 
+#if defined(ISA_avx512) || defined(ISA_avx2)
+
+/* GCC takes twice as many instructions for simd.h's forms of these. The bits are the same: where its operands are not
+ * ordered, x86's minimum or maximum is the second. */
+#if defined(ISA_avx512) && REAL_BITS == 32
+#define CHOOSE_BY(a, relation, b, yes, no) _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, relation), no, yes)
+#elif defined(ISA_avx512)
+#define CHOOSE_BY(a, relation, b, yes, no) _mm512_mask_blend_pd(_mm512_cmp_pd_mask(a, b, relation), no, yes)
+#else
+#define CHOOSE_BY(a, relation, b, yes, no) X86(blendv)(no, yes, X86(cmp)(a, b, relation))
+#endif
+
+INLINE simd x86_if(simd condition, simd yes, simd no)
+{
+    return CHOOSE_BY(condition, _CMP_NEQ_UQ, simd_splat(0), yes, no);
+}
+
+INLINE simd x86_min(simd a, simd b)
+{
+    return CHOOSE_BY(a, _CMP_UNORD_Q, a, a, simd_min(a, b));
+}
+
+INLINE simd x86_max(simd a, simd b)
+{
+    return CHOOSE_BY(a, _CMP_UNORD_Q, a, a, simd_max(a, b));
+}
+
+#define op_if x86_if
+#define op_min x86_min
+#define op_max x86_max
+
+#endif
+
 /* Correctly rounded, on the divider. */
 INLINE simd op_sqrt(simd a)
 {

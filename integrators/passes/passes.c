@@ -1,6 +1,9 @@
 #include "integrators/passes/passes.h"
 
+#include <stdlib.h>
+
 #include "integrators/graph/graph.h"
+#include "integrators/passes/pipeline.h"
 
 /* A larger step has enough variables to keep the CPU busy by itself. */
 enum { MOST_TO_INTERLEAVE = 2500 };
@@ -48,6 +51,15 @@ static sb_status try_regrouping(const kernel_recipe *recipe, program *code)
     return status == SB_NO_MEMORY ? status : SB_OK;
 }
 
+bool sb_has_own_loops(const program *code, const kernel_recipe *recipe)
+{
+    pipeline plan;
+    if (sb_plan_pipeline(code, recipe, &plan) != SB_OK)
+        return false;
+    free(plan.stage);
+    return plan.has_own_loops;
+}
+
 sb_status sb_kernel_program(const kernel_recipe *recipe, kernel_task task, program *made)
 {
     *made = (program){0};
@@ -65,7 +77,8 @@ sb_status sb_kernel_program(const kernel_recipe *recipe, kernel_task task, progr
     if (status == SB_OK && fuses(recipe->isa, recipe->math) && task == TASK_STEP &&
         recipe->method->butcher.stages > 1 && recipe->method->carried == 0)
         status = try_regrouping(recipe, made);
-    if (status == SB_OK && task == TASK_STEP && recipe->interleave > 1 && made->count <= MOST_TO_INTERLEAVE)
+    if (status == SB_OK && task == TASK_STEP && recipe->interleave > 1 && made->count <= MOST_TO_INTERLEAVE &&
+        !sb_has_own_loops(made, recipe))
         status = sb_interleave(recipe, made);
     if (status != SB_OK)
         sb_program_free(made);

@@ -37,6 +37,9 @@ static inline int registers_of(const program *code)
     return registers;
 }
 
+/* Whether a step's stages get a loop each, as in fission.c. That takes the place of interleaving. */
+bool sb_has_own_loops(const program *code, const kernel_recipe *recipe);
+
 operation_counts sb_count_program(const program *code, const kernel_recipe *recipe);
 
 /* All the passes in turn. Returns SB_NO_MEMORY, or SB_UNSUPPORTED for a task that the recipe does not have. */

@@ -5,23 +5,15 @@
 
 #include "integrators/graph/graph.h"
 #include "integrators/graph/operations.h"
+#include "integrators/passes/passes.h"
 
 enum {
-    RING_BYTES = 30 * 1024, /* so that it stays in L1 */
     AVX2_BYTES = 32,
+    AVX512_BYTES = 64,
     MOST_STAGES = 8,
+    MOST_TABLEAU_STAGES = 5,
     MOST_REGISTERS = 72 /* beyond this, copying them to the stack and back costs more than waiting for the roots */
 };
-
-static int larger(int a, int b)
-{
-    return a > b ? a : b;
-}
-
-static bool is_root(const node *n)
-{
-    return n->varies && (n->op == OP_SQRT || n->op == OP_ESTIMATED_SQRT || n->op == OP_OVER_ROOT_CUBED);
-}
 
 /* Puts each node in the first stage that has its operands, and returns the last stage. A root is ready one stage after
  * its own. If nothing reads it but one product, that product is kept in its place, which often saves keeping both
@@ -36,12 +28,12 @@ static int place_early(const program *code, int *stage, int *ready, int *readers
     for (int i = 0; i < code->count; i++) {
         const node *n = &nodes[i];
         for (int k = 0; k < arity_of(n->op); k++)
-            stage[i] = larger(stage[i], ready[n->in[k]]);
+            stage[i] = larger_int(stage[i], ready[n->in[k]]);
         ready[i] = stage[i] + is_root(n);
         for (int k = 0; n->op == OP_MULTIPLY && !n->is_fused && k < 2; k++)
             if (is_root(&nodes[n->in[k]]) && readers[n->in[k]] == 1 && ready[n->in[1 - k]] <= stage[n->in[k]])
                 stage[i] = stage[n->in[k]];
-        last = larger(last, stage[i]);
+        last = larger_int(last, stage[i]);
     }
     return last;
 }
@@ -68,7 +60,7 @@ static void place_late(const program *code, int allowance, pipeline *plan, int *
             plan->stage[i] = first_stage[i];
         for (int k = 0; k < count; k++) {
             first_stage[read[k]] = first_stage[read[k]] < plan->stage[i] ? first_stage[read[k]] : plan->stage[i];
-            plan->last_stage[read[k]] = larger(plan->last_stage[read[k]], plan->stage[i]);
+            plan->last_stage[read[k]] = larger_int(plan->last_stage[read[k]], plan->stage[i]);
         }
     }
 }
@@ -98,6 +90,27 @@ static bool lay_out_ring(pipeline *plan)
     return false;
 }
 
+/* An adaptive step gets too few particles to fill and drain one loop. A long tableau reads each slope again in many
+ * stages, and copying those from register to register costs more than a ring does. */
+static bool may_share_one_loop(const kernel_recipe *recipe)
+{
+    return recipe->interleave <= 1 &&
+           !(recipe->isa == SB_ISA_AVX512 && recipe->method && recipe->method->butcher.stages > MOST_TABLEAU_STAGES);
+}
+
+/* Returns false if too much would be under way. */
+static bool plan_one_loop(const program *code, const kernel_recipe *recipe, pipeline *plan, int *work)
+{
+    plan->in_registers = recipe->isa == SB_ISA_AVX512;
+    plan->parameters_in_memory = plan->in_registers && count_nodes(code, OP_PARAMETER) > 3;
+    const int cautious = place_nodes(code, 0, plan, work);
+    plan->height = place_nodes(code, 1, plan, work);
+    if (plan->height >= cautious)
+        plan->height = place_nodes(code, 0, plan, work);
+    return plan->height > 0 && plan->stages <= MOST_STAGES &&
+           (plan->in_registers ? plan->height <= MOST_REGISTERS : lay_out_ring(plan));
+}
+
 sb_status sb_plan_pipeline(const program *code, const kernel_recipe *recipe, pipeline *made)
 {
     const size_t count = (size_t)code->count;
@@ -106,21 +119,18 @@ sb_status sb_plan_pipeline(const program *code, const kernel_recipe *recipe, pip
         return SB_NO_MEMORY;
     const pipeline plain = {.stages = 1, .lag = 1, .stage = work, .last_stage = work + count};
     *made = plain;
-    made->in_registers = recipe->isa == SB_ISA_AVX512;
-    made->parameters_in_memory = made->in_registers && count_nodes(code, OP_PARAMETER) > 3;
-    const int cautious = place_nodes(code, 0, made, work + 2 * count);
-    made->height = place_nodes(code, 1, made, work + 2 * count);
-    if (made->height >= cautious)
-        made->height = place_nodes(code, 0, made, work + 2 * count);
 
     /* A step with a single root is short enough for the CPU to overlap it with the next particles' by itself. */
     int roots = 0;
     for (int i = 0; i < code->count; i++)
         roots += is_root(&code->nodes[i]);
-    const bool is_wide =
-        (recipe->isa == SB_ISA_AVX2 || recipe->isa == SB_ISA_AVX512) && !recipe->in_structs && recipe->interleave <= 1;
-    if (!is_wide || roots < 2 || made->height == 0 || made->stages > MOST_STAGES ||
-        !(made->in_registers ? made->height <= MOST_REGISTERS : lay_out_ring(made))) {
+    const bool is_wide = (recipe->isa == SB_ISA_AVX2 || recipe->isa == SB_ISA_AVX512) && !recipe->in_structs;
+    if (!is_wide || roots < 2 || registers_of(code) > 1)
+        return SB_OK;
+    const size_t register_bytes = recipe->isa == SB_ISA_AVX2 ? AVX2_BYTES : AVX512_BYTES;
+    const bool is_planned = (may_share_one_loop(recipe) && plan_one_loop(code, recipe, made, work + 2 * count)) ||
+                            sb_plan_fission(code, register_bytes, made, work + 2 * count);
+    if (!is_planned) {
         memset(work, 0, 2 * count * sizeof *work);
         *made = plain;
     }

@@ -12,12 +12,15 @@
 
 #include "integrators/internal/kernels.h"
 
+enum { RING_BYTES = 30 * 1024 }; /* so that it stays in L1 */
+
 typedef struct pipeline {
     int stages; /* 1 for a plain loop */
     int lag;    /* turns from one stage to the next */
     /* A value that a later stage reads is kept. AVX-512 has registers for that. Otherwise it goes into a ring in
      * memory, which has a column for each register of particles that is under way. */
     bool in_registers;
+    bool has_own_loops; /* each stage, instead of a place in one loop: see fission.c */
     int columns, height;
     bool parameters_in_memory; /* to leave the registers to what is kept */
 
@@ -29,6 +32,20 @@ typedef struct pipeline {
 
 /* Returns SB_NO_MEMORY. Free `made->stage`. */
 sb_status sb_plan_pipeline(const program *code, const kernel_recipe *recipe, pipeline *made);
+
+/* Fills in a plan whose two arrays are there, and returns false if its ring would not fit. `work` has two ints for each
+ * node. */
+bool sb_plan_fission(const program *code, size_t register_bytes, pipeline *plan, int *work);
+
+static inline int larger_int(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static inline bool is_root(const node *n)
+{
+    return n->varies && (n->op == OP_SQRT || n->op == OP_ESTIMATED_SQRT || n->op == OP_OVER_ROOT_CUBED);
+}
 
 /* Whether a node has a stage of its own. */
 static inline bool is_staged(const node *n)

@@ -36,12 +36,17 @@ static bool is_far_too_large(const kernel_recipe *recipe, kernel_task task)
            sb_estimate_inlined_size(recipe, task) > 50 * MOST_NODES;
 }
 
-/* GCC overlaps the refinements of estimated roots, or several registers' steps, well only when it schedules before it
- * allocates registers. clang refuses these as flags, and the library does not know which compiler it has been lent. */
-static const char SCHEDULE_EARLY[] =
-    "#ifndef __clang__\n"
-    "#pragma GCC optimize(\"schedule-insns\", \"sched-pressure\", \"fp-contract=fast\")\n"
-    "#endif\n";
+/* GCC overlaps the refinements of estimated roots, several registers' steps or a stage's sums well only when it
+ * schedules before it allocates registers. clang refuses these as flags, and the library does not know which compiler
+ * it has been lent. */
+static void ask_to_schedule_early(growing_text *source, const kernel_recipe *recipe)
+{
+    sb_append(source,
+              "#ifndef __clang__\n"
+              "#pragma GCC optimize(\"schedule-insns\", \"sched-pressure\", \"fp-contract=%s\")\n"
+              "#endif\n",
+              fuses(recipe->isa, recipe->math) ? "fast" : "off");
+}
 
 static bool is_small_step(const kernel_recipe *recipe, kernel_task task, const program *code)
 {
@@ -93,7 +98,7 @@ static sb_status write_source(growing_text *source, const kernel_recipe *recipe,
             found[task] || is_far_too_large(recipe, task) ? SB_UNSUPPORTED : sb_kernel_program(recipe, task, &code);
         if (status == SB_OK && code.count <= MOST_NODES) {
             needs_intrinsics |= sb_needs_intrinsics(&code);
-            schedules_early |= count_nodes(&code, OP_OVER_ROOT_CUBED) > 1 ||
+            schedules_early |= count_nodes(&code, OP_OVER_ROOT_CUBED) > 1 || sb_has_own_loops(&code, recipe) ||
                                (fuses(recipe->isa, recipe->math) && is_small_step(recipe, task, &code));
             status = write_kernel(&kernels, recipe, task, &code);
             sb_append(&list, "[%d] = kernel_%d, ", task, task);
@@ -102,7 +107,8 @@ static sb_status write_source(growing_text *source, const kernel_recipe *recipe,
     }
     const bool failed = status == SB_NO_MEMORY || kernels.out_of_memory || list.out_of_memory;
     if (!failed && list.data) {
-        sb_append(source, "%s", schedules_early ? SCHEDULE_EARLY : "");
+        if (schedules_early)
+            ask_to_schedule_early(source, recipe);
         sb_emit_macros(source, recipe);
         for (const char *const *header = sb_kernel_headers; *header && (header[1] || needs_intrinsics); header++)
             sb_append(source, "%s", *header);

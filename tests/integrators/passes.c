@@ -196,6 +196,25 @@ Test(passes, a_pipeline_has_a_stage_for_each_root_in_a_chain)
     }
 }
 
+/* Of each evaluation it keeps the velocity, the same against the wind, the root and the acceleration. */
+Test(passes, a_long_step_gets_a_loop_for_each_root_and_keeps_no_partial_sums)
+{
+    for (sb_isa isa = SB_ISA_AVX2; isa <= SB_ISA_AVX512; isa++) {
+        const kernel_recipe recipe =
+            recipe_of(sb_method_find("dop853"), busy_force(SB_FORCE_QUADRATIC_DRAG), isa, SB_MATH_STRICT);
+        program code;
+        pipeline plan;
+        cr_assert(sb_kernel_program(&recipe, TASK_STEP, &code) == SB_OK &&
+                  sb_plan_pipeline(&code, &recipe, &plan) == SB_OK);
+        cr_expect(plan.has_own_loops && plan.stages == 12 + 1, "%d stages", plan.stages);
+        cr_expect_leq(plan.height, 12 * (3 + 3 + 3 + 1), "%d rows", plan.height);
+        cr_expect_leq(plan.columns * plan.height * (isa == SB_ISA_AVX2 ? 32 : 64), RING_BYTES);
+        expect_sound_pipeline(&code, &plan);
+        free(plan.stage);
+        sb_program_free(&code);
+    }
+}
+
 Test(passes, in_fast_math_the_tableau_of_rk4_costs_no_more_than_its_lines)
 {
     sb_method *from_tableau;
