@@ -102,8 +102,9 @@ double sb_logged_distance(const observations *data, const double *one, const dou
 double sb_distance_to_row(const observations *data, const double *state, size_t row)
 {
     double apart[MOST_COMPONENTS];
+    copy_components(data, apart, state);
     for (int k = 0; k < components(data); k++)
-        apart[k] = logged(data, k) ? state[k] - logged(data, k)[row] : 0;
+        apart[k] = logged(data, k) ? apart[k] - logged(data, k)[row] : 0;
     return length_in(data, apart, false);
 }
 

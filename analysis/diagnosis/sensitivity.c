@@ -142,6 +142,7 @@ static void note_effect(const sensitivity *spread, perturbation *source, const d
     double effect[MOST_COMPONENTS];
     for (int k = 0; k < components(data); k++) {
         /* A row with a later time is further along its path. comparison.c allows for that, so it is taken out here. */
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): `before` has every component */
         const double along = time_shift == 0 ? 0 : time_shift * (unperturbed[k] - before[k]) / h;
         effect[k] = fabs(perturbed[k] - unperturbed[k] - along);
     }

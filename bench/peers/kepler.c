@@ -124,7 +124,7 @@ static bool print_row(double goal, const entrant *ours, const entrant *other, do
 static bool print_rows(double goal, const entrant *all, size_t count)
 {
     bool passed = true;
-    const entrant *built_in = NULL;
+    const entrant *built_in = all;
     for (const entrant *ours = all; ours < all + count; ours++) {
         if (ours->peer)
             continue;

@@ -28,7 +28,7 @@ void update(sb_body *particle, sb_real t, sb_real dt)
     particle->v = from_game(body.velocity);
 }
 
-sb_method describe()
+sb_method describe() noexcept
 {
     sb_method method = {};
     method.name = "game";

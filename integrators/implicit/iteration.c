@@ -216,7 +216,7 @@ static int has_converged(writer *w, sb_precision precision, int *whole_change)
  * equations can be solved for the implicit stages' h f, this is written as sum d_i (u_i - v) + h sum e_j f_j. */
 static void find_end_weights(const writer *w, double *d, double *e)
 {
-    double transposed[MOST_IMPLICIT_STAGES * MOST_IMPLICIT_STAGES];
+    double transposed[MOST_IMPLICIT_STAGES * MOST_IMPLICIT_STAGES] = {0};
     uint32_t pivots[MOST_IMPLICIT_STAGES];
     for (int i = 0; i < w->stages * w->stages; i++)
         transposed[i] = entry(w, w->implicit[i % w->stages], w->implicit[i / w->stages]);

@@ -279,7 +279,7 @@ void sb_contact_restart_at_end(contact *all, lane_set lanes, double start, doubl
         return;
     double times[MOST_LANES];
     double lengths[MOST_LANES];
-    for (size_t lane = 0; lane < all->width; lane++) {
+    for (size_t lane = 0; lane < MOST_LANES; lane++) {
         times[lane] = start + h;
         lengths[lane] = h;
     }

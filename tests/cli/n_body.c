@@ -15,7 +15,7 @@ Test(n_body, the_energy_is_the_total_one_with_masses_and_softening)
     /* One Euler step of 1 leaves the bodies in place, at the speeds 2*125*3/5^3 = 6 and 12. */
     const outcome step = SUCCEED("stepbench converge n-body --vary m=250,125 --vary y=0,3 --set G=2,softening=4"
                                  " --method euler --dt 1 --format csv");
-    EXPECT_NEAR(number(step, "first", "energy_error"), (250 * 36 + 125 * 144) / 2, 1e-6);
+    EXPECT_NEAR(number(step, "first", "energy_error"), (250 * 36 + 125 * 144) / 2.0, 1e-6);
     const outcome fine = SUCCEED("stepbench converge n-body --set m=2,G=0.7,softening=1 --method rk4 --dt 1/256"
                                  " --reference none --format csv");
     cr_expect_lt(number(fine, "first", "energy_error"), 1e-9);
