@@ -61,6 +61,7 @@ suite("links", (test) => {
             await playground.open(fields);
             await playground.page.evaluate(() => {
                 Object.defineProperty(navigator, "clipboard", {
+                    configurable: true,
                     value: { writeText: (text: string) => (document.title = text) },
                 });
             });

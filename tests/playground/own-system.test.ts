@@ -80,7 +80,7 @@ suite("your own system", (test) => {
         await playground.open("scene=system");
         assert.equal((await playground.text("#captions")).trim(), "Grey is an adaptive run at a tight tolerance.");
         await playground.click("Chaos ends the grey path");
-        const end = async () => Number(/ends at t\s=\s([\d.]+\d)/.exec(await playground.text("#captions"))?.[1]);
+        const end = async () => Number(/ends at t = ([\d.]+\d)/.exec(await playground.text("#captions"))?.[1]);
         // Errors grow by e^0.9 in a unit of time, so nine digits last for 23, after about 15 of spiralling out.
         assert.ok((await end()) > 23 && (await end()) < 45);
         await playground.watch(10);

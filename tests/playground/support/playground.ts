@@ -173,9 +173,10 @@ export class Playground {
         await this.frames(1, 0);
     }
 
+    /** With plain spaces for those that do not break. */
     async text(selector: string): Promise<string> {
         await this.catchUp();
-        return (await this.page.locator(selector).textContent()) ?? "";
+        return ((await this.page.locator(selector).textContent()) ?? "").replace(/\u00a0/g, " ");
     }
 
     async step(): Promise<number> {
