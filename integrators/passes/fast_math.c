@@ -55,6 +55,27 @@ static int merge_factors(graph *g, node n, void *unused)
     return sb_binary(g, OP_MULTIPLY, sb_binary(g, OP_MULTIPLY, outer[0], inner[0]), inner[1]);
 }
 
+/* k*a + k*b becomes k*(a + b), so that a factor that every stage's slope has is applied once. */
+static int factor_out(graph *g, node n, void *unused)
+{
+    int first[2];
+    int second[2];
+    if (!is_sum(n.op) || !is_scaled(g, n.in[0], &first[0], &first[1]) ||
+        !is_scaled(g, n.in[1], &second[0], &second[1]) || first[0] != second[0])
+        return merge_factors(g, n, unused);
+    return sb_binary(g, OP_MULTIPLY, first[0], sb_binary(g, n.op, first[1], second[1]));
+}
+
+/* a + b + b becomes a + 2*b, which is one fused operation. */
+static int double_repeated_term(graph *g, node n, void *unused)
+{
+    (void)unused;
+    const node first = node_at(g, n.in[0]);
+    if (n.op != OP_ADD || first.op != OP_ADD || first.in[1] != n.in[1] || !node_at(g, n.in[1]).varies)
+        return -1;
+    return add_scaled_sum(g, (scaled_sum){OP_ADD, first.in[0], sb_constant(g, 2), n.in[1]});
+}
+
 /* u - k*(v + s*a) becomes (u - k*v) - (k*s)*a. So linear drag at a stage is one fused operation on the drag at the
  * start, where forming the stage's velocity and then the force is two. */
 static int distribute_linear_force(graph *g, node n, void *unused)
@@ -192,7 +213,7 @@ double sb_cost_of(const program *code, const kernel_recipe *recipe)
 }
 
 /* A rewrite can break up a term that others share, so it is dropped if the whole kernel then costs more. At equal
- * cost it is kept, because it shortens the chain of operations that wait for each other. */
+ * cost it is kept if it shortens the chain of operations that wait for each other. */
 sb_status sb_apply_fast_math(const kernel_recipe *recipe, program *code)
 {
     const bool estimates = recipe->isa == SB_ISA_AVX512 && !recipe->in_structs;
@@ -204,6 +225,8 @@ sb_status sb_apply_fast_math(const kernel_recipe *recipe, program *code)
                                    merge_factors,
                                    distribute_linear_force,
                                    subtract_offset_first,
+                                   factor_out,
+                                   double_repeated_term,
                                    estimates ? estimate_inverse_cube : NULL,
                                    estimates ? estimate_roots : NULL};
     for (rewrite_rule *const *rule = rules; rule < rules + sizeof rules / sizeof *rules; rule++) {
@@ -214,7 +237,9 @@ sb_status sb_apply_fast_math(const kernel_recipe *recipe, program *code)
         const sb_status status = sb_rewrite(code, empty, *rule, &(int){0}, &other);
         if (status != SB_OK)
             return status;
-        const bool gains = sb_cost_of(&other, recipe) <= sb_cost_of(code, recipe);
+        const bool shortens = *rule != factor_out && *rule != double_repeated_term;
+        const double saving = sb_cost_of(code, recipe) - sb_cost_of(&other, recipe);
+        const bool gains = saving > 0 || (saving == 0 && shortens);
         sb_program_free(gains ? code : &other);
         if (gains)
             *code = other;

@@ -215,6 +215,22 @@ Test(passes, a_long_step_gets_a_loop_for_each_root_and_keeps_no_partial_sums)
     }
 }
 
+/* Each slope is one subtraction, once its factor has joined the weights. Each later stage is one fused operation, and
+ * (a1 + 2*(a2 + a3) + a4) with its weight four. That is 4 + 3 + 4 for each velocity. */
+Test(passes, in_fast_math_a_factor_of_every_slope_and_a_repeated_term_cost_nothing)
+{
+    sb_formula *formula;
+    cr_assert_eq(sb_formula_create((const char *[]){"k*(vy - vx)", "k*(vz - vy)", "k*(vx - vz)"}, (const char *[]){"k"},
+                                   1, &formula, NULL),
+                 SB_OK);
+    const operation_counts counts =
+        count_text("[step]\na1 = f(t, x, v)\na2 = f(t, x, v + h/2*a1)\na3 = f(t, x, v + h/2*a2)\n"
+                   "a4 = f(t, x, v + h*a3)\nm = a2 + a3\nv = v + h/6*(a1 + m + m + a4)",
+                   (sb_force){.kind = SB_FORCE_FORMULA, .formula = formula}, SB_ISA_AVX2, SB_MATH_FAST);
+    cr_expect_eq(counts.adds + counts.multiplies, 3 * (4 + 3 + 4), "%g + %g", counts.adds, counts.multiplies);
+    sb_formula_destroy(formula);
+}
+
 Test(passes, in_fast_math_the_tableau_of_rk4_costs_no_more_than_its_lines)
 {
     sb_method *from_tableau;
