@@ -99,7 +99,7 @@ static sb_status write_source(growing_text *source, const kernel_recipe *recipe,
         if (status == SB_OK && code.count <= MOST_NODES) {
             needs_intrinsics |= sb_needs_intrinsics(&code);
             schedules_early |= count_nodes(&code, OP_OVER_ROOT_CUBED) > 1 || sb_has_own_loops(&code, recipe) ||
-                               (fuses(recipe->isa, recipe->math) && is_small_step(recipe, task, &code));
+                               is_small_step(recipe, task, &code);
             status = write_kernel(&kernels, recipe, task, &code);
             sb_append(&list, "[%d] = kernel_%d, ", task, task);
         }
