@@ -54,6 +54,13 @@ static sb_status run(void *self, uint64_t runs)
     return SB_OK;
 }
 
+/* So that a sample finds its code in the caches and its threads awake, as in a program that solves again and again. */
+static sb_status warm_up(void *self)
+{
+    (void)restore(self);
+    return run(self, 1);
+}
+
 /* NaN if it cannot run. */
 static double largest_error(entrant *one)
 {
@@ -149,8 +156,13 @@ static bool race_to(double goal, entrant *all, size_t count)
             (void)fprintf(stderr, "%s cannot run, or does not reach %g\n", name_of(&all[i], (char[80]){0}), goal);
             return false;
         }
-        jobs[i] = (timed_job){
-            .self = &all[i], .restore = restore, .run = run, .items = ORBITS, .min_steps = 1, .max_steps = 1};
+        jobs[i] = (timed_job){.self = &all[i],
+                              .open = warm_up,
+                              .restore = restore,
+                              .run = run,
+                              .items = ORBITS,
+                              .min_steps = 1,
+                              .max_steps = 1};
     }
     if (sb_sample_jobs(jobs, count, &(sampler_def){.seconds = 15}) != SB_OK)
         return false;
