@@ -57,15 +57,30 @@ kernel_table sb_make_kernel_table(const kernel_recipe *recipe, size_t lanes)
     return table;
 }
 
-/* For parameters that vary only strict kernels are built in. In fast math they serve until these are compiled. */
+static double calls_of_libm(kernel_recipe recipe, uint32_t varying)
+{
+    operation_counts counts;
+    recipe.varying = varying;
+    return sb_count_operations(&recipe, TASK_STEP, &counts) == SB_OK ? counts.calls : 0;
+}
+
+/* The kernels that are built in for varying parameters are strict, and let every parameter vary. So they take a
+ * spring's cos(omega*t) for each particle, though only k may differ. */
+static bool built_in_is_slower(const kernel_table *table, const kernel_recipe *recipe)
+{
+    return recipe->varying && table->wide[TASK_STEP] &&
+           calls_of_libm(*recipe, UINT32_MAX) > calls_of_libm(*recipe, recipe->varying);
+}
+
+/* Where built-in kernels are not the best, they serve until these are compiled. */
 static sb_status compile_wide(kernel_table *table, const kernel_recipe *recipe, const sb_compiler *compiler)
 {
-    if (!recipe->varying || !fuses(recipe->isa, recipe->math))
+    if (!(recipe->varying && fuses(recipe->isa, recipe->math)) && !built_in_is_slower(table, recipe))
         return sb_compile_kernels(compiler, recipe, table->wide);
-    sb_kernel *fast[KERNEL_TASKS] = {0};
-    const sb_status status = sb_compile_kernels(compiler, recipe, fast);
+    sb_kernel *better[KERNEL_TASKS] = {0};
+    const sb_status status = sb_compile_kernels(compiler, recipe, better);
     for (int task = 0; task < KERNEL_TASKS; task++)
-        table->wide[task] = fast[task] ? fast[task] : table->wide[task];
+        table->wide[task] = better[task] ? better[task] : table->wide[task];
     return status;
 }
 

@@ -141,6 +141,10 @@ Test(compiler, so_do_pipelines_pairs_walls_and_solvers)
     for (def.isa = SB_ISA_AVX2; def.isa <= SB_ISA_AVX512; def.isa++)
         cr_expect(!sb_isa_available(def.isa) || expect_interpreted_bits(def, with_roots, SB_F64));
     def.isa = SB_ISA_AUTO;
+    sb_stepper_def long_step = def;
+    long_step.method = sb_method_find("dop853");
+    long_step.walls.min[1] = 0;
+    cr_expect(expect_interpreted_bits(long_step, with_roots, SB_F32));
     def.mode = SB_MODE_BATCH;
     def.method = sb_method_find("box2d");
     cr_expect(expect_interpreted_bits(def, cheap, SB_F32));
@@ -159,6 +163,37 @@ Test(compiler, so_do_pipelines_pairs_walls_and_solvers)
     def.isa = SB_ISA_SCALAR; /* whose kernel must save the state too */
     cr_expect(expect_interpreted_bits(def, cheap, SB_F64));
     sb_method_destroy(own);
+}
+
+static const void *refuse_and_count(void *requests, const char *source, const char *flags)
+{
+    (void)source, (void)flags;
+    ++*(int *)requests;
+    return NULL;
+}
+
+Test(compiler, a_built_in_kernel_is_replaced_only_if_it_calls_libm_for_nothing)
+{
+    const struct {
+        sb_force_kind kind;
+        int varied, requests;
+    } cases[] = {{SB_FORCE_SPRING, SB_K, 1}, {SB_FORCE_SPRING, SB_OMEGA, 0}, {SB_FORCE_LINEAR_DRAG, SB_C, 0}};
+    static const double values[COUNT];
+    sb_particles particles;
+    cr_assert_eq(sb_particles_alloc(&particles, COUNT, SB_F64), SB_OK);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        sb_stepper_def def = sb_default_stepper_def();
+        def.force = (sb_force){.kind = cases[i].kind};
+        def.force.each[cases[i].varied] = values;
+        sb_stepper *stepper;
+        int requests = 0;
+        cr_assert_eq(sb_stepper_create(&def, &particles, &stepper), SB_OK);
+        (void)sb_stepper_compile(stepper, &(sb_compiler){.load = refuse_and_count, .user = &requests});
+        cr_expect_eq(requests, cases[i].requests, "case %zu", i);
+        cr_expect(sb_stepper_get_report(stepper).fused);
+        sb_stepper_destroy(stepper);
+    }
+    sb_particles_free(&particles);
 }
 
 static void solve_orbits(sb_stepper_def def, size_t count, const sb_compiler *compiler, sb_state *ends)
