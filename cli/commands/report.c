@@ -49,8 +49,7 @@ static void write_setting(FILE *page, const report_contents *facts)
     end_section(page);
 
     begin_section(page, "The methods");
-    put_prose(page, "x is the position, v the velocity, h the step dt, and f the acceleration. A prime marks the next "
-                    "step's value.");
+    put_prose(page, "x is the position, v the velocity, h the step dt, and f the acceleration.");
     for (size_t i = 0; i < asked->methods.count; i++) {
         const sb_method *method = asked->methods.items[i];
         put_heading(page, method->summary ? text_of("%s: %s", method->name, method->summary) : method->name);

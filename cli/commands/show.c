@@ -42,8 +42,7 @@ static exit_status show(const options *command_line)
         method = load_method_file(NULL, name);
     if (method) {
         print_description(method->name, method->summary, describe_method(method));
-        fputs("\nx is the position, v the velocity, h the step, and f the acceleration; ' marks the next step's.\n",
-              results);
+        fputs("\nx is the position, v the velocity, h the step, and f the acceleration.\n", results);
     } else if (kind) {
         print_description(kind->name, kind->summary, describe_problem(kind, NULL, kind->t_end));
     } else {

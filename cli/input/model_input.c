@@ -26,9 +26,12 @@ static const char *hint_for(const char *word, const options *file, const model_e
                             const assignment_list *settings)
 {
     if (strcmp(error->message, "unknown function") == 0)
-        return suggestion(word, split(FUNCTION_NAMES, ' '));
+        return strcmp(word, "ln") == 0 ? "; the natural logarithm is log"
+                                       : suggestion(word, split(FUNCTION_NAMES, ' '));
     if (!error->is_unknown_name)
         return "";
+    if (strcmp(word, "e") == 0)
+        return "; write e^x as exp(x), or give e a value under [set]";
     words names = {0};
     for (size_t i = 0; i < settings->count; i++)
         APPEND(names.items, names.count, settings->items[i].name);

@@ -82,7 +82,10 @@ static _Noreturn void refuse_formula(const scene *world, const char *model_text,
         if (world->names.of[slot])
             APPEND(names.items, names.count, world->names.of[slot]);
     const char *hint = "";
-    if (strstr(error->message, "unknown")) {
+    if (model_text && strstr(error->message, "unknown") && strchr(word, '\'')) {
+        hint = "; only a variable of second order has a velocity. For another's rate, write its formula, or name it as "
+               "a helper";
+    } else if (strstr(error->message, "unknown")) {
         hint = suggestion(word, names);
         if (!*hint && !strstr(error->message, "function") && world->problem->takes_formulas)
             hint = text_of("; give it a value with --set %s=VALUE", word);

@@ -90,7 +90,9 @@ static void find_role(reader *r, size_t index)
         setting->role = ROLE_START;
         name = span_of(r->made->state_names[setting->place]); /* x' and vx are one setting */
     } else if (!is_name(name)) {
-        refuse_setting(r, setting, "this is neither a velocity nor a name of letters, digits and _");
+        refuse_setting(r, setting,
+                       strstr(setting->name, "(0)") ? "write a start without the (0), as y = 1 or y' = 2"
+                                                    : "this is neither a velocity nor a name of a to z, digits and _");
     } else if (spells(name, "t") || spells(name, "pi")) {
         refuse_setting(r, setting, "this name already has a meaning; choose another");
     } else if (sb_look_up(&r->lines.defined, name) >= 0) {

@@ -27,10 +27,30 @@ static int list_named(span key)
     return spells_key((span){key.start, 1}, "a") && row >= 1 && row <= SB_MAX_STAGES ? row - 1 : -1;
 }
 
+/* Whether an entry is plain numbers with only a space between them. As a formula, "2 -1" would pass for 1. */
+static bool lacks_a_comma(span entry)
+{
+    bool lacks = false;
+    bool after_number = false;
+    for (size_t i = 0; i < entry.length; i++) {
+        const char here = entry.start[i];
+        if (here == ' ' || here == '\t')
+            continue;
+        if (!is_digit(here) && !strchr(".+-/eE", here))
+            return false;
+        const size_t first = i + ((here == '-' || here == '+') && i + 1 < entry.length);
+        const bool opens_number = is_digit(entry.start[first]) || entry.start[first] == '.';
+        lacks |= after_number && opens_number && (entry.start[i - 1] == ' ' || entry.start[i - 1] == '\t');
+        after_number = is_digit(here) || here == '.';
+    }
+    return lacks;
+}
+
 /* Finds each list's line, and returns the number of stages. */
 static int find_lists(const char *text, ini_line *lists, mistake *found)
 {
-    int stages = 0;
+    int longest = 0;
+    int rows = 0;
     span section = {text, 0};
     for (ini_reader file = {.rest = span_of(text)}; sb_next_line(&file, found);) {
         if (!spells_key(file.line.section, "tableau"))
@@ -43,17 +63,27 @@ static int find_lists(const char *text, ini_line *lists, mistake *found)
             return report(found, "this is given twice", file.line.key);
         lists[which] = file.line;
         int entries = 0;
-        for (span rest = file.line.value; rest.length > 0 && entries <= SB_MAX_STAGES; entries++)
-            take_item(&rest);
+        for (span rest = file.line.value; rest.length > 0 && entries <= SB_MAX_STAGES; entries++) {
+            const span entry = take_item(&rest);
+            if (lacks_a_comma(entry))
+                return report(found, "entries need commas between them; a difference is written as 2 - 1", entry);
+        }
         if (entries == 0 || entries > SB_MAX_STAGES)
             return report(found, entries ? "this is past the limit of 128 stages" : "this has no entries",
                           file.line.key);
-        stages = entries > stages ? entries : stages;
-        stages = which < WEIGHTS && which >= stages ? which + 1 : stages;
+        longest = entries > longest ? entries : longest;
+        rows = which < WEIGHTS && which >= rows ? which + 1 : rows;
     }
     if (lists[EMBEDDED_LOW].key.start && !lists[EMBEDDED].key.start)
         return report(found, "these third weights need the second ones, embedded", lists[EMBEDDED_LOW].key);
-    return lists[WEIGHTS].key.start ? stages : report(found, "a tableau needs its weights, as b = 1/2, 1/2", section);
+    if (!lists[WEIGHTS].key.start)
+        return report(found, "a tableau needs its weights, as b = 1/2, 1/2", section);
+    /* Books write a21 for one entry. One unused last row is fair: it is what remains of a pair without its estimate. */
+    if (rows > longest + 1)
+        return report(found,
+                      "nothing uses this row; aN is the whole of row N, so a book's a31 and a32 are a3 = A31, A32",
+                      lists[rows - 1].key);
+    return rows > longest ? rows : longest;
 }
 
 /* Each decimal costs another reading of the entry, so only so many in one entry are looked at. */

@@ -112,6 +112,12 @@ Test(method_files, the_way_that_it_is_saved_changes_nothing)
         SUCCEED("%s <plain >m.ini && stepbench run --steps 3 --method m.ini | cmp - expected", changes[i]);
 }
 
+Test(method_files, a_difference_and_an_unused_last_row_are_no_mistakes)
+{
+    write_text("m.ini", "[tableau]\na2 = 3 - 2\na3 = 1/2, 1/2\nb = 1-1/2, 1 / 2\n");
+    cr_expect_eq(number(shell("stepbench inspect --method m.ini --format csv"), "first", "order"), 2);
+}
+
 Test(method_files, a_mistake_gets_its_file_line_word_and_cause)
 {
     const char *const faults[][2] = {
@@ -127,6 +133,9 @@ Test(method_files, a_mistake_gets_its_file_line_word_and_cause)
          "1\n",
          "only ASCII"},
         {"[tableau]\na2 = 1\nb = 0,5, 0,5\n", "m.ini:3: '0,5': if this is a decimal comma"},
+        {"[tableau]\na21 = 1/2\nb = 0, 1\n", "m.ini:2: 'a21': nothing uses this row"},
+        {"[tableau]\na2 = 1/2\na3 = 2 -1\nb = 1/6, 2/3, 1/6\n", "m.ini:3: '2 -1': entries need commas"},
+        {"[tableau]\na2 = 1\nb = 1/2\t1/2\n", "entries need commas"},
         {"[scenario]\nproblem = drag\n", "without --method"},
     };
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {

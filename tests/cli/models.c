@@ -59,11 +59,20 @@ Test(models, many_variables_and_a_long_chain_of_helpers)
     cr_expect_eq(number(run, "last", "n1500"), 375);
 }
 
+Test(models, a_condition_on_a_first_order_rate_is_told_what_to_write)
+{
+    write_text("m.ini", "[model]\nI' = 1 - t");
+    expect_refusal(shell("stepbench run m.ini --stop \"I' < 0\""), 2, "For another's rate, write its formula");
+}
+
 Test(models, a_mistake_gets_its_line_and_a_suggestion)
 {
     static const char *const cases[][2] = {
         {"[model]\nx' = -sigma*x\n[set]\nsigam = 1", "m.ini:2: unknown name: 'sigma'; did you mean 'sigam'?"},
         {"[model]\n\nx' = sine(x)", "m.ini:3: unknown function: 'sine'; did you mean 'sin'?"},
+        {"[model]\nx' = ln(1 + t)", "the natural logarithm is log"},
+        {"[model]\nx' = e^(-t)", "write e^x as exp(x)"},
+        {"[model]\nx' = -x\n[set]\nx(0) = 1", "m.ini:4: set: 'x(0)': write a start without the (0)"},
         {"[model]\nx' = a\na = b\nb = 2*a", "m.ini:4: this helper depends on itself"},
         {"[model]\nx' = 1\nx = 2", "m.ini:3: this name is defined a second time"},
         {"[model]\nx'' = 1\nvx = 2", "m.ini:3: this name is taken by the velocity"},

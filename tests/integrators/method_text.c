@@ -185,7 +185,7 @@ Test(method_text, a_mistake_has_a_line_a_word_and_a_cause)
         {"[tableau]\na2 = 1\nA2 = 1\nb = 0, 1", 3, "A2", "twice"},
         {"[tableau]\na129 = 1\nb = 1", 2, "a129", "a128"},
         {"[tableau]\na2 = 1/2\nc = 0, 0.6\nb = 0, 1", 3, "0.6", "sum of its row"},
-        {"[tableau]\nb = 1/2 1/2", 2, "1", "operator"},
+        {"[tableau]\nb = 1/2 1/2", 2, "1/2 1/2", "need commas"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         sb_method *method = NULL;
