@@ -3,7 +3,8 @@ add_library(${objects} OBJECT base.c particles.c ${SB_COMPILER_SOURCES}
     events/event_watch.c events/gap_meter.c events/search.c
     export/functions.c export/statements.c
     implicit/iteration.c implicit/lanes.c n_body/n_body.c
-    adaptive/attempt.c adaptive/evolve.c adaptive/jumps.c adaptive/solver.c adaptive/stiffness.c adaptive/watched.c
+    adaptive/attempt.c adaptive/evolve.c adaptive/jumps.c adaptive/solver.c adaptive/stiffness.c adaptive/switches.c
+    adaptive/watched.c
     runtime/compile.c runtime/interpreter.c runtime/isa.c runtime/kernel_table.c
     stepping/advance.c stepping/checks.c stepping/explicit.c stepping/force_object.c stepping/foreign.c stepping/methods.c
     stepping/stepper.c stepping/team.c

@@ -14,25 +14,45 @@ static int keep_node(graph *g, node n, void *unused)
     return -1;
 }
 
-sb_status sb_find_jumps(const sb_formula *force, program *jumps)
+/* What a node depends on. */
+enum { ON_TIME = 1, ON_STATE = 2 };
+
+static sb_status extract(program part, const int *results, int count, program *made)
 {
-    program part = force->terms[TERM_ACCELERATION];
-    int *results = calloc(2 * (size_t)part.count, sizeof *results);
-    if (!results)
-        return SB_NO_MEMORY;
-    int *const changes = results + part.count; /* for each node: whether it depends on the time or the state */
     part.results = results;
-    part.result_count = 0;
-    for (int i = 0; i < part.count; i++) {
-        const node *n = &part.nodes[i];
-        changes[i] = n->op == OP_TIME || n->op == OP_INPUT;
+    part.result_count = count;
+    return count > 0 ? sb_rewrite(&part, (graph){0}, keep_node, NULL, made) : SB_OK;
+}
+
+/* Whether the node is t - a or a - t, for a constant a. */
+static bool states_a_time(const node *n, const int *depends)
+{
+    return n->op == OP_TIME_GAP && !depends[n->in[0]] != !depends[n->in[1]];
+}
+
+sb_status sb_find_jumps(const sb_formula *force, program *jumps, program *switches)
+{
+    const program whole = force->terms[TERM_ACCELERATION];
+    int *const depends = calloc(3 * (size_t)whole.count, sizeof *depends);
+    if (!depends)
+        return SB_NO_MEMORY;
+    int *const times = depends + whole.count, *const flipping = times + whole.count;
+    int time_count = 0, switch_count = 0;
+    for (int i = 0; i < whole.count; i++) {
+        const node *n = &whole.nodes[i];
+        depends[i] = n->op == OP_TIME ? ON_TIME : n->op == OP_INPUT ? ON_STATE : 0;
         for (int k = 0; k < arity_of(n->op); k++)
-            changes[i] |= changes[n->in[k]];
-        if (n->op == OP_TIME_GAP && changes[n->in[0]] != changes[n->in[1]])
-            results[part.result_count++] = n->in[changes[n->in[0]]];
+            depends[i] |= depends[n->in[k]];
+        const bool has_steps = n->op == OP_LESS || n->op == OP_AT_MOST || n->op == OP_SIGN || n->op == OP_FLOOR;
+        if (states_a_time(n, depends))
+            times[time_count++] = n->in[depends[n->in[0]] != 0];
+        else if (has_steps && depends[i] == ON_TIME && !states_a_time(&whole.nodes[n->in[0]], depends))
+            flipping[switch_count++] = i;
     }
-    const sb_status status = part.result_count > 0 ? sb_rewrite(&part, (graph){0}, keep_node, NULL, jumps) : SB_OK;
-    free(results);
+    sb_status status = extract(whole, times, time_count, jumps);
+    if (status == SB_OK)
+        status = extract(whole, flipping, switch_count, switches);
+    free(depends);
     return status;
 }
 
@@ -41,7 +61,7 @@ static double margin_at(const sb_solver *solver, double t)
     return MARGIN * real_epsilon(solver->precision) * fabs(t) + solver->settings[SETTING_SMALLEST];
 }
 
-double sb_next_stop(solver_thread *thread, size_t particle, double t)
+static double next_stated_stop(solver_thread *thread, size_t particle, double t)
 {
     const sb_solver *solver = thread->solver;
     double stop = solver->goal;
@@ -55,6 +75,18 @@ double sb_next_stop(solver_thread *thread, size_t particle, double t)
             stop = fmin(stop, fmax(t, jump - margin_at(solver, jump)));
     }
     return stop;
+}
+
+/* The search leaves room for a step, so that the limit on steps ends a run in which the flips come without a pause. */
+double sb_next_stop(solver_thread *thread, size_t particle, double t)
+{
+    const sb_solver *solver = thread->solver;
+    const double stop = next_stated_stop(thread, particle, t);
+    if (solver->switches.result_count == 0)
+        return stop;
+    const switch_search search = {&solver->switches, &solver->force, particle, solver->precision, thread->bounds};
+    const double flip = sb_next_flip(&search, t + 2 * margin_at(solver, t), stop, margin_at(solver, 0) / MARGIN);
+    return isfinite(flip) ? flip - margin_at(solver, flip) : stop;
 }
 
 /* The gap is a few roundings of the time, and so one step of Euler's crosses it exactly enough. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "integrators/adaptive/attempt.h"
+#include "integrators/adaptive/switches.h"
 #include "integrators/internal/solver.h"
 #include "integrators/runtime/interpreter.h"
 #include "integrators/runtime/kernel_table.h"
@@ -56,7 +57,8 @@ typedef struct solver_thread {
     double *states; /* two, for the observer */
 
     interpreter jump_times;
-    void **scratch; /* arrays for one group: a state and its accelerations, twice, and then the jumps' times */
+    interval *bounds; /* for the search of the switches */
+    void **scratch;   /* arrays for one group: a state and its accelerations, twice, and then the jumps' times */
 } solver_thread;
 
 struct sb_solver {
@@ -73,7 +75,8 @@ struct sb_solver {
     kernel_table kernels, fixed_kernels;
     uint64_t start_evaluations, attempt_evaluations;
     bool is_implicit;
-    program jumps; /* the times at which the force is known to jump */
+    program jumps;    /* the times at which the force is known to jump */
+    program switches; /* those whose times the force does not state */
 
     /* Particles share the lanes only under a force with a graph, with an explicit method, and unwatched. Otherwise
      * there is one lane, of `group` particles. */
@@ -109,8 +112,8 @@ void sb_start_lane(solver_thread *thread, size_t index);
 /* Whether stability, rather than accuracy, limits the lane's step. */
 bool sb_step_is_stiff(solver_thread *thread, size_t index);
 
-/* Makes `jumps`. Returns SB_NO_MEMORY. */
-sb_status sb_find_jumps(const sb_formula *force, program *jumps);
+/* Makes `jumps` and `switches`. Returns SB_NO_MEMORY. */
+sb_status sb_find_jumps(const sb_formula *force, program *jumps, program *switches);
 
 /* Where the particle's steps must next stop: just before a jump, or at the goal. */
 double sb_next_stop(solver_thread *thread, size_t particle, double t);

@@ -120,7 +120,8 @@ static sb_status finish_thread(const sb_solver *solver, solver_thread *thread)
     thread->scratch = alloc_arrays(scratch, solver->group, solver->precision);
     thread->states = calloc(2 * state * solver->group, sizeof(double));
     thread->results = calloc(state, sizeof(void *));
-    if (!thread->scratch || !thread->states || !thread->results ||
+    thread->bounds = calloc(2 * (size_t)solver->switches.count + 1, sizeof(interval));
+    if (!thread->scratch || !thread->states || !thread->bounds || !thread->results ||
         (solver->jumps.count > 0 && !sb_equip_interpreter(&thread->jump_times, solver->precision, false)) ||
         !alloc_block(solver, solver->shares_lanes ? BLOCKS * solver->block : solver->group, &thread->working) ||
         !alloc_block(solver, capacity, &thread->queue) || !alloc_block(solver, solver->group, &thread->before) ||
@@ -153,7 +154,7 @@ static sb_status make_rule(sb_solver *solver, kernel_recipe recipe, size_t lanes
     recipe.method = &solver->rule;
     recipe.interleave = solver->shares_lanes ? INTERLEAVE : 1;
     solver->kernels = sb_make_kernel_table(&recipe, lanes);
-    return recipe.force ? sb_find_jumps(recipe.force, &solver->jumps) : SB_OK;
+    return recipe.force ? sb_find_jumps(recipe.force, &solver->jumps, &solver->switches) : SB_OK;
 }
 
 static sb_status equip(sb_solver *solver, const sb_stepper_def *def, void *const *arrays)
@@ -252,7 +253,7 @@ static void strip_thread(solver_thread *thread)
     sb_evaluator_destroy(thread->force);
     void *const blocks[] = {thread->working.arrays,    thread->queue.arrays, thread->before.arrays,
                             thread->trial.arrays,      thread->states,       thread->scratch,
-                            thread->jump_times.memory, thread->results};
+                            thread->jump_times.memory, thread->results,      thread->bounds};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
 }
@@ -266,6 +267,7 @@ void sb_solver_destroy(sb_solver *solver)
     sb_program_free(&solver->rule.start);
     sb_program_free(&solver->rule.step);
     sb_program_free(&solver->jumps);
+    sb_program_free(&solver->switches);
     free(solver->workers);
     free(solver->team);
     free(solver->records);

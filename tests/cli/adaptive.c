@@ -113,6 +113,37 @@ Test(adaptive, walls_and_jumps_keep_the_tolerance)
                  3);
 }
 
+/* From rest, the last velocity is the area under the force. Steps that had grown long would pass over these pulses. */
+Test(adaptive, a_jump_is_found_however_its_time_is_written)
+{
+    const struct {
+        const char *force;
+        double area;
+    } cases[] = {
+        {"if(abs(t - 5) < 0.05, 1, 0)", 0.1},
+        {"(t - 3 > 0)*(2*t < 6.02)", 0.01},
+        {"sin(t) > 0.99", 4 * acos(0.99)},
+        {"t - floor(t) < 0.05", 0.5},
+        {"floor(t/3)", 12},
+        {"1/(t - 4)^2 > 1e4", 0.02},
+        {"1 + (sin(t) - sin(t) < 0)", 10},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const outcome run = SUCCEED("stepbench run custom --ax '%s' --rtol 1e-6 --method dop853,radau5 --final "
+                                    "--reference none" CSV,
+                                    cases[i].force);
+        for (size_t row = 0; row < 2; row++)
+            EXPECT_NEAR(number_at(run, row, "vx"), cases[i].area, 1e-10);
+    }
+    const outcome each = SUCCEED("stepbench run custom --ax 'abs(t - 5) < w' --vary w=0.01,0.02 --rtol 1e-5 --final "
+                                 "--precision f32 --reference none" CSV);
+    EXPECT_NEAR(number_at(each, 0, "vx"), 0.02, 2e-5);
+    EXPECT_NEAR(number_at(each, 1, "vx"), 0.04, 2e-5);
+    expect_status(shell("stepbench run custom --ax 'floor(1e20*t)/1e20' --rtol 1e-6 --final --reference none "
+                        "--max-steps 1000"),
+                  3);
+}
+
 /* Heun's pair, whose steps go as the square root of the tolerance. */
 Test(adaptive, a_tableau_with_second_weights_adapts)
 {
