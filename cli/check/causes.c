@@ -162,8 +162,11 @@ static const char *cause_of(findings *all, finding *failed)
     const subject tested = failed->tested;
     const sb_method *method = tested.each->method;
     const ladder *steps = &tested.each->steps;
-    if (assumes_even_frames(failed))
-        return "it assumes even frames: with steps of one length it passes";
+    /* Even steps may be powers of 2, which f32 holds exactly. Then only the frames show that dt is rounded. */
+    if (assumes_even_frames(failed)) {
+        const char *rounding = has_small_error(steps) ? probe_f32(tested) : NULL;
+        return rounding ? rounding : "it assumes even frames: with steps of one length it passes";
+    }
     /* What is built in has no mistakes, and was only asked for more than it can do. */
     if (method && !plugin_of_method(method) && !path_of_method(method))
         return NULL;

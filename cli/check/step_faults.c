@@ -284,6 +284,26 @@ static faults faults_in(const step_samples *sets, size_t count, unsigned must_mo
     return all;
 }
 
+static bool stands_still(const step_samples *all)
+{
+    bool changes = false;
+    for (size_t i = 0; i < all->count; i++)
+        for (int axis = 0; axis < 3; axis++)
+            changes |=
+                change_of(&all->items[i], OF_POSITION, axis) != 0 || change_of(&all->items[i], OF_VELOCITY, axis) != 0;
+    return all->count > 0 && !changes;
+}
+
+/* Code that counts time in whole milliseconds does this. The first three probes are long enough to show in f32. */
+static const char *find_lost_short_steps(const step_samples probes[3])
+{
+    for (int i = 1; i < 3; i++)
+        if (stands_still(&probes[i]) && probes[i - 1].count > 0 && !stands_still(&probes[i - 1]))
+            return text_of("short steps are lost: steps of %.2g move nothing, and steps of %.2g do", probes[i].h,
+                           probes[i - 1].h);
+    return NULL;
+}
+
 /* Position Verlet does this if its previous position starts as the position itself. An axis may then never move, but
  * if the start's velocity lies along such axes alone, they are explanation enough. */
 static bool drops_start_velocity(const step_samples sets[2], faults found, const scene *world)
@@ -297,7 +317,7 @@ static bool drops_start_velocity(const step_samples sets[2], faults found, const
     bool matters = false;
     for (size_t k = 0; k < walled_axes(world); k++)
         matters |= !(stuck & 1U << k) && start_state(world, 0)[position_count(world->shape) + k] != 0;
-    return matters && sets[0].first_move < MISFIT * sets[0].first_due &&
+    return matters && !stands_still(&sets[1]) && sets[0].first_move < MISFIT * sets[0].first_due &&
            sets[1].first_move < MISFIT * sets[1].first_due;
 }
 
@@ -358,7 +378,10 @@ words find_step_faults(subject tested)
             sets[i] = place == ON_ITS_PROBLEM ? sample_run(tested, ldexp(128, 2 * i))
                                               : sample_probes(tested, ldexp(1, -7 - 3 * i), place == ON_SPRING);
         const faults found = faults_in(sets, count, place == ON_ITS_PROBLEM ? moving : 0);
-        if (drops_start_velocity(sets + 1, found, &tested.asked->trial.world))
+        const char *lost = place == ON_ITS_PROBLEM || tested.asked->how.snap > 0 ? NULL : find_lost_short_steps(sets);
+        if (lost)
+            APPEND(causes.items, causes.count, lost);
+        else if (drops_start_velocity(sets + 1, found, &tested.asked->trial.world))
             APPEND(causes.items, causes.count, "its first step ignores the velocity at the start");
         else
             causes = describe(found, place == ON_ITS_PROBLEM ? moving : 7, moving);

@@ -86,6 +86,20 @@ Test(thorough, what_the_usual_problems_miss_fails_or_warns)
     }
 }
 
+Test(thorough, a_rounded_dt_is_not_taken_for_another_mistake)
+{
+    write_plugin("dt = floor(1000 * dt) / 1000;", "");
+    expect_one_cause(shell("stepbench check drag --plugin m.c"), "short steps are lost");
+    /* This makes it the midpoint rule, whose error falls to that of a rounded dt. */
+    write_plugin("dt = (float)dt; const sb_vec3 x = body->x, v = body->v;",
+                 "const sb_vec3 u = sb_add_scaled(v, dt / 2, a); body->x = sb_add_scaled(x, dt, u); "
+                 "body->v = sb_add_scaled(v, dt, sb_acceleration(body, t + dt / 2, sb_add_scaled(x, dt / 2, v), u));");
+    const outcome run = shell("stepbench check drag --plugin m.c --thorough");
+    EXPECT_HAS(run.err, "'wrong-limit' on uneven frames");
+    EXPECT_HAS(run.err, "values pass through f32: dt");
+    cr_expect_eq(count_of(run.err, "assumes even frames"), 0, "%s", run.err);
+}
+
 Test(thorough, a_crash_or_a_hang_in_the_extra_runs_only_warns)
 {
     write_plugin("if (body->v.z != 0) abort();", "");
