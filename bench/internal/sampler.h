@@ -48,6 +48,7 @@ typedef struct sampler_def {
     const counters *counters;      /* may be NULL */
     void (*progress)(double done); /* may be NULL */
     double max_ratio; /* 0, or the limit on each job's time over its rival's; times then leave out preemption */
+    bool leaves_out_preemption; /* the time for which another program had the calling thread's core */
 } sampler_def;
 
 /* Returns SB_NO_MEMORY or SB_OK; each job has a status of its own. */

@@ -150,12 +150,16 @@ sb_status sample_with_roofline(const workload *load, candidate *entries, timed_j
     sb_status status = SB_NO_MEMORY;
     if (all && set.probes) {
         set.jobs = all + count;
+        /* A probe that is interrupted would seem slower than the kernel that it bounds. */
+        sampler_def sampling = *sampler;
+        sampling.leaves_out_preemption = true;
         for (size_t i = 0; i < count; i++) {
+            sampling.leaves_out_preemption &= entries[i].how.threads <= 1;
             all[i] = jobs[i];
             all[i].rival = jobs[i].rival ? &all[jobs[i].rival - jobs] : NULL;
             add_probes(&set, &entries[i], block);
         }
-        status = sb_sample_jobs(all, count + set.count, sampler);
+        status = sb_sample_jobs(all, count + set.count, &sampling);
     }
     for (size_t i = 0; i < count && status == SB_OK; i++) {
         jobs[i].status = all[i].status;

@@ -50,19 +50,19 @@ static double without_preemption(double seconds, thread_use before)
 static void time_part(timed_job *job, size_t part, const sampler_def *def, duration *total)
 {
     const counters *events = def->counters;
-    const bool is_gated = def->max_ratio > 0;
+    const bool is_net = def->leaves_out_preemption || def->max_ratio > 0;
     const double weight = job->select ? job->select(job->self, part) : 1;
     if (job->restore)
         job->status = job->restore(job->self);
     if (job->status != SB_OK)
         return;
-    const thread_use used = is_gated ? thread_use_now() : (thread_use){0};
+    const thread_use used = is_net ? thread_use_now() : (thread_use){0};
     const counter_totals before = sb_counters_read(events);
     const double start = sb_seconds_now();
     job->status = job->run(job->self, job->timing.steps);
     const double elapsed = sb_seconds_now() - start;
     sb_counters_add(&job->counted, before, sb_counters_read(events), weight);
-    const double seconds = is_gated ? without_preemption(elapsed, used) : elapsed;
+    const double seconds = is_net ? without_preemption(elapsed, used) : elapsed;
     total->seconds += seconds;
     total->weighted += weight * seconds;
 }
@@ -82,7 +82,7 @@ static duration time_sample(timed_job *job, const sampler_def *def)
 /* Sizes the job's samples, which also warms it up. Returns how long one takes, with its untimed parts. */
 static double calibrate(timed_job *job, const sampler_def *def)
 {
-    const sampler_def uncounted = {.max_ratio = def->max_ratio};
+    const sampler_def uncounted = {.max_ratio = def->max_ratio, .leaves_out_preemption = def->leaves_out_preemption};
     timing *plan = &job->timing;
     *plan = (timing){.steps = job->min_steps < job->max_steps ? job->min_steps : job->max_steps, .bursts = 1};
     job->parts = 1;

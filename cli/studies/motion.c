@@ -126,7 +126,9 @@ static table open_rows(FILE *out, table_format format, const row_writer *writer,
     const size_t values = places + (world->model ? invariant_count(world) : 0);
     const bool adapts = asked->rtols.count > 0;
     const int step_width = (int)fmax(adapts ? 6 : 4, log10(asked->trial.t_end / dts.items[dts.count - 1] + 1) + 1.01);
-    const int share = (PAGE_WIDTH - 19 - 9 * (several + (int)writer->labels) - step_width) / (int)values - 1;
+    const int time_width = asked->trial.t_end >= 1e6 || asked->trial.t_end < 0.01 ? 11 : 8; /* for an exponent */
+    const int share =
+        (PAGE_WIDTH - 11 - time_width - 9 * (several + (int)writer->labels) - step_width) / (int)values - 1;
     const int width = world->model ? (int)fmax(NARROWEST, fmin(WIDEST, share)) : share;
     const column first[] = {
         {"method", TEXT, COLUMN_HEADS, .width = 1},
@@ -143,7 +145,7 @@ static table open_rows(FILE *out, table_format format, const row_writer *writer,
     }
     columns[count++] = (column){"step", WHOLE, .width = step_width};
     columns[count++] = (column){"rejected", WHOLE, adapts ? COLUMN_DATA_ONLY : COLUMN_OFF};
-    columns[count++] = (column){"t", 6, .width = 8};
+    columns[count++] = (column){"t", 6, .width = time_width};
     for (size_t k = 0; k < values; k++) {
         const char *name =
             k < places ? world->state_names[column_place(world->shape, k)] : invariant_name(world, k - places);

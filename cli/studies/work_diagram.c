@@ -39,9 +39,11 @@ static void measure_adaptive(request *asked, work_diagram *diagram, const altern
 
 static bool has_line(const work_diagram *diagram, const alternative *item, bool of_either_kind)
 {
-    for (const work_point *at = diagram->points; at < diagram->points + diagram->count; at++)
-        if (at->item.method == item->method && (of_either_kind || at->item.adapts == item->adapts))
+    for (size_t i = 0; i < diagram->count; i++) {
+        const alternative *drawn = &diagram->points[i].item;
+        if (drawn->method == item->method && (of_either_kind || drawn->adapts == item->adapts))
             return true;
+    }
     return false;
 }
 
@@ -87,7 +89,8 @@ figure work_figure(const request *asked, const advice *plan, const work_diagram 
                    .x = {"cost of the whole run, ns per particle", true},
                    .y = {"largest error", true}};
     series *line = NULL;
-    for (const work_point *at = diagram->points; at < diagram->points + diagram->count; at++) {
+    for (size_t i = 0; i < diagram->count; i++) {
+        const work_point *at = &diagram->points[i];
         const alternative *item = &at->item;
         if (!line || item->method != at[-1].item.method || item->adapts != at[-1].item.adapts) {
             const char *title = text_of("%s, %s%s", item->method->name, choice_name(PRECISIONS, (int)item->precision),
@@ -111,7 +114,8 @@ void write_work(FILE *out, const work_diagram *diagram)
     static const column columns[] = {{"method", TEXT}, {"precision", TEXT}, {"dt", 4},
                                      {"steps", WHOLE}, {"cost_ns", 3},      {"error", 3}};
     table rows = open_table(out, FORMAT_CSV, columns, COUNT_OF(columns));
-    for (const work_point *at = diagram->points; at < diagram->points + diagram->count; at++) {
+    for (size_t i = 0; i < diagram->count; i++) {
+        const work_point *at = &diagram->points[i];
         put_text(&rows, at->item.method->name);
         put_text(&rows, choice_name(PRECISIONS, (int)at->item.precision));
         put_number(&rows, at->run.dt);

@@ -31,3 +31,8 @@ Test(tables, common_ones_fit_80_columns_in_one_piece)
         cr_expect_str_eq(run.out, i == 1 ? "1\n1\n" : "1\n0\n", "%s", commands[i]);
     }
 }
+
+Test(tables, a_time_with_an_exponent_keeps_its_digits)
+{
+    EXPECT_HAS(SUCCEED("stepbench run drop --t-end '365.25*86400' --dt '365.25*86400'").out, " 1 3.15576e+07 ");
+}
