@@ -4,6 +4,7 @@
 #include "analysis/reference/interpolant.h"
 #include "integrators/internal/arrays.h"
 #include "integrators/internal/real.h"
+#include "integrators/internal/switches.h"
 
 /* A fine run asks thousands of times between two knots. A polynomial is ten times as quick as a step of GSL's, and
  * fitting one takes about this many of those. */
@@ -18,6 +19,7 @@ enum { COSTLY = 32 };
 /* One group, between two knots. */
 typedef struct span {
     double from_t, to_t;
+    double jump_t; /* when the force next jumps; may be infinite if that is after to_t, and NaN if unknown */
     controller_memory memory;
     bool smooth;   /* a polynomial can stand for it: nothing touches a wall, and one step of GSL's spans it */
     size_t points; /* of that polynomial, once it is fitted */
@@ -47,6 +49,8 @@ struct numerical {
     double *terms;       /* for each group, of the polynomial for its change since `from`, unless the span is kept */
     size_t room;         /* the bytes left for spans to be kept in */
     double misfit;       /* the distance by which a polynomial may be off; 0 until that is known */
+    program switches;    /* of the formula, if there is one */
+    interval *bounds;    /* for the search of them */
 
     /* The groups take turns on one stepper. */
     adaptive_control control;
@@ -56,6 +60,15 @@ struct numerical {
     size_t bound_group;
     void *parameters; /* of each body, under a coupled force */
 };
+
+static bool find_switches(numerical *solver)
+{
+    const sb_formula *formula = solver->world->formula;
+    if (formula && sb_find_jumps(formula, NULL, &solver->switches) != SB_OK)
+        return false;
+    solver->bounds = calloc(2 * (size_t)solver->switches.count + 1, sizeof(interval));
+    return solver->bounds != NULL;
+}
 
 numerical *sb_numerical_create(const scene *world, double t_end, gsl_choice choice, double tolerance, int min_steps)
 {
@@ -68,7 +81,7 @@ numerical *sb_numerical_create(const scene *world, double t_end, gsl_choice choi
     solver->width = solver->size * state_size(world->shape);
     solver->from = calloc(2 * values + solver->width, sizeof(double));
     solver->terms = calloc(values * MAX_POINTS, sizeof(double));
-    if (!solver->tracks || !solver->from || !solver->terms ||
+    if (!solver->tracks || !solver->from || !solver->terms || !find_switches(solver) ||
         !sb_adaptive_alloc(&solver->control, world->shape, solver->size, choice) ||
         alloc_states(&solver->particles, world->shape, solver->size, SB_F64) != SB_OK) {
         sb_numerical_destroy(solver);
@@ -100,6 +113,8 @@ void sb_numerical_destroy(numerical *solver)
     free(solver->tracks);
     free(solver->from);
     free(solver->terms);
+    free(solver->bounds);
+    sb_switches_free(&solver->switches);
     free(solver);
 }
 
@@ -159,11 +174,15 @@ static void read_group(const numerical *solver, double *states)
         get_state(&solver->particles, i, state_in(solver->world, states, i));
 }
 
-/* When the force next jumps after time t. */
-static double next_jump(const numerical *solver, size_t group, double t)
+/* When the force next jumps after time t. A formula is searched no further than a step of h. */
+static double next_jump(const numerical *solver, size_t group, double t, double h)
 {
     const double t_open = solver->world->particles[group].value[SLOT_T_OPEN];
-    return solver->world->problem->opens && t < t_open ? t_open : HUGE_VAL;
+    if (solver->switches.result_count == 0)
+        return solver->world->problem->opens && t < t_open ? t_open : HUGE_VAL;
+    const sb_force force = sb_scene_force(solver->world, group);
+    const switch_search search = {&solver->switches, &force, 0, SB_F64, solver->bounds};
+    return sb_next_flip(&search, t + shortest_step(&solver->control, t), t + h, 0);
 }
 
 /* Takes the group from its first knot to a time h later, and leaves it in the solver's particles. */
@@ -176,7 +195,7 @@ static sb_status leave_knot(numerical *solver, size_t group, double h, controlle
     solver->control.memory = memory;
     solver->control.memory.next_h = h;
     solver->control.free_h = 0;
-    solver->control.system.latest_t = next_jump(solver, group, at->from_t) * (1 - 2 * SAME_TIME_EPSILONS * DBL_EPSILON);
+    solver->control.system.latest_t = fmin(at->jump_t, HUGE_VAL) * (1 - 2 * SAME_TIME_EPSILONS * DBL_EPSILON);
     return status == SB_OK && h > 0 ? sb_stepper_step(solver->stepper, at->from_t, h) : status;
 }
 
@@ -196,9 +215,10 @@ static sb_status revisit(numerical *solver, size_t group, double h, double *stat
 static sb_status try_next_knot(numerical *solver, size_t group)
 {
     span *at = &solver->tracks[group].at;
-    const double stop =
-        fmin(next_jump(solver, group, at->from_t), at->from_t < solver->t_end ? solver->t_end : HUGE_VAL);
     const double h = fmax(fmin(at->memory.next_h, solver->longest), shortest_step(&solver->control, at->from_t));
+    if (!isnan(at->jump_t)) /* a search that has failed would fail again, and is slow to */
+        at->jump_t = next_jump(solver, group, at->from_t, h);
+    const double stop = fmin(at->jump_t, at->from_t < solver->t_end ? solver->t_end : HUGE_VAL);
     at->to_t = fmin(stop, at->from_t + h);
 
     sb_status status = bind(solver, group);

@@ -44,16 +44,21 @@ sb_status sb_find_jumps(const sb_formula *force, program *jumps, program *switch
         for (int k = 0; k < arity_of(n->op); k++)
             depends[i] |= depends[n->in[k]];
         const bool has_steps = n->op == OP_LESS || n->op == OP_AT_MOST || n->op == OP_SIGN || n->op == OP_FLOOR;
-        if (states_a_time(n, depends))
+        if (jumps && states_a_time(n, depends))
             times[time_count++] = n->in[depends[n->in[0]] != 0];
-        else if (has_steps && depends[i] == ON_TIME && !states_a_time(&whole.nodes[n->in[0]], depends))
+        else if (has_steps && depends[i] == ON_TIME && !(jumps && states_a_time(&whole.nodes[n->in[0]], depends)))
             flipping[switch_count++] = i;
     }
-    sb_status status = extract(whole, times, time_count, jumps);
+    sb_status status = jumps ? extract(whole, times, time_count, jumps) : SB_OK;
     if (status == SB_OK)
         status = extract(whole, flipping, switch_count, switches);
     free(depends);
     return status;
+}
+
+void sb_switches_free(program *switches)
+{
+    sb_program_free(switches);
 }
 
 static double margin_at(const sb_solver *solver, double t)

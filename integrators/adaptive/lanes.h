@@ -2,8 +2,8 @@
 #pragma once
 
 #include "integrators/adaptive/attempt.h"
-#include "integrators/adaptive/switches.h"
 #include "integrators/internal/solver.h"
+#include "integrators/internal/switches.h"
 #include "integrators/runtime/interpreter.h"
 #include "integrators/runtime/kernel_table.h"
 #include "integrators/walls/walls.h"
@@ -111,9 +111,6 @@ void sb_start_lane(solver_thread *thread, size_t index);
 
 /* Whether stability, rather than accuracy, limits the lane's step. */
 bool sb_step_is_stiff(solver_thread *thread, size_t index);
-
-/* Makes `jumps` and `switches`. Returns SB_NO_MEMORY. */
-sb_status sb_find_jumps(const sb_formula *force, program *jumps, program *switches);
 
 /* Where the particle's steps must next stop: just before a jump, or at the goal. */
 double sb_next_stop(solver_thread *thread, size_t particle, double t);

@@ -267,7 +267,7 @@ void sb_solver_destroy(sb_solver *solver)
     sb_program_free(&solver->rule.start);
     sb_program_free(&solver->rule.step);
     sb_program_free(&solver->jumps);
-    sb_program_free(&solver->switches);
+    sb_switches_free(&solver->switches);
     free(solver->workers);
     free(solver->team);
     free(solver->records);

@@ -1,6 +1,6 @@
 /* Interval arithmetic bounds each node over a span of time. So a pulse is found however short it is, which no sampling
  * could promise. */
-#include "integrators/adaptive/switches.h"
+#include "integrators/internal/switches.h"
 
 #include "integrators/graph/operations.h"
 #include "integrators/internal/arrays.h"
@@ -116,5 +116,5 @@ double sb_next_flip(const switch_search *search, double from, double to, double 
         from = end;
         length *= 2;
     }
-    return HUGE_VAL;
+    return from < to ? (double)NAN : HUGE_VAL;
 }

@@ -144,6 +144,29 @@ Test(adaptive, a_jump_is_found_however_its_time_is_written)
                   3);
 }
 
+/* A kick of area 1 around t = 3 leaves x = 7 at t = 10. So a reference that passed over it would be off by 7. */
+Test(adaptive, the_reference_finds_the_shortest_kick)
+{
+    const char *const kicks[] = {"(t > 3 - w)*(t < 3 + w)/(2*w)", "(abs(t - 3) < w)/(2*w)"};
+    for (size_t i = 0; i < 2; i++) {
+        const outcome run =
+            SUCCEED("stepbench run custom --ax '%s' --vary w=1e-5,1e-6 --rtol 1e-8 --final" CSV, kicks[i]);
+        for (size_t row = 0; row < 2; row++) {
+            EXPECT_NEAR(number_at(run, row, "x"), 7, 1e-7);
+            cr_expect_lt(number_at(run, row, "error"), 1e-7);
+        }
+    }
+}
+
+Test(adaptive, the_reference_bears_a_jump_at_the_end_and_a_switch_that_never_flips)
+{
+    const char *const forces[] = {"t >= 10", "sin(t) - sin(t) < 0"};
+    for (size_t i = 0; i < 2; i++)
+        EXPECT_NEAR(
+            number(SUCCEED("stepbench run custom --ax '(%s) - x' --rtol 1e-8 --final" CSV, forces[i]), "last", "error"),
+            0, 1e-20);
+}
+
 /* Heun's pair, whose steps go as the square root of the tolerance. */
 Test(adaptive, a_tableau_with_second_weights_adapts)
 {

@@ -5,6 +5,12 @@
 #include "integrators/internal/program.h"
 #include "stepbench/force.h"
 
+/* Makes `jumps`, whose results are the times that the force states, as in t > 3, and `switches` for the rest. If
+ * `jumps` is NULL, all are switches. Returns SB_NO_MEMORY. */
+sb_status sb_find_jumps(const sb_formula *force, program *jumps, program *switches);
+
+void sb_switches_free(program *switches);
+
 typedef struct interval {
     double low, high;
 } interval;
@@ -18,5 +24,5 @@ typedef struct switch_search {
 } switch_search;
 
 /* The first time in (from, to] at which a switch flips, to within a rounding of that time plus `least_gap`. Returns
- * infinity if there is none, or if the search cannot tell. */
+ * infinity if there is none, and NaN if the search cannot tell. */
 double sb_next_flip(const switch_search *search, double from, double to, double least_gap);
