@@ -154,6 +154,9 @@ static bool fit_scattered(const measurement *rungs, size_t count, order_fit *fit
     double unused;
     const size_t recent_rungs = rungs[last].has_jumps && count - first > 9 ? 8 : 4;
     const double recent = fit_line(rungs, count - recent_rungs, last, &unused).order;
+    /* Nor is a smooth curve that is flat and then falls, as when a method splits each long step into short ones. */
+    if (!rungs[last].has_jumps && recent > 2 * fit->order)
+        return false;
     fit->scattered = true;
     /* `scatter` is the slope's standard error. At 0.15, the next whole order is more than six of them away. */
     return fit->order > LEAST_SLOPE && scatter < 0.15 * fmax(1, fit->order / 2) && recent > fit->order * 0.6;
@@ -177,11 +180,21 @@ static bool nears_a_limit(const measurement *finest)
            fabs(change[2] / (1 - ratio)) < 0.2 * finest->error && finest->error < finest->extent / 8;
 }
 
+/* A method that splits its step into ones of at most 1 ms has one error at every longer dt. That is no limit yet, and
+ * its work shows it: the evaluations in a step fall with dt, and there is still one in each. */
+static bool splits_its_steps(const measurement *finest)
+{
+    const double now = finest->force_evals / (double)finest->steps;
+    return !finest->has_walls && now >= 1 && finest[-2].force_evals / (double)finest[-2].steps >= 1.5 * now;
+}
+
 static bool has_wrong_limit(const measurement *rungs, size_t count, sb_precision precision)
 {
     if (count < 3)
         return false;
     const measurement *finest = &rungs[count - 1];
+    if (splits_its_steps(finest))
+        return false;
     /* A jump stays equally far from the nearest step's start through several halvings, and so does its error. */
     if (finest->has_jumps && finest->error < 2 * finest->stride)
         return false;

@@ -44,6 +44,17 @@ Test(order, the_finest_steps_decide)
     cr_expect_float_eq(fit_to(fourth_order_with_a_small_mistake, 10, SB_F64).order, 1, 0.02);
 }
 
+static double flat_and_then_square(double dt)
+{
+    return pow(fmin(dt, 1.0 / 700), 2);
+}
+
+Test(order, a_line_through_a_plateau_and_a_fall_is_no_order)
+{
+    cr_expect_eq(fit_to(flat_and_then_square, 9, SB_F64).verdict, SB_INCONCLUSIVE);
+    cr_expect_float_eq(fit_to(flat_and_then_square, 12, SB_F64).order, 2, 0.01);
+}
+
 static double offset(double dt)
 {
     return 1e-3 + dt * dt;

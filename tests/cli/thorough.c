@@ -100,6 +100,17 @@ Test(thorough, a_rounded_dt_is_not_taken_for_another_mistake)
     cr_expect_eq(count_of(run.err, "assumes even frames"), 0, "%s", run.err);
 }
 
+Test(thorough, substeps_of_a_bounded_length_are_no_wrong_limit)
+{
+    write_plugin("const int n = (int)ceil(dt / 0.001); dt /= n; for (int i = 0; i < n; i++, t += dt) {", "}");
+    EXPECT_NEAR(number(SUCCEED("stepbench check drag --plugin m.c --thorough --format csv"), "first", "value"), 1,
+                0.05);
+    /* Steps of one length, however short dt is, do have a wrong limit. */
+    write_plugin("const double n = floor((t + dt) * 64) - floor(t * 64); dt = 1.0 / 64; for (int i = 0; i < n; i++) {",
+                 "}");
+    expect_status(shell("stepbench check drag --plugin m.c"), 1);
+}
+
 Test(thorough, a_crash_or_a_hang_in_the_extra_runs_only_warns)
 {
     write_plugin("if (body->v.z != 0) abort();", "");
