@@ -39,8 +39,10 @@ typedef struct stretch {
     double *states;     /* room for three */
 } stretch;
 
-/* Steps `count` repeats of the pattern to the end of the stretch. Free `ends->block` either way. */
-static sb_status run_to_end(const stretch *part, sb_stepping how, size_t count, uint64_t steps, state_arrays *ends)
+/* Steps `count` repeats of the pattern to the end of the stretch. Free `ends->block` either way. `evaluations`, if not
+ * NULL, gets those of one particle in one step. */
+static sb_status run_to_end(const stretch *part, sb_stepping how, size_t count, uint64_t steps, state_arrays *ends,
+                            double *evaluations)
 {
     const workload *load = part->load;
     how.snap = 0;
@@ -62,6 +64,8 @@ static sb_status run_to_end(const stretch *part, sb_stepping how, size_t count, 
         status = sb_create_for_timing(&def, ends, how.compiler, &stepper);
     if (status == SB_OK)
         status = sb_stepper_advance(stepper, part->t / (double)steps, 0, steps);
+    if (status == SB_OK && evaluations)
+        *evaluations = (double)sb_stepper_get_report(stepper).evaluations / (double)(count * steps);
     sb_stepper_destroy(stepper);
     for (size_t slot = 0; slot < SB_MAX_PARAMETERS; slot++)
         free(parameters[slot]);
@@ -113,7 +117,7 @@ static sb_status error_of(const stretch *part, const char *name, uint64_t steps,
 {
     const sb_stepping how = built_in(name);
     state_arrays ends;
-    const sb_status status = run_to_end(part, how, part->start.count, steps, &ends);
+    const sb_status status = run_to_end(part, how, part->start.count, steps, &ends, NULL);
     *share = status == SB_OK ? compare_ends(part, &ends, rounding_share(&how, steps), 0).share : HUGE_VAL;
     free(ends.block);
     return status;
@@ -127,7 +131,7 @@ static sb_status choose_stretch(stretch *part, double *uncertainty)
         double euler = HUGE_VAL;
         *uncertainty = HUGE_VAL;
         free(part->truth.block);
-        sb_status status = run_to_end(part, built_in("dop853"), part->start.count, part->steps / 2, &part->truth);
+        sb_status status = run_to_end(part, built_in("dop853"), part->start.count, part->steps / 2, &part->truth, NULL);
         if (status == SB_OK)
             status = error_of(part, "euler", part->steps > EULER_STEPS ? part->steps : EULER_STEPS, &euler);
         if (status == SB_OK && euler <= EULER_SHARE)
@@ -145,11 +149,13 @@ static sb_status halve_steps(const stretch *part, int order, double uncertainty,
 {
     const candidate *entry = part->entry;
     end_check coarser = {.slope = NAN};
+    double evaluations = 0;
     for (int halvings = 0; halvings <= MOST_HALVINGS; halvings++) {
         const uint64_t steps = part->steps << halvings;
         const double rounding = rounding_share(&entry->how, steps);
+        const double coarser_evaluations = evaluations;
         state_arrays ends;
-        const sb_status status = run_to_end(part, entry->how, entry->particles, steps, &ends);
+        const sb_status status = run_to_end(part, entry->how, entry->particles, steps, &ends, &evaluations);
         if (status == SB_OK)
             *result = compare_ends(part, &ends, rounding, 10 * uncertainty);
         free(ends.block);
@@ -159,7 +165,9 @@ static sb_status halve_steps(const stretch *part, int order, double uncertainty,
         result->slope = halvings > 0 ? log2(coarser.share / result->share) : (double)NAN;
         const bool is_steep = result->slope >= order - ORDER_SLACK;
         const bool was_steep = coarser.slope >= order - ORDER_SLACK;
-        const bool has_settled = fabs(result->slope - coarser.slope) < SETTLED;
+        /* A method that splits its step into short ones of its own shows no order until dt is shorter than those. */
+        const bool splits_steps = evaluations >= 1 && coarser_evaluations >= 1.5 * evaluations && result->unmoved == 0;
+        const bool has_settled = !splits_steps && fabs(result->slope - coarser.slope) < SETTLED;
         /* An error above the whole way needs no settled slope: with these steps even Euler's is a few percent of it. */
         const bool is_far_off = result->share > 1;
         result->verdict = result->share == 0 || (is_steep && was_steep && !is_far_off) ? ENDS_RIGHT

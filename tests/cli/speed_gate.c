@@ -47,6 +47,15 @@ Test(speed_gate, skipped_work_fails_the_gate_and_warns_without_it)
     expect_refusal(gate("s/.order = 1/.order = 2/", "--against-plugin old.c --max-ratio 1000"), 1, "order 1.0, not 2");
 }
 
+Test(speed_gate, substeps_of_a_bounded_length_are_not_skipped_work)
+{
+    expect_status(
+        gate("s|^    const sb_vec3 a =|const int n = (int)(dt / 0.0002) + 1; dt /= n; for (int i = 0; i < n; i++) {&|; "
+             "s|^    body->x = .*|&}|",
+             "--against-plugin new.c --max-ratio 1000"),
+        0);
+}
+
 Test(speed_gate, each_build_can_have_its_own_sources)
 {
     const char *const asks_gain = "s/^static void update/double gain(void);\\n&/; s/v, dt, a/v, dt * gain(), a/";
