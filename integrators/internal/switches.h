@@ -7,9 +7,9 @@
 
 /* Makes `jumps`, whose results are the times that the force states, as in t > 3, and `switches` for the rest. If
  * `jumps` is NULL, all are switches. Returns SB_NO_MEMORY. */
-sb_status sb_find_jumps(const sb_formula *force, program *jumps, program *switches);
+SB_INTERNAL sb_status sb_find_jumps(const sb_formula *force, program *jumps, program *switches);
 
-void sb_switches_free(program *switches);
+SB_INTERNAL void sb_switches_free(program *switches);
 
 typedef struct interval {
     double low, high;
@@ -25,4 +25,4 @@ typedef struct switch_search {
 
 /* The first time in (from, to] at which a switch flips, to within a rounding of that time plus `least_gap`. Returns
  * infinity if there is none, and NaN if the search cannot tell. */
-double sb_next_flip(const switch_search *search, double from, double to, double least_gap);
+SB_INTERNAL double sb_next_flip(const switch_search *search, double from, double to, double least_gap);
