@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SB_VERSION "1.0.0"
+#define SB_VERSION "1.1.0"
 
 #ifdef __cplusplus
 #define SB_LINKAGE extern "C"
