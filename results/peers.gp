@@ -4,7 +4,7 @@ set title "RK4: the peer's time over ours"
 set border 3 linecolor rgb '#555555'
 set tics nomirror out scale 0.5,0
 set logscale x
-set xrange [0.8:40]
+set xrange [0.8:60]
 set xtics (1, 1.5, 2, 3, 5, 7, 10, 20)
 set yrange [14.7:-0.7]
 set grid xtics linetype 1 linecolor rgb '#E8E8E8'
