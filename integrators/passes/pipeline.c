@@ -8,8 +8,6 @@
 #include "integrators/passes/passes.h"
 
 enum {
-    AVX2_BYTES = 32,
-    AVX512_BYTES = 64,
     MOST_STAGES = 8,
     MOST_TABLEAU_STAGES = 5,
     MOST_REGISTERS = 72 /* beyond this, copying them to the stack and back costs more than waiting for the roots */
@@ -120,16 +118,21 @@ sb_status sb_plan_pipeline(const program *code, const kernel_recipe *recipe, pip
     const pipeline plain = {.stages = 1, .lag = 1, .stage = work, .last_stage = work + count};
     *made = plain;
 
-    /* A step with a single root is short enough for the CPU to overlap it with the next particles' by itself. */
+    /* A step with a single root or call is short enough for the CPU to overlap it with the next particles' by itself.
+     */
     int roots = 0;
-    for (int i = 0; i < code->count; i++)
+    int calls = 0;
+    for (int i = 0; i < code->count; i++) {
         roots += is_root(&code->nodes[i]);
+        calls += is_vector_call(&code->nodes[i], recipe);
+    }
     const bool is_wide = (recipe->isa == SB_ISA_AVX2 || recipe->isa == SB_ISA_AVX512) && !recipe->in_structs;
-    if (!is_wide || roots < 2 || registers_of(code) > 1)
+    if (!is_wide || roots + calls < 2 || registers_of(code) > 1)
         return SB_OK;
-    const size_t register_bytes = recipe->isa == SB_ISA_AVX2 ? AVX2_BYTES : AVX512_BYTES;
-    const bool is_planned = (may_share_one_loop(recipe) && plan_one_loop(code, recipe, made, work + 2 * count)) ||
-                            sb_plan_fission(code, register_bytes, made, work + 2 * count);
+    /* A call spills every register, so one loop for all the stages would gain nothing. */
+    const bool is_planned =
+        (calls == 0 && may_share_one_loop(recipe) && plan_one_loop(code, recipe, made, work + 2 * count)) ||
+        sb_plan_fission(code, recipe, made, work + 2 * count);
     if (!is_planned) {
         memset(work, 0, 2 * count * sizeof *work);
         *made = plain;

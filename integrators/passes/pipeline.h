@@ -10,9 +10,11 @@
  */
 #pragma once
 
+#include "integrators/graph/operations.h"
 #include "integrators/internal/kernels.h"
 
 enum { RING_BYTES = 30 * 1024 }; /* so that it stays in L1 */
+enum { AVX2_BYTES = 32, AVX512_BYTES = 64 };
 
 typedef struct pipeline {
     int stages; /* 1 for a plain loop */
@@ -35,7 +37,7 @@ sb_status sb_plan_pipeline(const program *code, const kernel_recipe *recipe, pip
 
 /* Fills in a plan whose two arrays are there, and returns false if its ring would not fit. `work` has two ints for each
  * node. */
-bool sb_plan_fission(const program *code, size_t register_bytes, pipeline *plan, int *work);
+bool sb_plan_fission(const program *code, const kernel_recipe *recipe, pipeline *plan, int *work);
 
 static inline int larger_int(int a, int b)
 {
@@ -45,6 +47,12 @@ static inline int larger_int(int a, int b)
 static inline bool is_root(const node *n)
 {
     return n->varies && (n->op == OP_SQRT || n->op == OP_ESTIMATED_SQRT || n->op == OP_OVER_ROOT_CUBED);
+}
+
+/* Whether a node calls libm on a whole register. Such a call takes longer than a root. `floor` is inline. */
+static inline bool is_vector_call(const node *n, const kernel_recipe *recipe)
+{
+    return n->varies && sb_operations[n->op].in_c == SPELT_IN_LIBM && n->op != OP_FLOOR && has_vector_libm(recipe);
 }
 
 /* Whether a node has a stage of its own. */

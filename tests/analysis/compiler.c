@@ -103,6 +103,7 @@ static const char *const every_operation[] = {
     "-secret_name*speed*vy - 9 + floor(7*x - 4)/9 + abs(vx)^k + atan2(vx, x) - hypot(x, k) + sin(0.3)*2**x",
     "if(x > 0.6, min(vx, k), max(-vz, y)) + sign(vx)*(t >= 0.15) + sign(t - 0.1) + (vx <= k) - z/r^3"};
 static const char *const cheap[] = {"-k*x", "-9", "vx - secret_name*vz"};
+static const char *const chained_calls[] = {"-sin(x + vx)", "-exp(-y)*speed*vy", "log(secret_name + vz^2)"};
 static const char *const with_roots[] = {"-k*speed*vx", "-9 - k*speed*vy", "-z/r^3"};
 
 Test(compiler, every_operation_keeps_its_bits_on_every_isa)
@@ -115,17 +116,17 @@ Test(compiler, every_operation_keeps_its_bits_on_every_isa)
 }
 
 /* Each function is good to a few ulp, and the values are below 10. */
-Test(compiler, fast_math_and_its_vector_functions_change_only_the_rounding)
+static void expect_only_other_rounding(const char *method, const char *const formulas[3])
 {
     sb_compiler *compiler;
     cr_assert_eq(sb_compiler_create(&compiler), SB_OK);
     sb_stepper_def def = sb_default_stepper_def();
-    def.method = sb_method_find("euler");
+    def.method = sb_method_find(method);
     def.math = SB_MATH_FAST;
     for (def.isa = SB_ISA_AVX2; sb_isa_name(def.isa); def.isa++) {
         for (sb_precision precision = SB_F64; sb_isa_available(def.isa) && precision <= SB_F32; precision++) {
-            const run by_libm = take_steps(def, every_operation, precision, NULL);
-            const run fast = take_steps(def, every_operation, precision, compiler);
+            const run by_libm = take_steps(def, formulas, precision, NULL);
+            const run fast = take_steps(def, formulas, precision, compiler);
             cr_expect(fast.fused);
             for (size_t i = 0; i < 3 * COUNT; i++)
                 cr_assert_leq(fabs(fast.end[i / 3].v[i % 3] - by_libm.end[i / 3].v[i % 3]),
@@ -135,7 +136,13 @@ Test(compiler, fast_math_and_its_vector_functions_change_only_the_rounding)
     sb_compiler_destroy(compiler);
 }
 
-Test(compiler, so_do_pipelines_pairs_walls_and_solvers)
+Test(compiler, fast_math_and_its_vector_functions_change_only_the_rounding)
+{
+    expect_only_other_rounding("euler", every_operation);
+    expect_only_other_rounding("rk4", chained_calls);
+}
+
+Test(compiler, pipelines_pairs_walls_and_solvers_keep_their_bits)
 {
     sb_stepper_def def = sb_default_stepper_def();
     for (def.isa = SB_ISA_AVX2; def.isa <= SB_ISA_AVX512; def.isa++)

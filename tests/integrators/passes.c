@@ -215,6 +215,25 @@ Test(passes, a_long_step_gets_a_loop_for_each_root_and_keeps_no_partial_sums)
     }
 }
 
+/* Each of the four sines waits for the one before. In strict math they take a lane at a time, and are not cut up. */
+Test(passes, calls_of_libm_on_whole_registers_get_loops_of_their_own)
+{
+    const sb_force force = formula_force("-sin(vx)", NULL, NULL);
+    for (sb_math math = SB_MATH_STRICT; math <= SB_MATH_FAST; math++) {
+        const kernel_recipe recipe = recipe_of(sb_method_find("rk4"), force, SB_ISA_AVX2, math);
+        program code;
+        pipeline plan;
+        cr_assert(sb_kernel_program(&recipe, TASK_STEP, &code) == SB_OK &&
+                  sb_plan_pipeline(&code, &recipe, &plan) == SB_OK);
+        cr_expect_eq(plan.has_own_loops, math == SB_MATH_FAST);
+        cr_expect_eq(plan.stages, math == SB_MATH_FAST ? 4 + 1 : 1, "%d stages", plan.stages);
+        expect_sound_pipeline(&code, &plan);
+        free(plan.stage);
+        sb_program_free(&code);
+    }
+    free_formula_force(force);
+}
+
 /* Each slope is one subtraction, once its factor has joined the weights. Each later stage is one fused operation, and
  * (a1 + 2*(a2 + a3) + a4) with its weight four. That is 4 + 3 + 4 for each velocity. */
 Test(passes, in_fast_math_a_factor_of_every_slope_and_a_repeated_term_cost_nothing)
