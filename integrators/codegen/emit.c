@@ -215,11 +215,14 @@ static void emit_stores(const emitter *e)
     }
 }
 
+/* The loads go first, so that none has to be checked against a store before it. */
 static void emit_saving(const emitter *e)
 {
     sb_append(e->out, "{\n");
     for (int i = 0; i < e->arrays; i++)
-        sb_append(e->out, "simd_store(saved + %d * (size_t)SAVED_STRIDE + at, simd_load(a%d + at));\n", i, i);
+        sb_append(e->out, "const simd old%d = simd_load(a%d + at);\n", i, i);
+    for (int i = 0; i < e->arrays; i++)
+        sb_append(e->out, "simd_store(saved + %d * (size_t)SAVED_STRIDE + at, old%d);\n", i, i);
     sb_append(e->out, "}\n");
 }
 

@@ -10,7 +10,8 @@
 /* One register of bodies. */
 typedef struct pulled_bodies {
     simd x[3], sum[3];
-    simd index; /* counted from the register's first body */
+    simd index; /* counted from `first` */
+    size_t first;
 } pulled_bodies;
 
 typedef struct pulling_bodies {
@@ -30,21 +31,42 @@ INLINE simd over_distance_cubed(real mass, simd distance_squared)
 #endif
 }
 
-/* Adds the pulls of bodies `begin` to `end - 1`, which may be the register's own. */
-INLINE void add_pulls(pulled_bodies *to, const pulling_bodies *from, size_t begin, size_t end, bool are_own)
+enum { GROUP = 8 };
+
+/* Adds the pulls of `count` bodies, at most a group, which may be the register's own. The turns of each
+ * loop do not depend on each other, and so fill each other's waits. */
+INLINE void add_group(pulled_bodies *to, const pulling_bodies *from, size_t begin, size_t count, bool may_be_own)
 {
-    for (size_t j = begin; j < end; j++) {
-        const simd dx = from->x[0][j] - to->x[0];
-        const simd dy = from->x[1][j] - to->x[1];
-        const simd dz = from->x[2][j] - to->x[2];
-        simd squared = from->softening_squared + dx * dx + dy * dy + dz * dz;
-        if (are_own) /* a body's offset from itself is 0, so any finite factor leaves its sum alone */
-            squared = simd_choose(to->index == (real)(j - begin), simd_splat(1), squared);
-        const simd factor = over_distance_cubed(from->mass[j * from->mass_stride], squared);
-        to->sum[0] += factor * dx;
-        to->sum[1] += factor * dy;
-        to->sum[2] += factor * dz;
+    simd offset[GROUP][3], squared[GROUP], factor[GROUP];
+    UNROLLED
+    for (size_t k = 0; k < count; k++) {
+        squared[k] = simd_splat(from->softening_squared);
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++) {
+            offset[k][axis] = from->x[axis][begin + k] - to->x[axis];
+            squared[k] += offset[k][axis] * offset[k][axis];
+        }
+        if (may_be_own) /* a body's offset from itself is 0, so any finite factor leaves its sum alone */
+            squared[k] = simd_choose(to->index == (real)(begin + k - to->first), simd_splat(1), squared[k]);
     }
+    UNROLLED
+    for (size_t k = 0; k < count; k++)
+        factor[k] = over_distance_cubed(from->mass[(begin + k) * from->mass_stride], squared[k]);
+    UNROLLED
+    for (size_t k = 0; k < count; k++) {
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            to->sum[axis] += factor[k] * offset[k][axis];
+    }
+}
+
+/* Bodies `begin` to `end - 1`. */
+INLINE void add_pulls(pulled_bodies *to, const pulling_bodies *from, size_t begin, size_t end, bool may_be_own)
+{
+    for (; begin + GROUP <= end; begin += GROUP)
+        add_group(to, from, begin, GROUP, may_be_own);
+    for (; begin < end; begin++)
+        add_group(to, from, begin, 1, may_be_own);
 }
 
 /* Lanes past the last body repeat it. */
@@ -58,7 +80,8 @@ INLINE pulled_bodies load_bodies(const pulling_bodies *all, size_t first, size_t
         lanes[3][lane] = (real)body;
     }
     return (pulled_bodies){.x = {simd_load(lanes[0]), simd_load(lanes[1]), simd_load(lanes[2])},
-                           .index = simd_load(lanes[3])};
+                           .index = simd_load(lanes[3]),
+                           .first = first};
 }
 
 static void accelerate(const body_arrays *all, size_t begin, size_t end)
