@@ -127,7 +127,26 @@ static bool print_row(double goal, const entrant *ours, const entrant *other, do
     return ratio.value >= at_least;
 }
 
-/* The floors for AVX-512 are those for a CPU that runs it at half its width, or at a lower clock. */
+/* Zen 5 is AMD's first core with VP2INTERSECT. */
+static bool is_zen_5(void)
+{
+#ifdef __x86_64__
+    return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512vp2intersect");
+#else
+    return false;
+#endif
+}
+
+typedef struct floors {
+    double gsl, odeint;
+} floors;
+
+/* Before Zen 5, AVX-512 has half as many units, or half their width. */
+static floors floors_in_fast(sb_isa isa)
+{
+    return isa != SB_ISA_AVX512 ? (floors){6, 4.5} : is_zen_5() ? (floors){15, 12} : (floors){10, 7};
+}
+
 static bool print_rows(double goal, const entrant *all, size_t count)
 {
     bool passed = true;
@@ -135,15 +154,15 @@ static bool print_rows(double goal, const entrant *all, size_t count)
     for (const entrant *ours = all; ours < all + count; ours++) {
         if (ours->peer)
             continue;
-        const bool wide = ours->how.isa == SB_ISA_AVX512;
+        const floors least = floors_in_fast(ours->how.isa);
         const double share = ours->how.math == SB_MATH_FAST ? 1 : 0.75;
         if (ours->is_model || ours->how.threads > 1) {
             passed &= print_row(goal, ours, built_in, ours->is_model ? 0.8 : 1.7);
             continue;
         }
         built_in = ours;
-        passed &= print_row(goal, ours, best_of(all, count, PEER_GSL), share * (wide ? 10 : 6));
-        passed &= print_row(goal, ours, best_of(all, count, PEER_ORDINARY_ODEINT), share * (wide ? 7 : 4.5));
+        passed &= print_row(goal, ours, best_of(all, count, PEER_GSL), share * least.gsl);
+        passed &= print_row(goal, ours, best_of(all, count, PEER_ORDINARY_ODEINT), share * least.odeint);
     }
     return passed;
 }

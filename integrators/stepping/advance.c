@@ -28,7 +28,7 @@ static size_t tile_size(const sb_stepper *stepper, const worker *one)
     return tile;
 }
 
-static sb_status step_tile(const sb_stepper *stepper, const worker *one, const sb_job *job, bool restart)
+static sb_status step_tile(const sb_stepper *stepper, const worker *one, sb_job *job, bool restart)
 {
     const sb_status status = step_with_walls(one, job, restart);
     if (stepper->snap > 0)

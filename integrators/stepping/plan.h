@@ -36,7 +36,7 @@ sb_status sb_equip_worker(sb_stepper *stepper, worker *one);
 void sb_free_worker(worker *one);
 
 /* With `restart`, the carried values are made first. Walls may leave some particles unfinished: see walls.h. */
-static inline sb_status begin_step(const worker *one, const sb_job *job, bool restart)
+static inline sb_status begin_step(const worker *one, sb_job *job, bool restart)
 {
     integrator *method = one->method;
     const sb_status status = restart && method->start ? method->start(method, job) : SB_OK;
@@ -52,7 +52,7 @@ static inline sb_status finish_step(const worker *one, const sb_job *job, sb_sta
     return so_far == SB_OK ? status : so_far;
 }
 
-static inline sb_status step_with_walls(const worker *one, const sb_job *job, bool restart)
+static inline sb_status step_with_walls(const worker *one, sb_job *job, bool restart)
 {
     return finish_step(one, job, begin_step(one, job, restart));
 }

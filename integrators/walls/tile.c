@@ -87,7 +87,7 @@ static void write_flags(bool *flags, tile_set set, bool value_in_set)
 /* A tile_stepper at work on a job. */
 typedef struct tile {
     tile_stepper *self;
-    const sb_job *job;
+    sb_job *job;
     const isa_code *code;
 } tile;
 
@@ -163,13 +163,17 @@ static void save(const tile *on)
         memcpy(saved_array(on, i), array_of(on, i), array_bytes(on));
 }
 
-static inline sb_status step_and_save(const tile *on, sb_job job)
+/* The job is changed in place and put back. A copy would read fields that were just written, in wider pieces, and so
+ * wait for all of the last tile's stores. */
+static inline sb_status step_and_save(const tile *on, sb_job *job)
 {
     integrator *method = on->self->method;
-    job.saved = method->saves ? on->self->saved : NULL;
+    job->saved = method->saves ? on->self->saved : NULL;
     if (!method->saves)
         save(on);
-    return method->step(method, &job);
+    const sb_status status = method->step(method, job);
+    job->saved = NULL;
+    return status;
 }
 
 static bool *held_flags(const tile_stepper *self, size_t position)
@@ -259,7 +263,7 @@ static sb_status step_held(const tile *on, const on_walls *held)
     sb_job job = *on->job;
     job.held = self->held;
     job.held_stride = WALL_TILE;
-    sb_status status = self->restarts_when_held ? restart_and_step(on, held, job) : step_and_save(on, job);
+    sb_status status = self->restarts_when_held ? restart_and_step(on, held, job) : step_and_save(on, &job);
     if (status == SB_OK && self->fuses && held->count < job.count)
         status = repeat_for_the_free(on, held);
     put_back_on_the_walls(on, held);
@@ -277,7 +281,7 @@ static __attribute__((noinline)) sb_status step_with_resting(const tile *on, con
 {
     const sb_job *job = on->job;
     const on_walls held = find_pressed(on, resting, job->t);
-    const sb_status status = held.count > 0 ? step_held(on, &held) : step_and_save(on, *job);
+    const sb_status status = held.count > 0 ? step_held(on, &held) : step_and_save(on, on->job);
     if (status != SB_OK)
         return status;
     /* Only `locate` asks when in the step the force lets go. */
@@ -291,7 +295,7 @@ static __attribute__((noinline)) sb_status step_with_resting(const tile *on, con
     return SB_OK;
 }
 
-sb_status sb_step_tile(tile_stepper *self, const sb_job *job, tile_set *unsettled)
+sb_status sb_step_tile(tile_stepper *self, sb_job *job, tile_set *unsettled)
 {
     const tile on = {self, job, job->count == 1 ? self->scalar : self->wide};
     for (size_t k = 0; k < self->axis_count; k++) {
@@ -308,7 +312,7 @@ sb_status sb_step_tile(tile_stepper *self, const sb_job *job, tile_set *unsettle
 
     /* To look for resting particles first would slow down the tiles that have none. */
     const uint64_t evaluations = self->force->evaluations;
-    const sb_status status = step_and_save(&on, *job);
+    const sb_status status = step_and_save(&on, job);
     const unsigned near_axes = on.code->find_near(self->stepped, self->axis_count, job->count, job->h);
     if (!near_axes)
         return status;

@@ -39,4 +39,4 @@ bool sb_tile_stepper_create(tile_stepper *self, const sb_walls *walls, const int
 
 /* Steps the job, and finds the particles that may have met a wall or left one. Their arrays as they were are in
  * `saved`. */
-sb_status sb_step_tile(tile_stepper *self, const sb_job *job, tile_set *unsettled);
+sb_status sb_step_tile(tile_stepper *self, sb_job *job, tile_set *unsettled);

@@ -118,7 +118,7 @@ static sb_status gather(wall_solver *solver, const sb_job *job, size_t element)
     return SB_OK;
 }
 
-sb_status sb_begin_step_between_walls(wall_solver *solver, const sb_job *job)
+sb_status sb_begin_step_between_walls(wall_solver *solver, sb_job *job)
 {
     contact *all = &solver->gathered;
     if (all->force->coupled)

@@ -20,7 +20,7 @@ void sb_wall_solver_destroy(wall_solver *solver);
 /* The first steps a job of at most WALL_TILE particles, unless they are coupled. It may leave some of them unfinished,
  * to be joined by those of further jobs that take the same step in the same arrays. The second finishes them all, and
  * takes any of those jobs. Call it after a failure too. */
-sb_status sb_begin_step_between_walls(wall_solver *solver, const sb_job *job);
+sb_status sb_begin_step_between_walls(wall_solver *solver, sb_job *job);
 sb_status sb_finish_step_between_walls(wall_solver *solver, const sb_job *job);
 
 /* For adaptive steps, which take one group of particles up to its next impact or release. The job holds that group, and
