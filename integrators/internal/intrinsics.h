@@ -48,14 +48,30 @@ INLINE simd simd_max(simd a, simd b)
 #endif
 }
 
-/* max(|a|, size), for a size that is not negative. */
-INLINE simd simd_max_abs(simd a, simd size)
+/* max(|a|, size), or up to a millionth more, for a size that is not negative. A NaN is either passed over or kept for
+ * good. */
+INLINE simd simd_bound_abs(simd a, simd size)
 {
 #if defined(ISA_avx512) && defined(__OPTIMIZE__) /* GCC's unoptimised form of this trips -Wconversion */
     enum { LARGER_MAGNITUDE = 3, CLEAR_SIGN = 8 };
     return X86(range)(a, size, LARGER_MAGNITUDE | CLEAR_SIGN);
+#elif defined(ISA_avx2)
+    /* Sizes are ordered as their bits are, and more units take integers. An f64 gets the larger of each half. */
+    return (simd)_mm256_max_epi32((__m256i)op_abs(a), (__m256i)size);
 #else
     return simd_max(op_abs(a), size);
+#endif
+}
+
+/* a - b, as a - 1 b. On AMD's CPUs the adders also take every minimum and maximum, while the multipliers are idle. */
+INLINE simd simd_subtract_on_multipliers(simd a, simd b)
+{
+#if defined(ISA_avx512) || defined(ISA_avx2)
+    simd one = simd_splat(1);
+    __asm__("" : "+v"(one)); /* or the compiler would take the 1 out again */
+    return X86(fnmadd)(one, b, a);
+#else
+    return a - b;
 #endif
 }
 

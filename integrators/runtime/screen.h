@@ -94,8 +94,8 @@ INLINE void take_in(extremes *so_far, const typed_axis *axis, place at)
     const simd x0 = load_at(axis->x0, at);
     so_far->low = simd_min(x0, so_far->low);
     so_far->high = simd_max(x0, so_far->high);
-    so_far->moved = simd_max_abs(load_at(axis->x1, at) - x0, so_far->moved);
-    so_far->speed = simd_max_abs(load_at(axis->v1, at), so_far->speed);
+    so_far->moved = simd_bound_abs(simd_subtract_on_multipliers(load_at(axis->x1, at), x0), so_far->moved);
+    so_far->speed = simd_bound_abs(load_at(axis->v1, at), so_far->speed);
 }
 
 /* Only the extremes matter here, which takes half the work of `may_touch`. They are those of x0, which is one move
@@ -114,8 +114,8 @@ INLINE bool is_clear(const walled_axis *walled, size_t count, double h)
     }
     for (; i < count; i++)
         take_in(&even, &axis, (place){i, true});
-    const extremes all = {simd_min(even.low, odd.low), simd_max(even.high, odd.high), simd_max(even.moved, odd.moved),
-                          simd_max(even.speed, odd.speed)};
+    const extremes all = {simd_min(even.low, odd.low), simd_max(even.high, odd.high),
+                          simd_bound_abs(even.moved, odd.moved), simd_bound_abs(even.speed, odd.speed)};
     const simd reach = (REACH + 2) * all.moved + REACH * axis.h * all.speed;
     const simd room = simd_min(all.low - reach - axis.min, axis.max - (all.high + reach));
     return simd_at_most(simd_splat((real)FLT_MIN), room) == ALL_LANES;

@@ -114,6 +114,27 @@ Test(walls_crowds, neighbours_change_no_bit_in_fast_math)
     }
 }
 
+/* Only its own speed shows that the quick one nears the floor. It falls 100 to it, and rises 28 again. */
+Test(walls_crowds, a_lost_particle_hides_no_other_ones_impact)
+{
+    enum { CROWD = 64, QUICK = 32 };
+    sb_stepper_def def = def_of(sb_method_find("euler"), gravity(0));
+    def.walls.min[1] = 0;
+    def.walls.restitution = 1;
+    FOR_EACH_ISA (isa) {
+        def.isa = isa;
+        for (size_t lost = 0; lost < CROWD; lost++) {
+            sb_state states[CROWD];
+            for (size_t i = 0; i < CROWD; i++)
+                states[i] = (sb_state){.x = {0, 100}, .v = {0, i == QUICK ? -128 : i == lost ? (double)NAN : 0}};
+            sb_particles crowd = particles_from(states, CROWD, SB_F64);
+            advance(&def, &crowd, 1, 1);
+            EXPECT_NEAR(sb_particles_get(&crowd, QUICK).x[1], 28, 1e-10, sb_isa_name(isa));
+            sb_particles_free(&crowd);
+        }
+    }
+}
+
 /* Below the floor this force is a NaN, but a particle that slides never goes there. */
 Test(walls_crowds, a_slide_needs_no_force_beyond_the_wall)
 {
