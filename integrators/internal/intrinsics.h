@@ -75,6 +75,21 @@ INLINE simd simd_subtract_on_multipliers(simd a, simd b)
 #endif
 }
 
+/* The order of the additions depends on the ISA. */
+INLINE real simd_sum(simd a)
+{
+#ifdef ISA_avx512
+    return X86(reduce_add)(a);
+#else
+    real lanes[LANES];
+    simd_store(lanes, a);
+    UNROLLED
+    for (int lane = 1; lane < LANES; lane++)
+        lanes[0] += lanes[lane];
+    return lanes[0];
+#endif
+}
+
 /* Bit i is set where a <= b in lane i. */
 INLINE unsigned simd_at_most(simd a, simd b)
 {

@@ -2,7 +2,7 @@
  *
  * Each lane holds a body that is pulled, and the bodies that pull pass by in their order. So no sum runs across lanes,
  * and neither the width of a register nor the division among threads changes a bit. The price is that each pair is
- * visited twice. */
+ * visited twice. Fast math may reorder the sums, so it visits a pair once where both bodies belong to one thread. */
 #include "integrators/n_body/all_pairs.h"
 
 #include "integrators/internal/intrinsics.h"
@@ -31,6 +31,18 @@ INLINE simd over_distance_cubed(real mass, simd distance_squared)
 #endif
 }
 
+/* From each lane to `body`. Returns the softened square of the distance. */
+INLINE simd find_offset(const pulled_bodies *to, const pulling_bodies *from, size_t body, simd offset[3])
+{
+    simd squared = simd_splat(from->softening_squared);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        offset[axis] = from->x[axis][body] - to->x[axis];
+        squared += offset[axis] * offset[axis];
+    }
+    return squared;
+}
+
 enum { GROUP = 8 };
 
 /* Adds the pulls of `count` bodies, at most a group, which may be the register's own. The turns of each
@@ -40,12 +52,7 @@ INLINE void add_group(pulled_bodies *to, const pulling_bodies *from, size_t begi
     simd offset[GROUP][3], squared[GROUP], factor[GROUP];
     UNROLLED
     for (size_t k = 0; k < count; k++) {
-        squared[k] = simd_splat(from->softening_squared);
-        UNROLLED
-        for (int axis = 0; axis < 3; axis++) {
-            offset[k][axis] = from->x[axis][begin + k] - to->x[axis];
-            squared[k] += offset[k][axis] * offset[k][axis];
-        }
+        squared[k] = find_offset(to, from, begin + k, offset[k]);
         if (may_be_own) /* a body's offset from itself is 0, so any finite factor leaves its sum alone */
             squared[k] = simd_choose(to->index == (real)(begin + k - to->first), simd_splat(1), squared[k]);
     }
@@ -84,6 +91,52 @@ INLINE pulled_bodies load_bodies(const pulling_bodies *all, size_t first, size_t
                            .first = first};
 }
 
+INLINE simd masses_at(const pulling_bodies *all, size_t first)
+{
+    return all->mass_stride ? simd_load(all->mass + first) : simd_splat(*all->mass);
+}
+
+/* It divides LANES, so that partners never lie in two registers. */
+enum { PARTNERS = LANES < 4 ? LANES : 4 };
+
+/* By Newton's third law, one root serves both bodies of a pair. This adds the pulls between `count` partners and the
+ * bodies from `begin` up to the partners' own register, whose bodies have pulled each other already. */
+INLINE void add_mutual_pulls(const pulling_bodies *all, real *const sums[3], size_t begin, size_t partner, size_t count)
+{
+    simd reaction[PARTNERS][3] = {0};
+    for (size_t first = begin; first + LANES <= partner; first += LANES) {
+        pulled_bodies to;
+        const simd masses = masses_at(all, first);
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++) {
+            to.x[axis] = simd_load(all->x[axis] + first);
+            to.sum[axis] = simd_load(sums[axis] + first);
+        }
+        simd offset[PARTNERS][3], factor[PARTNERS];
+        UNROLLED
+        for (size_t k = 0; k < count; k++)
+            factor[k] = over_distance_cubed(1, find_offset(&to, all, partner + k, offset[k]));
+        UNROLLED
+        for (size_t k = 0; k < count; k++) {
+            const real mass = all->mass[(partner + k) * all->mass_stride];
+            UNROLLED
+            for (int axis = 0; axis < 3; axis++) {
+                to.sum[axis] += mass * factor[k] * offset[k][axis];
+                reaction[k][axis] += masses * factor[k] * offset[k][axis];
+            }
+        }
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            simd_store(sums[axis] + first, to.sum[axis]);
+    }
+    UNROLLED
+    for (size_t k = 0; k < count; k++) {
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            sums[axis][partner + k] -= simd_sum(reaction[k][axis]);
+    }
+}
+
 static void accelerate(const body_arrays *all, size_t begin, size_t end)
 {
     const real shared_mass = (real)all->shared_mass;
@@ -92,20 +145,32 @@ static void accelerate(const body_arrays *all, size_t begin, size_t end)
                                  all->masses ? all->masses : &shared_mass,
                                  all->masses != NULL,
                                  softening * softening};
+    real *const sums[3] = {all->a[0], all->a[1], all->a[2]};
     for (size_t first = begin; first < end; first += LANES) {
         const size_t count = end - first < LANES ? end - first : LANES;
         pulled_bodies to = load_bodies(&from, first, count);
-        add_pulls(&to, &from, 0, first, false);
+        add_pulls(&to, &from, 0, FAST_MATH ? begin : first, false);
         add_pulls(&to, &from, first, first + count, true);
-        add_pulls(&to, &from, first + count, all->count, false);
+        add_pulls(&to, &from, FAST_MATH ? end : first + count, all->count, false);
         UNROLLED
         for (int axis = 0; axis < 3; axis++) {
             real lanes[LANES];
-            simd_store(lanes, (real)all->gravitational_constant * to.sum[axis]);
+            simd_store(lanes, to.sum[axis]);
             for (size_t lane = 0; lane < count; lane++)
-                ((real *)all->a[axis])[first + lane] = lanes[lane];
+                sums[axis][first + lane] = lanes[lane];
         }
     }
+    if (FAST_MATH) {
+        size_t partner = begin + LANES;
+        for (; partner + PARTNERS <= end; partner += PARTNERS)
+            add_mutual_pulls(&from, sums, begin, partner, PARTNERS);
+        for (; partner < end; partner++)
+            add_mutual_pulls(&from, sums, begin, partner, 1);
+    }
+    const real gravitational_constant = (real)all->gravitational_constant;
+    for (int axis = 0; axis < 3; axis++)
+        for (size_t body = begin; body < end; body++)
+            sums[axis][body] *= gravitational_constant;
 }
 
 const all_pairs_code SYMBOL = {ISA, PRECISION, FAST_MATH ? SB_MATH_FAST : SB_MATH_STRICT, accelerate};

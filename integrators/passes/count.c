@@ -47,7 +47,8 @@ operation_counts sb_count_pair_operations(const kernel_recipe *recipe)
 {
     if (!fuses(recipe->isa, recipe->math))
         return (operation_counts){.adds = 9, .multiplies = 7, .roots = 1, .divisions = 1};
+    /* One offset and one factor serve two pulls, each of which takes a mass and three terms. */
     if (recipe->isa == SB_ISA_AVX512)
-        return (operation_counts){.adds = 3, .multiplies = 6 + cost_of_estimate(recipe->precision) + 3};
-    return (operation_counts){.adds = 3, .multiplies = 7, .roots = 1, .divisions = 1};
+        return (operation_counts){.adds = 1.5, .multiplies = (5 + cost_of_estimate(recipe->precision)) / 2 + 4};
+    return (operation_counts){.adds = 1.5, .multiplies = 2 + 4, .roots = 0.5, .divisions = 0.5};
 }

@@ -79,6 +79,56 @@ Test(n_body, strict_math_has_the_same_bits_on_every_isa_and_number_of_threads)
     }
 }
 
+/* A step of 1 from rest leaves the acceleration in the velocity. Each term and each addition may round. */
+static void expect_newtons_sums(sb_stepper_def def, sb_precision precision, size_t count)
+{
+    sb_particles masses = random_particles(count, precision, 1), starts = random_particles(count, precision, 2);
+    sb_particles bodies = random_particles(count, precision, 2);
+    for (size_t i = 0; i < count; i++) {
+        const sb_state start = sb_particles_get(&starts, i);
+        sb_particles_set(&bodies, i, (sb_state){{start.x[0], start.x[1], start.x[2]}});
+    }
+    def.force.each[SB_BODY_MASS] = masses.x[0];
+    sb_stepper *stepper;
+    const sb_status status = sb_stepper_create(&def, &bodies, &stepper);
+    if (status != SB_UNSUPPORTED || def.threads == 1) { /* a build may lack OpenMP */
+        cr_assert_eq(sb_stepper_step(stepper, 0, 1), SB_OK);
+        for (size_t i = 0; i < count; i++) {
+            const sb_state pulled = sb_particles_get(&starts, i);
+            long double sum[3] = {0}, size = 0;
+            for (size_t k = 0; k < count; k++) {
+                const sb_state pulling = sb_particles_get(&starts, k);
+                long double offset[3], squared = powl(def.force.value[SB_BODY_SOFTENING], 2);
+                for (int axis = 0; axis < 3; axis++) {
+                    offset[axis] = (long double)pulling.x[axis] - pulled.x[axis];
+                    squared += offset[axis] * offset[axis];
+                }
+                const long double strength = def.force.value[SB_BODY_G] * sb_particles_get(&masses, k).x[0] / squared;
+                for (int axis = 0; axis < 3; axis++)
+                    sum[axis] += strength * offset[axis] / sqrtl(squared);
+                size += k == i ? 0 : fabsl(strength);
+            }
+            for (int axis = 0; axis < 3; axis++)
+                EXPECT_NEAR(sb_particles_get(&bodies, i).v[axis], (double)sum[axis],
+                            16 * epsilon_of(precision) * (double)size, sb_isa_name(def.isa));
+        }
+    }
+    sb_stepper_destroy(stepper);
+    sb_particles_free(&bodies);
+    sb_particles_free(&starts);
+    sb_particles_free(&masses);
+}
+
+Test(n_body, fast_math_counts_each_pair_once_within_and_between_threads)
+{
+    sb_stepper_def def = gravitation("euler", 2, 0.25, NULL);
+    def.math = SB_MATH_FAST;
+    FOR_EACH_ISA (isa)
+        FOR_EACH_PRECISION (precision)
+            for (def.isa = isa, def.threads = 1; def.threads <= 3; def.threads++)
+                expect_newtons_sums(def, precision, 171);
+}
+
 Test(n_body, only_the_mass_may_differ_among_the_bodies)
 {
     sb_particles bodies = random_particles(2, SB_F64, 1);
