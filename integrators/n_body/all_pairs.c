@@ -43,7 +43,8 @@ INLINE simd find_offset(const pulled_bodies *to, const pulling_bodies *from, siz
     return squared;
 }
 
-enum { GROUP = 8 };
+/* A group's offsets should stay in registers, of which AVX-512 has twice as many. */
+enum { GROUP = ISA == SB_ISA_AVX512 ? 8 : 4 };
 
 /* Adds the pulls of `count` bodies, at most a group, which may be the register's own. The turns of each
  * loop do not depend on each other, and so fill each other's waits. */
