@@ -57,6 +57,17 @@ static bool is_small_step(const kernel_recipe *recipe, kernel_task task, const p
            work.adds + work.multiplies <= FEW_OPERATIONS;
 }
 
+/* AVX2 has 16 registers. With fused multiply-adds there is too little waiting to hide the spills of more than about six
+ * arrays. */
+static int registers_at_once(const kernel_recipe *recipe, const program *code)
+{
+    enum { MOST = 3, ARRAYS_IN_AVX2 = 6 };
+    if (recipe->isa != SB_ISA_AVX2 || !fuses(recipe->isa, recipe->math))
+        return MOST;
+    const int fitting = ARRAYS_IN_AVX2 / (code->result_count + __builtin_popcount(recipe->varying));
+    return fitting < MOST ? fitting : MOST;
+}
+
 /* A small system's step is one chain of operations that wait for each other, and leaves registers unused. It goes
  * faster with several registers of particles at once, and the plain kernel takes what is left. That one alone saves the
  * arrays for walls, and prefetches past the caches. */
@@ -64,8 +75,8 @@ static sb_status write_kernel(growing_text *text, const kernel_recipe *recipe, k
 {
     enum { PLAIN = KERNEL_TASKS, INTERLEAVED };
     kernel_recipe several = *recipe;
-    several.interleave = 3;
-    if (!is_small_step(recipe, task, code)) {
+    several.interleave = is_small_step(recipe, task, code) ? registers_at_once(recipe, code) : 1;
+    if (several.interleave <= 1) {
         sb_emit_kernel(text, (int)task, recipe, task, code);
         return SB_OK;
     }
