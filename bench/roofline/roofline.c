@@ -23,7 +23,8 @@ static const probe_code *find_code(const candidate *entry)
 
 static probe probe_for(const candidate *entry, probe_kind kind)
 {
-    probe wanted = {.kind = kind, .code = find_code(entry), .threads = entry->how.threads ? entry->how.threads : 1};
+    const int threads = entry->threads_used ? entry->threads_used : entry->how.threads;
+    probe wanted = {.kind = kind, .code = find_code(entry), .threads = threads ? threads : 1};
     if (kind != PROBE_STREAM)
         return wanted;
     wanted.arrays = STATE_ARRAYS + (entry->how.method->carried >= 3 ? 3 : 0);
@@ -142,14 +143,27 @@ roofline find_roofline(const probe_set *set, const workload *load, const candida
     return roof;
 }
 
+static bool has_probes_for(const probe_set *set, const candidate *entries, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (probe_kind kind = PROBE_ADD; kind < PROBE_KINDS; kind++) {
+            const probe wanted = probe_for(&entries[i], kind);
+            if (find_probe(set, &wanted) == set->count)
+                return false;
+        }
+    }
+    return true;
+}
+
 sb_status sample_with_roofline(const workload *load, candidate *entries, timed_job *jobs, size_t count, void *block,
                                const sampler_def *sampler)
 {
     timed_job *all = calloc(count * (1 + PROBE_KINDS) + 1, sizeof *all);
     probe_set set = {.probes = calloc(count * PROBE_KINDS + 1, sizeof(probe))};
-    sb_status status = SB_NO_MEMORY;
-    if (all && set.probes) {
-        set.jobs = all + count;
+    sb_status status = all && set.probes ? SB_OK : SB_NO_MEMORY;
+    /* A few particles run on fewer threads than they were offered. Only the timing shows it, so it is then repeated. */
+    while (status == SB_OK && !has_probes_for(&set, entries, count)) {
+        set = (probe_set){set.probes, all + count, 0};
         /* A probe that is interrupted would seem slower than the kernel that it bounds. */
         sampler_def sampling = *sampler;
         sampling.leaves_out_preemption = true;

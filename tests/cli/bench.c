@@ -29,6 +29,15 @@ Test(bench, json_has_the_samples_and_the_machine)
             "assert abs(row[\"limit_pct\"] * row[\"ns_per_particle_step\"] / bound - 100) < 1e-9'");
 }
 
+/* Rows with the same threads share their probes, so their limits are equal to the last digit. */
+Test(bench, the_roofline_is_that_of_the_threads_that_ran)
+{
+    SUCCEED("stepbench bench --method rk4 --roofline --particles 8 --threads 1,2 --format json | python3 -c '\n"
+            "import json, sys\n"
+            "one, two = json.load(sys.stdin)[\"rows\"]\n"
+            "assert two[\"threads\"] == 1 and two[\"arithmetic_ns\"] == one[\"arithmetic_ns\"] > 0'");
+}
+
 Test(bench, untrustworthy_states_get_a_warning)
 {
     EXPECT_HAS(SUCCEED("stepbench bench spring --method euler --set k=1e30 --particles 64").err, "non-finite");
