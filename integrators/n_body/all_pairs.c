@@ -77,19 +77,21 @@ INLINE void add_pulls(pulled_bodies *to, const pulling_bodies *from, size_t begi
         add_group(to, from, begin, 1, may_be_own);
 }
 
-/* Lanes past the last body repeat it. */
+/* Lanes past the last body repeat the first. Filling them through memory would stall the load, which few bodies feel.
+ */
 INLINE pulled_bodies load_bodies(const pulling_bodies *all, size_t first, size_t count)
 {
-    real lanes[4][LANES];
-    for (size_t lane = 0; lane < LANES; lane++) {
-        const size_t body = lane < count ? lane : count - 1;
-        for (int axis = 0; axis < 3; axis++)
-            lanes[axis][lane] = all->x[axis][first + body];
-        lanes[3][lane] = (real)body;
+    static const real numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const simd lane = simd_load(numbers);
+    pulled_bodies made = {.index = simd_choose(lane < (real)count, lane, simd_splat(0)), .first = first};
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        const real *x = all->x[axis] + first;
+        made.x[axis] = count == LANES ? simd_load(x) : simd_splat(*x);
+        for (size_t k = 1; count < LANES && k < count; k++)
+            made.x[axis] = simd_choose(lane == numbers[k], simd_splat(x[k]), made.x[axis]);
     }
-    return (pulled_bodies){.x = {simd_load(lanes[0]), simd_load(lanes[1]), simd_load(lanes[2])},
-                           .index = simd_load(lanes[3]),
-                           .first = first};
+    return made;
 }
 
 INLINE simd masses_at(const pulling_bodies *all, size_t first)
@@ -102,7 +104,8 @@ enum { PARTNERS = LANES < 4 ? LANES : 4 };
 
 /* By Newton's third law, one root serves both bodies of a pair. This adds the pulls between `count` partners and the
  * bodies from `begin` up to the partners' own register, whose bodies have pulled each other already. */
-INLINE void add_mutual_pulls(const pulling_bodies *all, real *const sums[3], size_t begin, size_t partner, size_t count)
+INLINE void add_mutual_pulls(const pulling_bodies *all, real g, real *const sums[3], size_t begin, size_t partner,
+                             size_t count)
 {
     simd reaction[PARTNERS][3] = {0};
     for (size_t first = begin; first + LANES <= partner; first += LANES) {
@@ -119,7 +122,7 @@ INLINE void add_mutual_pulls(const pulling_bodies *all, real *const sums[3], siz
             factor[k] = over_distance_cubed(1, find_offset(&to, all, partner + k, offset[k]));
         UNROLLED
         for (size_t k = 0; k < count; k++) {
-            const real mass = all->mass[(partner + k) * all->mass_stride];
+            const real mass = g * all->mass[(partner + k) * all->mass_stride];
             UNROLLED
             for (int axis = 0; axis < 3; axis++) {
                 to.sum[axis] += mass * factor[k] * offset[k][axis];
@@ -134,7 +137,7 @@ INLINE void add_mutual_pulls(const pulling_bodies *all, real *const sums[3], siz
     for (size_t k = 0; k < count; k++) {
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
-            sums[axis][partner + k] -= simd_sum(reaction[k][axis]);
+            sums[axis][partner + k] -= g * simd_sum(reaction[k][axis]);
     }
 }
 
@@ -146,6 +149,7 @@ static void accelerate(const body_arrays *all, size_t begin, size_t end)
                                  all->masses ? all->masses : &shared_mass,
                                  all->masses != NULL,
                                  softening * softening};
+    const real g = (real)all->gravitational_constant;
     real *const sums[3] = {all->a[0], all->a[1], all->a[2]};
     for (size_t first = begin; first < end; first += LANES) {
         const size_t count = end - first < LANES ? end - first : LANES;
@@ -156,22 +160,20 @@ static void accelerate(const body_arrays *all, size_t begin, size_t end)
         UNROLLED
         for (int axis = 0; axis < 3; axis++) {
             real lanes[LANES];
-            simd_store(lanes, to.sum[axis]);
-            for (size_t lane = 0; lane < count; lane++)
-                sums[axis][first + lane] = lanes[lane];
+            simd_store(count == LANES ? sums[axis] + first : lanes, g * to.sum[axis]);
+            UNROLLED
+            for (size_t lane = 0; lane < LANES; lane++)
+                if (count < LANES && lane < count)
+                    sums[axis][first + lane] = lanes[lane];
         }
     }
     if (FAST_MATH) {
         size_t partner = begin + LANES;
         for (; partner + PARTNERS <= end; partner += PARTNERS)
-            add_mutual_pulls(&from, sums, begin, partner, PARTNERS);
+            add_mutual_pulls(&from, g, sums, begin, partner, PARTNERS);
         for (; partner < end; partner++)
-            add_mutual_pulls(&from, sums, begin, partner, 1);
+            add_mutual_pulls(&from, g, sums, begin, partner, 1);
     }
-    const real gravitational_constant = (real)all->gravitational_constant;
-    for (int axis = 0; axis < 3; axis++)
-        for (size_t body = begin; body < end; body++)
-            sums[axis][body] *= gravitational_constant;
 }
 
 const all_pairs_code SYMBOL = {ISA, PRECISION, FAST_MATH ? SB_MATH_FAST : SB_MATH_STRICT, accelerate};
