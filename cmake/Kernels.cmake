@@ -99,6 +99,7 @@ endfunction()
 set(SB_FLAGS_fast -ffp-contract=fast)
 # GCC mixes independent chains of arithmetic well only when it schedules before it allocates registers.
 set(SB_TUNING_avx2_linear-drag -fschedule-insns -fsched-pressure --param=sched-pressure-algorithm=2)
-foreach(pipelined avx2_quadratic-drag avx2_central avx512_quadratic-drag avx512_central)
-    set(SB_TUNING_${pipelined} -fschedule-insns -fsched-pressure)
+foreach(kernels avx2_quadratic-drag avx2_central avx512_quadratic-drag avx512_central
+        sse2_linear-drag sse2_quadratic-drag sse2_central scalar_linear-drag scalar_quadratic-drag)
+    set(SB_TUNING_${kernels} -fschedule-insns -fsched-pressure)
 endforeach()
