@@ -1,4 +1,4 @@
-/* Loop fission, for a long step with many roots, such as dop853's, or one that calls libm on whole registers.
+/* Loop fission, for a long step with many roots, such as dop853's, or one that calls libm several times.
  *
  * Pipelined or interleaved, such a step has more values under way than a CPU has registers, and more instructions than
  * it keeps decoded. So each stage gets a short loop of its own, over a few registers of particles:
@@ -31,17 +31,17 @@ static bool continues_end(const program *code, const node *n, stage_ends found, 
            code->nodes[other].varies && found.ready[other] - found.is_end[other] < found.ready[end];
 }
 
-static bool is_root_or_call(const node *n, const kernel_recipe *recipe)
+static bool is_root_or_call(const node *n)
 {
-    return is_root(n) || is_vector_call(n, recipe);
+    return is_root(n) || is_call(n);
 }
 
 /* A stage ends with roots or calls, and with what continues them. After the last of those it ends with divisions, which
  * cut up the long chain of an adaptive step's controller. Returns the number of stages. */
-static int find_stage_ends(const program *code, const kernel_recipe *recipe, stage_ends found)
+static int find_stage_ends(const program *code, stage_ends found)
 {
     int last = code->count - 1;
-    while (last > 0 && !is_root_or_call(&code->nodes[last], recipe))
+    while (last > 0 && !is_root_or_call(&code->nodes[last]))
         last--;
     int stages = 1;
     for (int i = 0; i < code->count; i++) {
@@ -49,7 +49,7 @@ static int find_stage_ends(const program *code, const kernel_recipe *recipe, sta
         for (int k = 0; k < arity_of(n->op); k++)
             found.ready[i] = larger_int(found.ready[i], found.ready[n->in[k]]);
         const bool continues = continues_end(code, n, found, 0) || continues_end(code, n, found, 1);
-        const bool is_slow = is_root_or_call(n, recipe) || (n->op == OP_DIVIDE && n->varies && i > last);
+        const bool is_slow = is_root_or_call(n) || (n->op == OP_DIVIDE && n->varies && i > last);
         found.is_end[i] = continues || is_slow;
         found.ready[i] += is_slow && !continues;
         stages = larger_int(stages, found.ready[i] + 1);
@@ -81,7 +81,7 @@ bool sb_plan_fission(const program *code, const kernel_recipe *recipe, pipeline 
     memset(work, 0, 2 * count * sizeof *work);
     memset(plan->last_stage, 0, count * sizeof *work);
     const stage_ends found = {.ready = work, .is_end = (bool *)(work + count)};
-    *plan = (pipeline){.stages = find_stage_ends(code, recipe, found),
+    *plan = (pipeline){.stages = find_stage_ends(code, found),
                        .has_own_loops = true,
                        .stage = plan->stage,
                        .last_stage = plan->last_stage};

@@ -124,7 +124,7 @@ sb_status sb_plan_pipeline(const program *code, const kernel_recipe *recipe, pip
     int calls = 0;
     for (int i = 0; i < code->count; i++) {
         roots += is_root(&code->nodes[i]);
-        calls += is_vector_call(&code->nodes[i], recipe);
+        calls += is_call(&code->nodes[i]);
     }
     const bool is_wide = (recipe->isa == SB_ISA_AVX2 || recipe->isa == SB_ISA_AVX512) && !recipe->in_structs;
     if (!is_wide || roots + calls < 2 || registers_of(code) > 1)

@@ -49,10 +49,10 @@ static inline bool is_root(const node *n)
     return n->varies && (n->op == OP_SQRT || n->op == OP_ESTIMATED_SQRT || n->op == OP_OVER_ROOT_CUBED);
 }
 
-/* Whether a node calls libm on a whole register. Such a call takes longer than a root. `floor` is inline. */
-static inline bool is_vector_call(const node *n, const kernel_recipe *recipe)
+/* Whether a node calls libm for each register of particles. Such a call takes longer than a root. `floor` is inline. */
+static inline bool is_call(const node *n)
 {
-    return n->varies && sb_operations[n->op].in_c == SPELT_IN_LIBM && n->op != OP_FLOOR && has_vector_libm(recipe);
+    return n->varies && sb_operations[n->op].in_c == SPELT_IN_LIBM && n->op != OP_FLOOR;
 }
 
 /* Whether a node has a stage of its own. */

@@ -215,8 +215,8 @@ Test(passes, a_long_step_gets_a_loop_for_each_root_and_keeps_no_partial_sums)
     }
 }
 
-/* Each of the four sines waits for the one before. In strict math they take a lane at a time, and are not cut up. */
-Test(passes, calls_of_libm_on_whole_registers_get_loops_of_their_own)
+/* Each of the four sines waits for the one before. */
+Test(passes, calls_of_libm_get_loops_of_their_own)
 {
     const sb_force force = formula_force("-sin(vx)", NULL, NULL);
     for (sb_math math = SB_MATH_STRICT; math <= SB_MATH_FAST; math++) {
@@ -225,8 +225,8 @@ Test(passes, calls_of_libm_on_whole_registers_get_loops_of_their_own)
         pipeline plan;
         cr_assert(sb_kernel_program(&recipe, TASK_STEP, &code) == SB_OK &&
                   sb_plan_pipeline(&code, &recipe, &plan) == SB_OK);
-        cr_expect_eq(plan.has_own_loops, math == SB_MATH_FAST);
-        cr_expect_eq(plan.stages, math == SB_MATH_FAST ? 4 + 1 : 1, "%d stages", plan.stages);
+        cr_expect(plan.has_own_loops);
+        cr_expect_eq(plan.stages, 4 + 1, "%d stages", plan.stages);
         expect_sound_pipeline(&code, &plan);
         free(plan.stage);
         sb_program_free(&code);
