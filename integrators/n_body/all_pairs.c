@@ -5,6 +5,7 @@
  * visited twice. Fast math may reorder the sums, so it visits a pair once where both bodies belong to one thread. */
 #include "integrators/n_body/all_pairs.h"
 
+#include "integrators/internal/arrays.h"
 #include "integrators/internal/intrinsics.h"
 
 /* One register of bodies. */
@@ -77,20 +78,40 @@ INLINE void add_pulls(pulled_bodies *to, const pulling_bodies *from, size_t begi
         add_group(to, from, begin, 1, may_be_own);
 }
 
-/* Lanes past the last body repeat the first. Filling them through memory would stall the load, which few bodies feel.
+static const real lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+/* Lanes past `count` repeat the first. Filled through memory, they would stall the load: much of a small step's time.
  */
+INLINE simd load_lanes(const real *from, size_t count)
+{
+    if (count == LANES)
+        return simd_load(from);
+    simd made = simd_splat(*from);
+    for (size_t lane = 1; lane < count; lane++)
+        made = simd_choose(simd_load(lane_numbers) == lane_numbers[lane], simd_splat(from[lane]), made);
+    return made;
+}
+
+INLINE void store_lanes(real *to, simd value, size_t count)
+{
+    if (count == LANES) {
+        simd_store(to, value);
+        return;
+    }
+    real lanes[LANES];
+    simd_store(lanes, value);
+    UNROLLED
+    for (size_t lane = 0; lane < LANES; lane++)
+        if (lane < count)
+            to[lane] = lanes[lane];
+}
+
 INLINE pulled_bodies load_bodies(const pulling_bodies *all, size_t first, size_t count)
 {
-    static const real numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    const simd lane = simd_load(numbers);
-    pulled_bodies made = {.index = simd_choose(lane < (real)count, lane, simd_splat(0)), .first = first};
+    pulled_bodies made = {.index = load_lanes(lane_numbers, count), .first = first};
     UNROLLED
-    for (int axis = 0; axis < 3; axis++) {
-        const real *x = all->x[axis] + first;
-        made.x[axis] = count == LANES ? simd_load(x) : simd_splat(*x);
-        for (size_t k = 1; count < LANES && k < count; k++)
-            made.x[axis] = simd_choose(lane == numbers[k], simd_splat(x[k]), made.x[axis]);
-    }
+    for (int axis = 0; axis < 3; axis++)
+        made.x[axis] = load_lanes(all->x[axis] + first, count);
     return made;
 }
 
@@ -152,20 +173,14 @@ static void accelerate(const body_arrays *all, size_t begin, size_t end)
     const real g = (real)all->gravitational_constant;
     real *const sums[3] = {all->a[0], all->a[1], all->a[2]};
     for (size_t first = begin; first < end; first += LANES) {
-        const size_t count = end - first < LANES ? end - first : LANES;
+        const size_t count = smaller(end - first, LANES);
         pulled_bodies to = load_bodies(&from, first, count);
         add_pulls(&to, &from, 0, FAST_MATH ? begin : first, false);
         add_pulls(&to, &from, first, first + count, true);
         add_pulls(&to, &from, FAST_MATH ? end : first + count, all->count, false);
         UNROLLED
-        for (int axis = 0; axis < 3; axis++) {
-            real lanes[LANES];
-            simd_store(count == LANES ? sums[axis] + first : lanes, g * to.sum[axis]);
-            UNROLLED
-            for (size_t lane = 0; lane < LANES; lane++)
-                if (count < LANES && lane < count)
-                    sums[axis][first + lane] = lanes[lane];
-        }
+        for (int axis = 0; axis < 3; axis++)
+            store_lanes(sums[axis] + first, g * to.sum[axis], count);
     }
     if (FAST_MATH) {
         size_t partner = begin + LANES;
